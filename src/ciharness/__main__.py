@@ -1,0 +1,3 @@
+from ciharness.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The programs that write: Claude Code, Codex, any command, or a recording."""

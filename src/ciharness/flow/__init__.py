@@ -1,0 +1,1 @@
+"""The rules of a build, as pure functions: no clock, no random source, no I/O."""

@@ -1,0 +1,1 @@
+"""The behaviour gate: a real browser drives every control."""

@@ -1,0 +1,139 @@
+"""`ciharness.app.yml`: how to start an app, and what each feature must do. Paths are relative to the file's folder."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ciharness.model.record import Engine, FeatureId, Record, Route
+
+APP_FILE = "ciharness.app.yml"
+
+
+class Database(Record):
+    engine: Engine
+    url: str | None = None
+    """A database of your own, subject to the guard. Without it the gate creates one and drops it."""
+    values: dict[str, list[str | int | float | bool]] = {}
+    """What the app accepts in `table.column`, where the schema does not tell."""
+    unseeded: list[str] = []
+    """Tables that get no sentinel rows."""
+    relations: dict[str, str] = {}
+    """References that have no foreign key, as `orders.customer_id: customers.id`."""
+    seed: list[str] = []
+    """SQL files that run after the migrations and before the sentinels."""
+    migrations: str | None = None
+    """The folder of migrations. A file merged there never changes."""
+
+
+class Process(Record):
+    run: str
+    """A shell command that listens on $PORT."""
+    cwd: str = "."
+    setup: str | None = None
+    """A shell command that installs what `run` needs. It runs again when a manifest or lock file changes."""
+    ready: str = "/"
+    """A path that answers once the process is ready."""
+    timeout: float = Field(default=180, gt=0)
+    """Seconds to wait for that."""
+    env: dict[str, str] = {}
+    keep: list[str] = ["node_modules", ".venv"]
+    """Ignored folders under `cwd` that a local build reuses from job to job."""
+
+
+class Suite(Record):
+    run: str
+    """A shell command that writes JUnit XML into $JUNIT_DIR."""
+    cwd: str = "."
+    reports: str | None = None
+    """A glob under `cwd`, for a runner that writes its reports elsewhere."""
+    timeout: float = Field(default=900, gt=0)
+
+
+class BrowserSuite(Suite):
+    """Runs against the started app, at $BASE_URL."""
+
+    specs: str = "e2e"
+    """The folder under `cwd` that holds one spec a front-end feature, named after it."""
+
+
+class Tests(Record):
+    backend: Suite | None = None
+    frontend: Suite | None = None
+    e2e: BrowserSuite | None = None
+
+
+class Account(Record):
+    username: str
+    password: str
+
+
+class FormLogin(Record):
+    route: Route = "/login"
+    username: str | None = None
+    """Selectors. Those left out are found on the page."""
+    password: str | None = None
+    submit: str | None = None
+
+
+class ApiLogin(Record):
+    path: str
+    """Gets a JSON POST on the app's origin. Cookies in the answer are kept."""
+    body: dict[str, str] = {"username": "{username}", "password": "{password}"}
+    token: str | None = None
+    """Where the answer holds a token, as `data.token`."""
+    storage_key: str = "token"
+    """The localStorage key under which the front end expects that token."""
+
+
+class Login(Record):
+    form: FormLogin | None = None
+    api: ApiLogin | None = None
+
+
+class Duty(Record):
+    """What one control must do."""
+
+    testid: str
+    writes: str | None = None
+    """The table that it saves to."""
+    deletes: str | None = None
+    """The table that it deletes from."""
+
+
+class Scope(Record):
+    routes: list[Route] = Field(min_length=1)
+    """A `:parameter` is filled from a seeded row."""
+    shows: dict[Route, list[str]] = {}
+    """For a route, the `table.column`s whose seeded values must be on the page."""
+    texts: list[str] = []
+    """Words expected on the routes. A missing one never blocks."""
+    controls: list[Duty] = []
+    account: str | None = None
+    """Who opens the routes. The default is the first account."""
+    accounts: dict[Route, str] = {}
+    """Who opens a route, where that is someone else."""
+    denies: dict[Route, list[str]] = {}
+    """For a route, the accounts that must be turned away."""
+    sources: list[str] = []
+    """Files, folders or globs that the feature owns. With none, it owns all that is on its routes."""
+
+
+class Waiver(Record):
+    id: str
+    """The id of a finding or a gap."""
+    reason: str
+    by: str | None = None
+
+
+class AppFile(Record):
+    version: Literal[1] = 1
+    database: Database | None = None
+    backend: Process | None = None
+    frontend: Process | None = None
+    env: dict[str, str] = {}
+    """Extra environment for every process and test."""
+    tests: Tests = Tests()
+    accounts: dict[str, Account] = {}
+    login: Login | None = None
+    features: dict[FeatureId, Scope] = {}
+    waivers: list[Waiver] = []

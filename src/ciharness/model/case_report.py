@@ -1,0 +1,35 @@
+"""What the app's own tests said."""
+
+from typing import Literal
+
+from ciharness.model.record import Record
+
+SuiteName = Literal["backend", "frontend", "e2e"]
+
+
+class CaseResult(Record):
+    suite: SuiteName
+    name: str
+    """The class or file, then the test, as `a::b`. It is the same in every work tree."""
+    outcome: Literal["passed", "failed", "skipped"]
+    message: str = ""
+
+
+class SuiteFault(Record):
+    """A suite that did not get as far as a report, or that failed although its report shows no failure."""
+
+    suite: SuiteName
+    detail: str
+
+
+class CaseReport(Record):
+    cases: list[CaseResult] = []
+    faults: list[SuiteFault] = []
+
+    @property
+    def failed(self) -> list[CaseResult]:
+        return [case for case in self.cases if case.outcome == "failed"]
+
+    @property
+    def green(self) -> bool:
+        return not self.failed and not self.faults

@@ -1,0 +1,64 @@
+"""`.github/ciharness.yml`: how a repository's builds are run. Every key has a default."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ciharness.model.record import Engine, Language, Record
+
+POLICY_FILE = ".github/ciharness.yml"
+
+Role = Literal["planner", "architect", "splitter", "skeleton", "spec", "develop", "review", "fix", "acceptance"]
+
+
+class Stack(Record):
+    backend: str = "spring"
+    """`spring` or `fastapi`."""
+    frontend: str = "react"
+    """`react` or `vue`."""
+    database: Engine = "sqlite"
+
+
+class Budgets(Record):
+    cost_usd: float = Field(default=100, gt=0, allow_inf_nan=False)
+    tokens: int = Field(default=200_000_000, gt=0)
+    runs: int = Field(default=300, gt=0)
+    """Agent calls."""
+    waves: int = Field(default=600, gt=0)
+    """Turns of the loop. On GitHub each is one workflow run."""
+
+
+class Mirrors(Record):
+    npm: str | None = None
+    pip: str | None = None
+    maven: str | None = None
+
+
+class Policy(Record):
+    version: Literal[1] = 1
+    agent: str = "claude"
+    """`claude`, `codex`, or `replay` for a recorded build."""
+    agent_command: str | None = None
+    """Any program that speaks the agent-command protocol. It takes the place of `agent`."""
+    recording: str | None = None
+    """The folder that `replay` plays. The default is the demo's."""
+    agent_timeout: float = Field(default=2700, gt=0, allow_inf_nan=False)
+    """Seconds for one agent call."""
+    model: str | None = None
+    models: dict[Role, str] = {}
+    """A model for a role, in place of `model`."""
+    base_url: str | None = None
+    conventions: dict[Role | Literal["all"], str] = {}
+    """Your team's own rules, added to a role's prompt."""
+    stack: Stack = Stack()
+    budgets: Budgets = Budgets()
+    parallel: int = Field(default=4, ge=1, le=256)
+    """How many features are worked on side by side."""
+    approve_plan: bool = False
+    """Wait for a ruling once the work is split into features."""
+    reviewers: list[str] = []
+    """Who is asked to settle a halt and to review the merge."""
+    runner: str = "ubuntu-24.04"
+    mirrors: Mirrors = Mirrors()
+    language: Language | None = None
+    """For reports and comments. The default is the requirement's."""

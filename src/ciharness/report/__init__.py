@@ -1,0 +1,1 @@
+"""Comments, summaries and HTML, from templates."""

@@ -1,0 +1,1 @@
+"""The app's processes, database and sentinels; the starters."""
