@@ -1,0 +1,74 @@
+"""Path contracts: which changes a job's patch may hold."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from ciharness.flow.ownership import side_of, within
+from ciharness.model.app_file import APP_FILE
+from ciharness.model.job import Job
+from ciharness.model.state import DOCUMENTS, Layout
+
+CLOSED_TO_ALL = (".github", ".ciharness", ".gitmodules", "CODEOWNERS", "docs/CODEOWNERS", DOCUMENTS)
+SIDE_NAMES = {"backend": "back end", "frontend": "front end"}
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One path of a patch. A rename is two edits, so that both of its ends are checked."""
+
+    path: str
+    merged: bool = False
+    """The path exists on the head."""
+    link_target: str | None = None
+    submodule: bool = False
+    conflict_markers: bool = False
+
+
+def refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
+    """Why the edit is not allowed, or None."""
+    if edit.submodule:
+        return "submodules and nested repositories are not taken"
+    if edit.conflict_markers:
+        return "it still holds conflict markers"
+    if edit.link_target is not None and (reason := _link_refusal(job, layout, edit.path, edit.link_target)):
+        return reason
+    return _path_refusal(job, layout, edit.path) or _migration_refusal(job, layout, edit)
+
+
+def migration_number(path: str) -> int | None:
+    match = re.match(r"[A-Za-z]?([0-9]{1,20})", posixpath.basename(path))
+    return int(match[1]) if match else None
+
+
+def _path_refusal(job: Job, layout: Layout, path: str) -> str | None:
+    # A file or link in the place of a parent folder would hide what is closed.
+    if any(within(path, closed) or within(closed, path) for closed in CLOSED_TO_ALL):
+        return "no agent may change it"
+    if job.stage == "architect":
+        return None
+    if any(within(path, owned) for owned in (APP_FILE, *layout.seeds)):
+        return "the app file and the gate's seed data belong to the harness"
+    side = side_of(layout, path)
+    if job.side != "app" and side not in (None, job.side):
+        return f"this job works on the {SIDE_NAMES[job.side]} only"
+    return None
+
+
+def _link_refusal(job: Job, layout: Layout, path: str, target: str) -> str | None:
+    resolved = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+    if posixpath.isabs(resolved) or resolved.split("/")[0] in (".", "..", ".git"):
+        return "a link must point at a part of the repository"
+    reason = _path_refusal(job, layout, resolved)
+    return f"it links to {resolved}, and {reason}" if reason else None
+
+
+def _migration_refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
+    number = migration_number(edit.path)
+    if not within(edit.path, layout.migrations) or number is None:
+        return None
+    if edit.merged:
+        return "a merged migration never changes; add a new one"
+    if job.stage != "architect" and number != job.migration:
+        return f"a new migration must have the number {job.migration}"
+    return None

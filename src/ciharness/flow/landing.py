@@ -1,0 +1,140 @@
+"""How patches reach the head, and what a moved head undoes."""
+
+from ciharness.flow.lanes import add_findings, halt, hand_back, must_fix, note, reopen
+from ciharness.flow.ownership import is_test_of, matches
+from ciharness.model.events import BaseConflicted, Conflicted, Landed, PatchLost, Pushed, Rewritten
+from ciharness.model.lane import Feature, Lane, MustFix, Pending
+from ciharness.model.state import BuildState, Note
+
+
+def ready_to_land(state: BuildState) -> list[str]:
+    """Lanes whose patch passed its check, those that were handed back first."""
+    repair = state.chores["repair"]
+    repairing = state.split and (repair.open_findings or repair.pending)
+    lanes = [
+        lane
+        for lane in ([repair] if repairing else state.lanes)
+        if lane.pending and lane.pending.verified_on and not lane.open_findings and not waits_its_turn(state, lane)
+    ]
+    return [lane.id for lane in sorted(lanes, key=lambda lane: not (lane.pending and lane.pending.handed_back))]
+
+
+def waits_its_turn(state: BuildState, lane: Lane) -> bool:
+    """Whether a patch that was handed back earlier needs the same files, and would only conflict again."""
+    if not lane.pending or not isinstance(lane, Feature):
+        return False
+    halted = {halt.subject for halt in state.open_halts}
+    for other in state.features.values():
+        if other.pending and other.pending.handed_back and other.specified and other.id not in halted:
+            if other is lane:
+                return False
+            if not set(other.pending.files).isdisjoint(lane.pending.files):
+                return True
+    return False
+
+
+def landed(state: BuildState, event: Landed) -> None:
+    lane = state.lane(event.subject)
+    pending = lane.pending
+    assert pending, "only a waiting patch lands"
+    as_verified = pending.verified_on == state.head.fingerprint
+    state.head, state.layout = event.head, event.layout
+    state.head_unchecked = not as_verified
+    state.base_commit = pending.merges or state.base_commit
+    state.tests |= dict.fromkeys(pending.tests, True)
+    for name in lane.removals:
+        state.tests.pop(name, None)
+
+    lane.pending = lane.migration = None
+    lane.rounds.test_fixes = lane.rounds.handbacks = 0
+    lane.commits.append(event.head.commit)
+    lane.files = sorted({*lane.files, *event.lines})
+    lane.last_change = event.lines
+    lane.approved = False
+    _touch_features(state, lane, list(event.lines))
+    if isinstance(lane, Feature):
+        lane.tested = event.head if as_verified else None
+        lane.gated = None
+    elif lane.id == "architect":
+        state.architected = True
+        lane.findings = []
+    elif lane.id == "skeleton":
+        state.skeleton_commit = state.skeleton_commit or event.head.commit
+        lane.findings = []
+        for feature in state.features.values():
+            feature.placed = True
+
+
+def conflicted(state: BuildState, event: Conflicted) -> None:
+    lane = state.lane(event.subject)
+    assert lane.pending, "only a waiting patch conflicts"
+    lane.pending.verified_on = None
+    lane.pending.handed_back = True
+    if not any(finding.source == "conflict" for finding in lane.open_findings):
+        hand_back(state, lane, [_conflict(lane, event.files)])
+
+
+def base_conflicted(state: BuildState, event: BaseConflicted) -> None:
+    repair = state.chores["repair"]
+    reopen(repair)
+    repair.pending = Pending(base=event.base_commit, merges=event.base_commit, files=event.files)
+    add_findings(repair, [_conflict(repair, event.files)])
+
+
+def patch_lost(state: BuildState, event: PatchLost) -> None:
+    lane = state.lane(event.subject)
+    lane.pending = None
+    lane.findings = [finding for finding in lane.findings if finding.source not in ("tests", "conflict", "contract")]
+    for finding in lane.findings:
+        finding.addressed = False
+    if isinstance(lane, Feature) and not lane.commits and not lane.inherited:
+        lane.developed = False
+
+
+def pushed(state: BuildState, event: Pushed) -> None:
+    changed = event.head.fingerprint != state.head.fingerprint
+    state.head, state.layout, state.base_commit = event.head, event.layout, event.base_commit
+    state.adopt_history = False
+    if not changed:
+        return
+    state.head_unchecked = True
+    # People may delete tests. The next run on the head says which there are.
+    state.tests = {}
+    for feature in state.features.values():
+        feature.touched = True
+        feature.waits_for = None
+        if not feature.done:
+            feature.tested = feature.gated = None
+    for lane in state.lanes:
+        if lane.pending:
+            lane.pending.verified_on = None
+    for open_halt in state.open_halts:
+        # No ruling passes the guard, but a changed app file may satisfy it.
+        if open_halt.kind == "guard":
+            open_halt.open = False
+
+
+def rewritten(state: BuildState, event: Rewritten) -> None:
+    halt(state, "rewritten", None, event.branch)
+
+
+def _conflict(lane: Lane, files: list[str]) -> MustFix:
+    summary = f"The head has moved. Resolve the conflict markers, keeping the work of both sides: {', '.join(files)}"
+    return must_fix(lane, "conflict", summary).model_copy(update={"side": "app"})
+
+
+def _touch_features(state: BuildState, lander: Lane, files: list[str]) -> None:
+    own = lander.sources if isinstance(lander, Feature) else []
+    shared = [path for path in files if not matches(path, own) and not _is_own_test(lander, path)]
+    for feature in state.features.values():
+        feature.touched = feature.touched or bool(shared) or any(matches(path, feature.sources) for path in files)
+        if feature.waits_for == lander.id:
+            feature.waits_for = None
+    if isinstance(lander, Feature):
+        earlier = {path for lane in state.lanes if lane is not lander for path in lane.files}
+        for path in sorted(earlier.intersection(shared)):
+            note(state, Note(kind="shared", subject=lander.id, text=path))
+
+
+def _is_own_test(lander: Lane, path: str) -> bool:
+    return isinstance(lander, Feature) and is_test_of(lander, path)

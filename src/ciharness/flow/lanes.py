@@ -1,0 +1,106 @@
+"""The moves that all rules share: raise findings, reopen, halt, take a note."""
+
+from collections.abc import Iterable
+
+from ciharness.flow import limits
+from ciharness.model.job import Job
+from ciharness.model.lane import Feature, Lane, MustFix, Rounds, Source
+from ciharness.model.state import BuildState, Halt, HaltKind, Note, Round
+from ciharness.model.verdict import stable_id
+
+MAX_DETAIL = 6000
+
+
+class Unusable(Exception):
+    """An answer or a result that the rules cannot take. Its message goes back to the agent."""
+
+
+def current_run(state: BuildState) -> str:
+    return state.claim.run if state.claim else ""
+
+
+def halt(state: BuildState, kind: HaltKind, subject: str | None, detail: str, job: Job | None = None) -> None:
+    if any(other.kind == kind and other.subject == subject for other in state.open_halts):
+        return
+    state.halts.append(
+        Halt(
+            id=f"H{len(state.halts) + 1}",
+            kind=kind,
+            subject=subject,
+            stage=job.stage if job else None,
+            detail=detail[:MAX_DETAIL],
+            at=state.at,
+            job=job.id if job else None,
+            run=current_run(state) if job else None,
+        )
+    )
+
+
+def note(state: BuildState, entry: Note, key: str | None = None) -> None:
+    """Record something once, however many rounds bring it up."""
+    state.notes.setdefault(stable_id(entry.kind, entry.subject, key or entry.text), entry)
+
+
+def must_fix(lane: Lane, source: Source, summary: str, file: str | None = None, line: int | None = None) -> MustFix:
+    finding_id = stable_id(source, lane.id, file or "", summary)
+    return MustFix(id=finding_id, source=source, summary=summary[:MAX_DETAIL], file=file, line=line)
+
+
+def clear_findings(lane: Lane, *sources: Source) -> None:
+    lane.findings = [finding for finding in lane.findings if finding.source not in sources]
+
+
+def add_findings(lane: Lane, findings: Iterable[MustFix]) -> None:
+    lane.findings = list({finding.id: finding for finding in [*lane.findings, *findings]}.values())
+    if isinstance(lane, Feature) and lane.findings:
+        lane.done = lane.passes = False
+
+
+def raise_round(state: BuildState, lane: Lane, findings: list[MustFix], job: Job) -> None:
+    """Add findings that the pull request shows as a review."""
+    add_findings(lane, findings)
+    state.rounds.append(
+        Round(
+            id=f"round-{len(state.rounds) + 1}",
+            subject=lane.id,
+            source=findings[0].source,
+            commit=job.commit,
+            job=job.id,
+            run=current_run(state),
+            findings=[finding.model_copy() for finding in findings],
+        )
+    )
+
+
+def reopen(lane: Lane) -> None:
+    """Send a finished lane round again. The caps on sweeps and rejections bound how often."""
+    lane.rounds = Rounds()
+    if isinstance(lane, Feature):
+        lane.done = lane.passes = False
+
+
+def add_removals(lane: Lane, names: Iterable[str]) -> None:
+    lane.removals = list(dict.fromkeys([*lane.removals, *names]))
+    if lane.removals:
+        lane.approved = False
+        if isinstance(lane, Feature):
+            lane.done = lane.passes = False
+
+
+def hand_back(state: BuildState, lane: Lane, findings: list[MustFix], job: Job | None = None) -> None:
+    add_findings(lane, findings)
+    lane.rounds.handbacks += 1
+    if lane.rounds.handbacks >= limits.HANDBACKS:
+        halt(state, "handbacks", lane.id, listed(findings), job)
+
+
+def environment_failed(state: BuildState, lane: Lane, detail: str, job: Job) -> None:
+    lane.rounds.environment += 1
+    if lane.rounds.environment >= limits.ENVIRONMENT_ATTEMPTS:
+        halt(state, "environment", lane.id, detail, job)
+    else:
+        note(state, Note(kind="flaky", subject=lane.id, text=f"{job.id}: {detail[:300]}"))
+
+
+def listed(findings: Iterable[MustFix]) -> str:
+    return "\n".join(f"{finding.id}: {finding.summary}" for finding in findings)

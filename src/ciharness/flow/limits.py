@@ -1,0 +1,16 @@
+"""The cap on each loop. Reaching one is a halt."""
+
+REVIEW_ROUNDS = 10
+OPEN_REVIEW_ROUNDS = 5
+"""After this many, only open findings and the lines of the last fix can block."""
+GATE_ROUNDS = 3
+TEST_FIXES = 3
+ENVIRONMENT_ATTEMPTS = 2
+FAILED_ATTEMPTS = 3
+HANDBACKS = 5
+"""Conflicts, refused paths and handovers that one patch may meet."""
+SWEEPS = 3
+REJECTIONS = 3
+CLAIM_ADOPTIONS = 1
+"""Runs that may try to publish a claim after the one that made it."""
+JOBS_A_WAVE = 256

@@ -1,0 +1,88 @@
+"""Folding a wave's results into the state. Whatever is missing, empty or malformed is a failure, never a pass."""
+
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+from ciharness.flow import budget, gating, limits, planning, reviewing, sprints, verifying, work
+from ciharness.flow.lanes import MAX_DETAIL, Unusable, environment_failed, halt
+from ciharness.model.agent_call import Failure
+from ciharness.model.events import Outcome, WaveEnded
+from ciharness.model.job import Stage
+from ciharness.model.state import BuildState
+
+TAKERS: dict[Stage, Callable[[BuildState, Outcome], None]] = {
+    "planner": planning.take_plan,
+    "architect": work.take_scaffold,
+    "start": verifying.take_patch_check,
+    "splitter": planning.take_split,
+    "skeleton": work.take_scaffold,
+    "routes": verifying.take_patch_check,
+    "spec": planning.take_spec,
+    "develop": work.take_work,
+    "verify": verifying.take_verify,
+    "review": reviewing.take_review,
+    "fix": work.take_work,
+    "gate": gating.take_verdict,
+    "sprint-tests": sprints.take_sprint_tests,
+    "acceptance": sprints.take_acceptance,
+}
+
+
+def wave_ended(state: BuildState, event: WaveEnded) -> None:
+    claimed = {job.id for job in state.claim.jobs} if state.claim else set()
+    outcomes = {outcome.job.id: outcome for outcome in event.outcomes if outcome.job.id in claimed}
+    # Whether the head is red decides how the other checks are read. Verdicts and sprint tests come last, since they
+    # raise findings on other lanes, which an answer of this wave must not be taken to have addressed.
+    order = {"gate": 1, "sprint-tests": 2}
+    for outcome in sorted(
+        outcomes.values(), key=lambda o: -1 if o.job.subject == "head" else order.get(o.job.stage, 0)
+    ):
+        _take(state, outcome)
+    state.claim = None
+    for open_halt in state.open_halts:
+        if open_halt.kind == "claims":
+            open_halt.open = False
+
+
+def _take(state: BuildState, outcome: Outcome) -> None:
+    job, result, lane = outcome.job, outcome.result, state.lane(outcome.job.subject)
+    if job.role:
+        budget.charge(state, lane, result.usage)
+    if result.failure:
+        _failed(state, outcome, result.failure)
+    elif result.env_error and result.env_error.kind == "testdb-guard":
+        halt(state, "guard", None, result.env_error.detail, job)
+    elif result.env_error:
+        lane.feedback = result.env_error.detail[:MAX_DETAIL]
+        environment_failed(state, lane, f"{result.env_error.kind}: {result.env_error.detail}", job)
+    else:
+        if job.role:
+            lane.answers[job.role] = job.round
+        try:
+            TAKERS[job.stage](state, outcome)
+        except (Unusable, ValidationError) as fault:
+            _failed(state, outcome, Failure(kind="bad-answer", detail=str(fault)))
+        else:
+            lane.feedback = None
+            lane.rounds.failures = 0
+            if job.stage != "gate":
+                lane.rounds.environment = 0
+
+
+def _failed(state: BuildState, outcome: Outcome, failure: Failure) -> None:
+    job, lane = outcome.job, state.lane(outcome.job.subject)
+    lane.feedback = failure.detail[:MAX_DETAIL]
+    if failure.kind == "auth-failed":
+        halt(state, "auth", None, failure.detail, job)
+    elif failure.kind == "over-budget":
+        budget.halt_for_budget(state, job, outcome.result.usage)
+    elif failure.kind != "interrupted":
+        lane.rounds.failures += 1
+        if lane.rounds.failures >= limits.FAILED_ATTEMPTS:
+            halt(state, "failures", lane.id, f"{failure.kind}: {failure.detail}", job)
+
+
+def was_taken(state: BuildState, outcome: Outcome) -> bool:
+    """Whether the rules took this outcome, asked of the state that it was just folded into."""
+    return state.lane(outcome.job.subject).feedback is None and not outcome.result.env_error

@@ -1,0 +1,59 @@
+"""Whose a file or a test is."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from ciharness.model.job import Side
+from ciharness.model.lane import Feature
+from ciharness.model.state import BuildState, Layout
+
+# REQ-01, req_01 and Req01 name a feature; the `fe_01` in `safe_01` does not.
+FEATURE_IN_NAME = re.compile(r"(?:(?<![A-Za-z])(?i:req|fe)|(?<=[a-z])(?:Req|REQ|Fe|FE))[-_ ]?([0-9]{1,6})")
+
+
+def within(path: str, folder: str | None) -> bool:
+    # Case is folded because the file systems of macOS and Windows fold it.
+    return folder is not None and f"{path}/".casefold().startswith(f"{folder.rstrip('/')}/".casefold())
+
+
+def matches(path: str, sources: Iterable[str]) -> bool:
+    return any(within(path, source) or fnmatchcase(path, source) for source in sources)
+
+
+def owns(feature: Feature, path: str) -> bool:
+    return matches(path, feature.sources) or path in feature.files
+
+
+def owner_of_file(state: BuildState, path: str) -> Feature | None:
+    """The newest feature that declares the file, else the newest that changed it."""
+    features = list(reversed(state.features.values()))
+    declared = (feature for feature in features if matches(path, feature.sources))
+    return next(declared, None) or next((feature for feature in features if path in feature.files), None)
+
+
+def features_named(text: str) -> list[str]:
+    return [f"{'REQ' if match[0][0] in 'rR' else 'FE'}-{int(match[1]):02}" for match in FEATURE_IN_NAME.finditer(text)]
+
+
+def first_named(state: BuildState, text: str) -> Feature | None:
+    """The first feature under way that a test's name or a person's words mention."""
+    named = (state.features.get(name) for name in features_named(text))
+    return next((feature for feature in named if feature and feature.developed), None)
+
+
+def is_test_of(feature: Feature, test: str) -> bool:
+    if features_named(feature.id):
+        return features_named(feature.id)[0] in features_named(test)
+    return feature.id.casefold() in test.casefold()
+
+
+def backend_folders(layout: Layout) -> list[str]:
+    return [folder for folder in ("backend", "sql", "scripts", layout.backend, layout.migrations) if folder]
+
+
+def side_of(layout: Layout, path: str) -> Side | None:
+    """None for a file that either side may change."""
+    if within(path, layout.frontend) and not within(layout.backend or "", layout.frontend):
+        return "frontend"
+    return "backend" if any(within(path, folder) for folder in backend_folders(layout)) else None

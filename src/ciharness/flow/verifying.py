@@ -1,0 +1,139 @@
+"""Taking test runs: on a waiting patch, and on the head."""
+
+from collections.abc import Collection
+
+from ciharness.flow import limits
+from ciharness.flow.lanes import (
+    Unusable,
+    add_findings,
+    add_removals,
+    clear_findings,
+    halt,
+    listed,
+    must_fix,
+    reopen,
+)
+from ciharness.flow.ownership import first_named, is_test_of
+from ciharness.model.case_report import CaseReport, CaseResult
+from ciharness.model.events import Outcome
+from ciharness.model.job import Result, Side
+from ciharness.model.lane import Feature, Lane, MustFix, Source
+from ciharness.model.state import BuildState
+
+UNIT_SUITES = ("backend", "frontend")
+MAX_FAILURES_LISTED = 30
+
+
+def take_verify(state: BuildState, outcome: Outcome) -> None:
+    if outcome.job.subject == "head":
+        _take_head_tests(state, outcome)
+    else:
+        take_patch_check(state, outcome)
+
+
+def take_patch_check(state: BuildState, outcome: Outcome) -> None:
+    """Verify, and its like for the scaffold (does it start?) and the skeleton (does every route render?)."""
+    job, lane, report = outcome.job, state.lane(outcome.job.subject), report_of(outcome.result)
+    assert lane.pending, "a patch is checked only while it waits"
+    if lane.id != "repair" and state.chores["repair"].open_findings and state.split:
+        return  # The head is red, so this run says nothing about the patch.
+    findings = [must_fix(lane, "tests", problem) for problem in outcome.result.problems]
+    findings += failures(lane, "tests", report, report.failed)
+    if isinstance(lane, Feature) and report.green and not has_passing_test(lane, report):
+        findings.append(no_test_ran(lane, "tests"))
+    if not report.faults:
+        _follow_tests(state, lane, report)
+
+    clear_findings(lane, "tests")
+    if not findings:
+        lane.pending.verified_on = state.head.fingerprint
+        return
+    add_findings(lane, findings)
+    lane.rounds.test_fixes += 1
+    if lane.rounds.test_fixes > limits.TEST_FIXES:
+        halt(state, "test-fixes", lane.id, listed(findings), job)
+
+
+def report_of(result: Result) -> CaseReport:
+    if result.tests is None:
+        raise Unusable("The result holds no test report.")
+    return result.tests
+
+
+def key(case: CaseResult) -> str:
+    return f"{case.suite}: {case.name}"
+
+
+def has_passing_test(feature: Feature, report: CaseReport, suites: Collection[str] = UNIT_SUITES) -> bool:
+    return any(
+        case.outcome == "passed" and case.suite in suites and is_test_of(feature, case.name) for case in report.cases
+    )
+
+
+def no_test_ran(feature: Feature, source: Source, what: str = "test") -> MustFix:
+    return must_fix(
+        feature, source, f"No {what} of {feature.id} ran. One needs {feature.id} in its file or class name."
+    )
+
+
+def failures(lane: Lane, source: Source, report: CaseReport, failed: list[CaseResult]) -> list[MustFix]:
+    texts = [
+        (fault.suite, f"The {fault.suite} tests did not run to the end:\n{fault.detail}") for fault in report.faults
+    ]
+    texts += [(case.suite, f"{key(case)} failed:\n{case.message}") for case in failed[:MAX_FAILURES_LISTED]]
+    sides: dict[str, Side] = {"backend": "backend", "frontend": "frontend"}
+    return [must_fix(lane, source, text).model_copy(update={"side": sides.get(suite)}) for suite, text in texts]
+
+
+def follow_head_tests(state: BuildState, report: CaseReport, suites: Collection[str]) -> None:
+    """Send each test that has gone from the head, or gone quiet, to a reviewer."""
+    first_look = not any(name.split(":")[0] in UNIT_SUITES for name in state.tests)
+    seen = {key(case): case.outcome != "skipped" for case in report.cases}
+    gone = _gone(state.tests, seen, suites, new_skips=not first_look)
+    state.tests = {name: runs for name, runs in state.tests.items() if name not in gone} | seen
+    for name in gone:
+        add_removals(first_named(state, name) or state.chores["repair"], [name])
+
+
+def _gone(known: dict[str, bool], seen: dict[str, bool], suites: Collection[str], *, new_skips: bool) -> list[str]:
+    missing = [name for name, ran in known.items() if ran and name.split(":")[0] in suites and not seen.get(name)]
+    return missing + [name for name, runs in seen.items() if new_skips and not runs and name not in known]
+
+
+def _follow_tests(state: BuildState, lane: Lane, report: CaseReport) -> None:
+    assert lane.pending
+    seen = {key(case): case.outcome != "skipped" for case in report.cases}
+    known = state.tests | dict.fromkeys(lane.pending.tests, True)
+    if lane.id == "architect" and not state.tests:
+        state.tests = {name: False for name, runs in seen.items() if not runs}
+    else:
+        # The skeleton has no review of its own, so the repair's reviewer answers for it.
+        judged = lane if isinstance(lane, Feature) else state.chores["repair"]
+        judged.removals = [name for name in judged.removals if not seen.get(name)]
+        add_removals(judged, _gone(known, seen, UNIT_SUITES, new_skips=not state.head_unchecked))
+    lane.pending.tests = [name for name, runs in seen.items() if runs and not state.tests.get(name)]
+
+
+def _take_head_tests(state: BuildState, outcome: Outcome) -> None:
+    report = report_of(outcome.result)
+    if not report.green or outcome.result.problems:
+        _start_repair(state, report, outcome.result.problems)
+        return
+    follow_head_tests(state, report, UNIT_SUITES)
+    state.head_unchecked = False
+    for feature in state.features.values():
+        # A feature that is gated keeps the test run that goes with its verdict.
+        awaits_tests = feature.developed and not (feature.done or feature.pending or feature.gated_as_tested)
+        if awaits_tests and has_passing_test(feature, report):
+            feature.tested = state.head
+        elif awaits_tests:
+            feature.tested = None
+            add_findings(feature, [no_test_ran(feature, "tests")])
+
+
+def _start_repair(state: BuildState, report: CaseReport, problems: list[str]) -> None:
+    repair = state.chores["repair"]
+    if not repair.findings:
+        reopen(repair)
+    add_findings(repair, [must_fix(repair, "tests", problem) for problem in problems])
+    add_findings(repair, failures(repair, "tests", report, report.failed))

@@ -1,0 +1,88 @@
+"""What publish tells the flow. All but an outcome's `result` is worked out by publish itself, from git."""
+
+from dataclasses import dataclass, field
+
+from ciharness.model.job import Job, Result
+from ciharness.model.lane import Snapshot
+from ciharness.model.ruling import Ruling
+from ciharness.model.state import Layout
+
+
+@dataclass(frozen=True)
+class Change:
+    """An agent's patch, after its path contract was applied."""
+
+    files: list[str]
+    """All that the lane's patch now changes."""
+    refused: list[str] = field(default_factory=list)
+    """Why each part that was left out was left out."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    result: Result
+    change: Change | None = None
+    """None when the agent changed nothing."""
+
+
+@dataclass(frozen=True)
+class WaveEnded:
+    outcomes: list[Outcome]
+
+
+@dataclass(frozen=True)
+class Landed:
+    subject: str
+    head: Snapshot
+    layout: Layout
+    lines: dict[str, list[tuple[int, int]]]
+    """For each file that the commit changed, the ranges of its new lines."""
+
+
+@dataclass(frozen=True)
+class Conflicted:
+    subject: str
+    files: list[str]
+
+
+@dataclass(frozen=True)
+class PatchLost:
+    """The commit that a waiting patch was made on went with rewritten history."""
+
+    subject: str
+
+
+@dataclass(frozen=True)
+class Documented:
+    """The harness committed documents, a scope or a waiver."""
+
+    head: Snapshot
+
+
+@dataclass(frozen=True)
+class Pushed:
+    """Someone else's code arrived, on the branch or by a merge of the base."""
+
+    head: Snapshot
+    layout: Layout
+    base_commit: str
+
+
+@dataclass(frozen=True)
+class BaseConflicted:
+    base_commit: str
+    files: list[str]
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    branch: str
+
+
+@dataclass(frozen=True)
+class Merged:
+    """The base branch now holds the finished build."""
+
+
+Event = WaveEnded | Ruling | Landed | Conflicted | PatchLost | Documented | Pushed | BaseConflicted | Rewritten | Merged

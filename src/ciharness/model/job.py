@@ -1,0 +1,61 @@
+"""One stage at one commit, and what it leaves behind."""
+
+from typing import Any, Literal, cast, get_args
+
+from ciharness.model.agent_call import Allowance, Failure, Usage
+from ciharness.model.case_report import CaseReport
+from ciharness.model.policy import Role
+from ciharness.model.record import Record
+from ciharness.model.verdict import EnvError, Verdict
+
+Check = Literal["start", "routes", "verify", "gate", "sprint-tests"]
+Stage = Role | Check
+Side = Literal["backend", "frontend", "app"]
+
+WRITING_ROLES: frozenset[Stage] = frozenset({"architect", "skeleton", "develop", "fix"})
+
+RESULT_FILE = "result.json"
+PATCH_FILE = "change.patch"
+
+
+class Job(Record):
+    wave: int
+    stage: Stage
+    subject: str
+    """A feature's id, or the name of a chore."""
+    commit: str
+    side: Side = "app"
+    """Which path contract binds its patch."""
+    round: int = 1
+    """For an agent, which answer of this role on this subject is due. For the gate, its round."""
+    attempt: int = 1
+    allowance: Allowance | None = None
+    migration: int | None = None
+    """The number for a new migration."""
+
+    @property
+    def role(self) -> Role | None:
+        return cast("Role", self.stage) if self.stage in get_args(Role) else None
+
+    @property
+    def id(self) -> str:
+        """Unique in a build. It names the job's result folder and its artifact."""
+        if self.stage == "gate":
+            return f"{self.subject}-behavior-r{self.round}-a{self.attempt}-w{self.wave}"
+        return f"{self.subject}-{self.stage}-w{self.wave}"
+
+
+class Result(Record):
+    """Written where project code and agents have run, so nothing in it is believed unchecked."""
+
+    job: str
+    commit: str
+    failure: Failure | None = None
+    usage: Usage = Usage()
+    answer: dict[str, Any] | None = None
+    tests: CaseReport | None = None
+    verdicts: list[Verdict] = []
+    problems: list[str] = []
+    """Faults that a check found in the code, outside any test or verdict."""
+    env_error: EnvError | None = None
+    seconds: float = 0

@@ -1,0 +1,196 @@
+"""`build-state.json`: all that a build knows. Tags, statuses and comments are a view of it."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from ciharness.model.app_file import Waiver
+from ciharness.model.job import Job, Stage
+from ciharness.model.lane import Feature, Lane, MustFix, Snapshot, Source
+from ciharness.model.policy import Budgets, Stack
+from ciharness.model.record import Language, Record
+from ciharness.model.ruling import RulingRecord
+
+STATE_FILE = "build-state.json"
+STATE_VERSION = 1
+DOCUMENTS = "docs/ciharness"
+
+CHORES = ("planner", "architect", "splitter", "skeleton", "head", "repair", "sprint")
+
+BuildStatus = Literal["running", "halted", "stopped", "done", "closed"]
+
+HaltKind = Literal[
+    "questions",
+    "plan-approval",
+    "failures",
+    "auth",
+    "handbacks",
+    "test-fixes",
+    "review-rounds",
+    "gate-rounds",
+    "no-file",
+    "dispute",
+    "environment",
+    "build-failed",
+    "guard",
+    "sweeps",
+    "rejections",
+    "money",
+    "budget",
+    "rewritten",
+    "claims",
+    "stuck",
+]
+
+
+class Halt(Record):
+    id: str
+    kind: HaltKind
+    subject: str | None
+    """The lane that it holds. None holds the whole build."""
+    stage: Stage | None
+    detail: str
+    at: AwareDatetime
+    job: str | None = None
+    """The job whose result holds the evidence, and the run that it was part of."""
+    run: str | None = None
+    open: bool = True
+
+
+class Layout(Record):
+    """What the flow needs to know of the app file and the tree at the head."""
+
+    backend: str | None = None
+    frontend: str | None = None
+    migrations: str | None = None
+    last_migration: int = 0
+    seeds: list[str] = []
+    accounts: list[str] = []
+
+
+class Sprint(Record):
+    revert_count: int = 0
+    needs_human_intervention: bool = False
+    sweeps: int = 0
+    last_sweep_wave: int = 0
+    tested: str | None = None
+    """The fingerprint on which every test and Playwright spec passed."""
+    tests_passed: int = 0
+    accepted: Snapshot | None = None
+    tag_commit: str | None = None
+
+
+class Round(Record):
+    """Must-fix findings that were raised together. On GitHub each is one review."""
+
+    id: str
+    subject: str
+    source: Source
+    commit: str
+    job: str
+    run: str
+    findings: list[MustFix]
+
+
+class Note(Record):
+    """Something that blocks nothing and belongs in the reports."""
+
+    kind: Literal["decision", "soft", "advice", "accepted", "removal", "flaky", "gap", "shared"]
+    subject: str
+    text: str
+
+
+class Spent(Record):
+    cost_usd: float = 0
+    tokens: int = 0
+    runs: int = 0
+    runs_without_cost: int = 0
+    runs_without_tokens: int = 0
+
+
+class Claim(Record):
+    run: str
+    jobs: list[Job]
+    adoptions: int = 0
+    """How many later runs have set out to publish its results."""
+
+
+class BuildState(Record):
+    version: Literal[1] = 1
+    build: str
+    requirement: str
+    amendments: list[str] = []
+    language: Language
+    base: str
+    base_commit: str
+    head: Snapshot
+    at: AwareDatetime
+    """When it was last published."""
+    stack: Stack
+    parallel: int
+    approve_plan: bool
+    budgets: Budgets
+    spent: Spent = Spent()
+
+    status: BuildStatus = "running"
+    stopped: bool = False
+    closed: bool = False
+    wave: int = 0
+    claim: Claim | None = None
+
+    planned: bool = False
+    architected: bool = False
+    split: bool = False
+    skeleton_commit: str | None = None
+    earlier_ids: list[str] = []
+    """Features of earlier builds."""
+    features: dict[str, Feature] = {}
+    chores: dict[str, Lane] = {name: Lane(id=name) for name in CHORES}
+    sprints: dict[int, Sprint] = {}
+
+    layout: Layout = Layout()
+    last_migration: int = 0
+    """The highest number handed out."""
+    head_unchecked: bool = False
+    """The head holds a combination of changes that no test run has seen."""
+    adopt_history: bool = False
+    """A person has allowed the build to go on from rewritten history."""
+    tests: dict[str, bool] = {}
+    """The tests on the head: true for one that runs, false for one that is known to be skipped."""
+
+    halts: list[Halt] = []
+    rulings: list[RulingRecord] = []
+    waivers: list[Waiver] = []
+    rounds: list[Round] = []
+    notes: dict[str, Note] = {}
+
+    def lane(self, subject: str) -> Lane:
+        return self.features.get(subject) or self.chores[subject]
+
+    @property
+    def lanes(self) -> list[Lane]:
+        return [*self.chores.values(), *self.features.values()]
+
+    @property
+    def open_halts(self) -> list[Halt]:
+        return [halt for halt in self.halts if halt.open]
+
+    @property
+    def documents(self) -> str:
+        return f"{DOCUMENTS}/{self.build}"
+
+    @property
+    def tags(self) -> dict[str, str]:
+        """Every tag that the build has earned, with its commit."""
+        commits = {f"req-done/{self.build}/{name}": feature.tag_commit for name, feature in self.features.items()}
+        commits |= {f"milestone/{self.build}/sprint-{n}": sprint.tag_commit for n, sprint in self.sprints.items()}
+        commits[f"fe-skeleton-done/{self.build}"] = self.skeleton_commit
+        return {tag: commit for tag, commit in commits.items() if commit}
+
+
+def build_branch(build: str) -> str:
+    return f"ciharness/build/{build}"
+
+
+def state_branch(build: str) -> str:
+    return f"ciharness/state/{build}"
