@@ -20,6 +20,7 @@ from ciharness.errors import MissingTool
 from ciharness.system import supervisor
 
 GRACE_SECONDS = 5.0
+PROBE_SECONDS = 60.0
 
 INHERITED = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "TZ", "LANG", "LANGUAGE", "LC_*", "XDG_CACHE_HOME"),
@@ -107,6 +108,12 @@ class Child:
         _raise_if_interrupted()
         return self._told.get("status")
 
+    def interrupt(self) -> None:
+        """Send SIGINT to the command itself, as Ctrl-C would."""
+        if "pid" in self._told and not self._ended.is_set():
+            with suppress(OSError):
+                os.kill(self._told["pid"], signal.SIGINT)
+
     def stop(self) -> None:
         """Send SIGTERM to all that it started and, after the grace period, SIGKILL. Returns when they are gone."""
         self._hang_up()
@@ -150,6 +157,12 @@ def run(
     with Child(command, cwd=cwd, env=env, log=log, stdin=stdin) as child:
         status = child.wait(timeout)
     return Finished(status, child.tail())
+
+
+def probe(command: Sequence[str], *, cwd: Path | None = None, env: Mapping[str, str] = {}) -> Finished:
+    """Run a short command whose log is not worth keeping, by default in an empty folder. `env` adds to `base_env`."""
+    with tempfile.TemporaryDirectory(prefix="ciharness-") as folder:
+        return run(command, cwd=cwd or Path(folder), env=base_env(env), log=Path(folder, "log"), timeout=PROBE_SECONDS)
 
 
 def read_tail(log: Path, chars: int = 4000) -> str:

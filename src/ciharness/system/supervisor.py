@@ -19,9 +19,8 @@ from pathlib import Path
 from typing import Any
 
 LOG_LIMIT = 16 * 2**20
-KEPT_AT_EACH_END = 2 * 2**20
+KEPT_AT_EACH_END = 4 * 2**20
 CUT_MARK = b"\n[... the middle of this log was cut ...]\n"
-LENGTH_AFTER_CUT = 2 * KEPT_AT_EACH_END + len(CUT_MARK)
 
 PIPE_CAPACITY = 2**20
 PR_SET_CHILD_SUBREAPER = 36

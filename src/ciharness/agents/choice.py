@@ -1,0 +1,28 @@
+"""The agents that a policy can name. A new one is a module with `check` and `attempt`, and a line here."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ciharness.agents.call import Agent
+from ciharness.agents.claude import Claude
+from ciharness.agents.codex import Codex
+from ciharness.agents.command import Command
+from ciharness.agents.recording import DEMO_RECORDING
+from ciharness.agents.replay import Replay
+from ciharness.errors import BadInput
+from ciharness.model.policy import Policy
+
+AGENTS: dict[str, Callable[[Policy, Path], Agent]] = {
+    "claude": lambda policy, _: Claude(policy),
+    "codex": lambda policy, _: Codex(policy),
+    "replay": lambda policy, root: Replay(root / policy.recording if policy.recording else DEMO_RECORDING),
+}
+
+
+def choose_agent(policy: Policy, root: Path) -> Agent:
+    """Relative paths in the policy start at `root`."""
+    if policy.agent_command is not None:
+        return Command(policy.agent_command, policy, root)
+    if policy.agent not in AGENTS:
+        raise BadInput(f"There is no agent `{policy.agent}`.", f"Choose one of {', '.join(AGENTS)}, or give a command.")
+    return AGENTS[policy.agent](policy, root)

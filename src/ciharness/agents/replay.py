@@ -1,0 +1,51 @@
+"""An agent that plays a recording."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ciharness.agents.call import Call, Reply
+from ciharness.agents.recording import load_recording
+from ciharness.errors import BadInput
+from ciharness.model.agent_call import Failure, Usage
+from ciharness.system import process
+
+FREE = Usage(cost_usd=0, tokens=0)
+GIT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Replay:
+    folder: Path
+
+    def check(self) -> None:
+        for recorded in load_recording(self.folder).calls:
+            if recorded.patch and not (self.folder / recorded.patch).is_file():
+                raise BadInput(f"The recording {self.folder} lacks {recorded.patch}.", "Restore it, or record again.")
+
+    def attempt(self, call: Call) -> Reply:
+        calls = load_recording(self.folder).calls
+        matching = [each for each in calls if (each.role, each.subject) == (call.role, call.subject)]
+        if not 1 <= call.number <= len(matching):
+            name = f"{call.role} {call.subject}".strip()
+            return _failed(f"The build needs call {call.number} of `{name}`, but the recording has {len(matching)}.")
+        recorded = matching[call.number - 1]
+        if recorded.patch and (error := _apply((self.folder / recorded.patch).absolute(), call)):
+            return _failed(f"The recorded patch {recorded.patch} does not apply:\n{error}")
+        return Reply(recorded.answer, FREE)
+
+
+def _failed(detail: str) -> Reply:
+    return Reply(None, FREE, Failure(kind="crashed", detail=detail))
+
+
+def _apply(patch: Path, call: Call) -> str | None:
+    """The patch is against HEAD, so what is uncommitted goes first. Returns git's complaint, if any."""
+    # Naming the repository keeps git from looking upwards and cleaning one that surrounds the tree.
+    env = process.base_env({"GIT_DIR": str(call.tree / ".git"), "GIT_WORK_TREE": str(call.tree)})
+    for arguments in (["clean", "-fdq"], ["reset", "--hard", "-q"], ["apply", "--whitespace=nowarn", str(patch)]):
+        done = process.run(
+            ["git", *arguments], cwd=call.tree, env=env, log=call.scratch / "git.log", timeout=GIT_SECONDS
+        )
+        if done.status != 0:
+            return done.tail.strip() or f"git {arguments[0]} did not finish."
+    return None

@@ -1,0 +1,74 @@
+"""Finds and removes the keys and tokens of our own environment, as they are or in base64."""
+
+import base64
+import os
+from pathlib import Path
+
+MODEL_KEY_VARIABLES = (
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CODEX_API_KEY",
+    "CODEX_ACCESS_TOKEN",
+    "OPENAI_API_KEY",
+    "CIHARNESS_MODEL_KEY",
+)
+GITHUB_TOKEN_VARIABLES = (
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "CIHARNESS_GITHUB_TOKEN",
+    "ACTIONS_RUNTIME_TOKEN",
+    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+)
+MASK = b"[redacted]"
+# Anything shorter is a placeholder for a server that wants no key, and would match ordinary text.
+SHORTEST_SECRET = 8
+
+
+def model_keys() -> dict[str, str]:
+    """The model-key variables that are set. GitHub passes a secret that does not exist as an empty string."""
+    return {name: value for name in MODEL_KEY_VARIABLES if (value := os.environ.get(name, "").strip())}
+
+
+def holds_secret(data: bytes) -> bool:
+    return any(form in data for form in _forms())
+
+
+def redact(text: str) -> str:
+    return _mask(text.encode("utf-8", errors="replace")).decode("utf-8")
+
+
+def scrub_folder(path: Path) -> None:
+    """Redact every file under `path` in place. Links are not followed, and archives are not opened."""
+    if not _forms():
+        return
+    for folder, _, names in os.walk(path):
+        for file in (Path(folder, name) for name in names):
+            if file.is_file() and not file.is_symlink() and holds_secret(data := file.read_bytes()):
+                # A new file, since the old one may be read-only or a hard link to one elsewhere.
+                file.unlink()
+                file.write_bytes(_mask(data))
+
+
+def _mask(data: bytes) -> bytes:
+    for form in _forms():
+        data = data.replace(form, MASK)
+    return data
+
+
+def _forms() -> list[bytes]:
+    """Longest first, so that a secret that contains another goes whole."""
+    values = (os.environ.get(name, "").strip() for name in MODEL_KEY_VARIABLES + GITHUB_TOKEN_VARIABLES)
+    secrets = {os.fsencode(value) for value in values if len(value) >= SHORTEST_SECRET}
+    return sorted(secrets.union(*map(_base64_forms, secrets)), key=len, reverse=True)
+
+
+def _base64_forms(secret: bytes) -> set[bytes]:
+    """For each of the three places where it can start in a longer text, the characters that depend on it alone."""
+    forms = set()
+    for offset in range(3):
+        first, last = (offset * 8 + 5) // 6, (offset + len(secret)) * 8 // 6
+        for encode in (base64.b64encode, base64.urlsafe_b64encode):
+            forms.add(encode(bytes(offset) + secret)[first:last])
+    return forms
