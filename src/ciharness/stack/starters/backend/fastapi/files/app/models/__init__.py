@@ -1,0 +1,7 @@
+"""Every module here is imported, so that tables can refer to each other by name."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -1,0 +1,1 @@
+"""Each module here has a `router`, which is mounted under /api."""
