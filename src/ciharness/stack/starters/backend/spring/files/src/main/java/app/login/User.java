@@ -1,0 +1,3 @@
+package app.login;
+
+public record User(long id, String username, String role) {}
