@@ -71,7 +71,7 @@ def copy_pages(root, number):
         app_file["features"][f"{feature}-{number}"] = {
             "routes": [route],
             "sources": [f"frontend/src/pages/{copy}.jsx"],
-            "shows": {route: columns for columns in scope.get("shows", {}).values()},
+            "shows": {route: scope.get("shows", {}).get(scope["routes"][0], [])},
             "controls": [{**duty, "testid": f"{duty['testid']}-{number}"} for duty in scope.get("controls", [])],
         }
     lab.write_yaml(root / APP_FILE, app_file)

@@ -35,9 +35,9 @@
     amount-saved-in-cents:
       expect: {not-persisted: [order-save]}
       replace: {'{ ...form, status': '{ ...form, total: form.total * 100, status'}
-    required-column-not-sent:
+    value-outside-the-enum:
       expect: {request-failed: [order-save]}
-      replace: {'{ ...form, status: "open" }': 'form'}
+      replace: {'status: "open"': 'status: "new"'}
     form-ref-misspelt:
       expect: {js-error: [order-save]}
       replace: {'ref="formRef"': 'ref="orderForm"'}
