@@ -20,17 +20,15 @@ class Edit:
     path: str
     merged: bool = False
     """The path exists on the head."""
+    removed: bool = False
     link_target: str | None = None
     submodule: bool = False
-    conflict_markers: bool = False
 
 
 def refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
     """Why the edit is not allowed, or None."""
     if edit.submodule:
         return "submodules and nested repositories are not taken"
-    if edit.conflict_markers:
-        return "it still holds conflict markers"
     if edit.link_target is not None and (reason := _link_refusal(job, layout, edit.path, edit.link_target)):
         return reason
     return _path_refusal(job, layout, edit.path) or _migration_refusal(job, layout, edit)
@@ -69,6 +67,6 @@ def _migration_refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
         return None
     if edit.merged:
         return "a merged migration never changes; add a new one"
-    if job.stage != "architect" and number != job.migration:
+    if job.stage != "architect" and not edit.removed and number != job.migration:
         return f"a new migration must have the number {job.migration}"
     return None

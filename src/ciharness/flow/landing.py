@@ -71,14 +71,14 @@ def conflicted(state: BuildState, event: Conflicted) -> None:
     lane.pending.verified_on = None
     lane.pending.handed_back = True
     if not any(finding.source == "conflict" for finding in lane.open_findings):
-        hand_back(state, lane, [_conflict(lane, event.files)])
+        hand_back(state, lane, [conflict_in(lane, event.files)])
 
 
 def base_conflicted(state: BuildState, event: BaseConflicted) -> None:
     repair = state.chores["repair"]
     reopen(repair)
     repair.pending = Pending(base=event.base_commit, merges=event.base_commit, files=event.files)
-    add_findings(repair, [_conflict(repair, event.files)])
+    add_findings(repair, [conflict_in(repair, event.files)])
 
 
 def patch_lost(state: BuildState, event: PatchLost) -> None:
@@ -118,7 +118,7 @@ def rewritten(state: BuildState, event: Rewritten) -> None:
     halt(state, "rewritten", None, event.branch)
 
 
-def _conflict(lane: Lane, files: list[str]) -> MustFix:
+def conflict_in(lane: Lane, files: list[str]) -> MustFix:
     summary = f"The head has moved. Resolve the conflict markers, keeping the work of both sides: {', '.join(files)}"
     return must_fix(lane, "conflict", summary).model_copy(update={"side": "app"})
 

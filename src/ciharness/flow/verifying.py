@@ -42,7 +42,7 @@ def take_patch_check(state: BuildState, outcome: Outcome) -> None:
     if isinstance(lane, Feature) and report.green and not has_passing_test(lane, report):
         findings.append(no_test_ran(lane, "tests"))
     if not report.faults:
-        _follow_tests(state, lane, report)
+        _follow_tests(state, lane, report, ("frontend",) if job.stage == "routes" else UNIT_SUITES)
 
     clear_findings(lane, "tests")
     if not findings:
@@ -100,7 +100,7 @@ def _gone(known: dict[str, bool], seen: dict[str, bool], suites: Collection[str]
     return missing + [name for name, runs in seen.items() if new_skips and not runs and name not in known]
 
 
-def _follow_tests(state: BuildState, lane: Lane, report: CaseReport) -> None:
+def _follow_tests(state: BuildState, lane: Lane, report: CaseReport, suites: Collection[str]) -> None:
     assert lane.pending
     seen = {key(case): case.outcome != "skipped" for case in report.cases}
     known = state.tests | dict.fromkeys(lane.pending.tests, True)
@@ -110,7 +110,7 @@ def _follow_tests(state: BuildState, lane: Lane, report: CaseReport) -> None:
         # The skeleton has no review of its own, so the repair's reviewer answers for it.
         judged = lane if isinstance(lane, Feature) else state.chores["repair"]
         judged.removals = [name for name in judged.removals if not seen.get(name)]
-        add_removals(judged, _gone(known, seen, UNIT_SUITES, new_skips=not state.head_unchecked))
+        add_removals(judged, _gone(known, seen, suites, new_skips=not state.head_unchecked))
     lane.pending.tests = [name for name, runs in seen.items() if runs and not state.tests.get(name)]
 
 

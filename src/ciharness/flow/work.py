@@ -1,5 +1,6 @@
 """Taking the patches of the architect, the skeleton builder, developers and fixers."""
 
+from ciharness.flow.landing import conflict_in
 from ciharness.flow.lanes import Unusable, add_findings, clear_findings, halt, hand_back, must_fix, note
 from ciharness.model.answers import ArchitectAnswer, FixAnswer, WorkAnswer
 from ciharness.model.events import Change, Outcome
@@ -26,7 +27,8 @@ def take_scaffold(state: BuildState, outcome: Outcome) -> None:
     lane = state.lane(outcome.job.subject)
     for finding in lane.findings:
         finding.addressed = True
-    _keep(state, lane, outcome.job, outcome.change or Change(files=lane.pending.files if lane.pending else []), summary)
+    if outcome.change or not lane.pending:
+        _keep(state, lane, outcome.job, outcome.change or Change(files=[]), summary)
 
 
 def take_work(state: BuildState, outcome: Outcome) -> None:
@@ -37,7 +39,7 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
     disputes = _disputes(answer, given)
     passes_on = isinstance(lane, Feature) and lane.frontend and bool(answer.other_side or answer.scope_wrong)
     if not outcome.change and not (job.stage == "fix" and (disputes or passes_on)):
-        raise Unusable("The agent reported success but changed no file.")
+        raise Unusable("\n".join(["The agent reported success but changed no file.", *outcome.result.problems]))
 
     for finding in given:
         finding.addressed = finding.id not in disputes
@@ -71,6 +73,8 @@ def _keep(state: BuildState, lane: Lane, job: Job, change: Change, summary: str)
         update={"base": job.commit, "files": change.files, "summary": earlier.summary or summary, "verified_on": None}
     )
     clear_findings(lane, "conflict", "contract")
+    if change.unresolved:
+        hand_back(state, lane, [conflict_in(lane, change.unresolved)], job)
     if change.refused:
         text = "These changes were refused and left out; the rest is kept. Finish the work without them:\n"
         finding = must_fix(lane, "contract", text + "\n".join(change.refused[:50]))

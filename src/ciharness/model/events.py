@@ -16,6 +16,8 @@ class Change:
     """All that the lane's patch now changes."""
     refused: list[str] = field(default_factory=list)
     """Why each part that was left out was left out."""
+    unresolved: list[str] = field(default_factory=list)
+    """Files that still hold conflict markers."""
 
 
 @dataclass(frozen=True)

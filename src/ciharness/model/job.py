@@ -56,6 +56,6 @@ class Result(Record):
     tests: CaseReport | None = None
     verdicts: list[Verdict] = []
     problems: list[str] = []
-    """Faults that a check found in the code, outside any test or verdict."""
+    """Faults that a check found outside any test or verdict, or what hindered an agent."""
     env_error: EnvError | None = None
     seconds: float = 0

@@ -1,0 +1,171 @@
+"""The steps that write: start a build, claim a wave, publish it. GitHub and the local loop call the same three."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ciharness.errors import BadInput, GitFailed
+from ciharness.flow import claims
+from ciharness.flow.fold import settle
+from ciharness.flow.outcomes import was_taken
+from ciharness.flow.start import Ground, first_state
+from ciharness.forge import documents
+from ciharness.forge.admission import admit
+from ciharness.forge.draft import Draft
+from ciharness.forge.store import Store, Stored
+from ciharness.model import events
+from ciharness.model.job import WRITING_ROLES, Job
+from ciharness.model.policy import Policy
+from ciharness.model.ruling import Ruling
+from ciharness.model.state import BuildState, build_branch
+from ciharness.stages.layout import app_at, layout_at, specified_features
+from ciharness.stages.results import failed, read_result
+from ciharness.stages.trees import snapshot
+
+PUSH_ATTEMPTS = 3
+
+
+def start(store: Store, build: str, requirement: str, policy: Policy, base: str, after: str | None = None) -> Stored:
+    """Freeze the requirement and create both branches. `after` is a commit to start from in place of the base's tip."""
+    repository, now = store.repository, datetime.now(UTC)
+    tip = store.fetch_branch(base)
+    if tip is None:
+        raise BadInput(f"The branch {base} has no commit.", "Make a first commit; an empty one will do.")
+    commit = after or tip
+    app = app_at(repository, commit)
+    ground = Ground(
+        base=base,
+        base_commit=tip,
+        head=snapshot(repository, commit),
+        layout=layout_at(repository, commit),
+        earlier_ids=specified_features(repository, commit),
+        gated_sources={name: scope.sources for name, scope in app.features.items()} if app else {},
+    )
+    draft = Draft(repository, Stored(first_state(build, requirement, policy, ground, now)), now)
+    draft.write(documents.requirement_document(draft.state), "Record the requirement")
+    return store.save(Stored(draft.state), with_branch=True)
+
+
+def has_news(store: Store, state: BuildState, rulings: Sequence[Ruling]) -> bool:
+    """Whether the forge shows something that must be published before any more is spent."""
+    seen = {record.id for record in state.rulings}
+    if any(ruling.id not in seen for ruling in rulings):
+        return True
+    if state.closed:
+        return False
+    base_moved = store.fetch_branch(state.base) not in (None, state.base_commit) and _can_merge_base(state)
+    return base_moved or state.adopt_history or store.branches.get(build_branch(state.build)) != state.head.commit
+
+
+def claim_wave(store: Store, stored: Stored, run: str) -> Stored:
+    """Claim the next wave for `run`. The state comes back without a claim when there is nothing to do."""
+    state = claims.claim(stored.state, run)
+    return stored if state is stored.state else store.save(replace(stored, state=state), with_branch=False)
+
+
+def adopt_claim(store: Store, stored: Stored) -> Stored:
+    """Count one more try at publishing a claim that its own run left open. Too many are a halt."""
+    return store.save(replace(stored, state=claims.adopt(stored.state, datetime.now(UTC))), with_branch=False)
+
+
+def publish(
+    store: Store, build: str, results: Path | None, rulings: Sequence[Ruling] = (), wave: int | None = None
+) -> Stored:
+    """Fold results, rulings and other people's commits into the state, and push it with its commits and tags.
+
+    `results` holds one folder a job, named by its id. Without it, or if the open claim is not `wave`, the claim stays.
+    """
+    attempt = 1
+    while True:
+        store.fetch()
+        stored = store.load(build)
+        if stored is None:
+            raise BadInput(f"There is no build {build}.")
+        ours = results if stored.state.claim and wave in (None, stored.state.wave) else None
+        following, on_branch = _next(store, stored, ours, rulings)
+        try:
+            return _save(store, stored, following, on_branch=on_branch)
+        except GitFailed:
+            # Someone may have pushed since the fetch, or the push took effect and only its answer was lost.
+            if attempt == PUSH_ATTEMPTS:
+                raise
+            attempt, wave = attempt + 1, stored.state.wave if wave is None else wave
+
+
+def _save(store: Store, before: Stored, after: Stored, *, on_branch: bool) -> Stored:
+    state = after.state
+    branch_lost = on_branch and build_branch(state.build) not in store.branches
+    changed = branch_lost or state != before.state.model_copy(update={"at": state.at})
+    saved = store.save(after, with_branch=on_branch) if changed else before
+    store.repair_tags(state)
+    return saved
+
+
+def _next(store: Store, stored: Stored, results: Path | None, rulings: Sequence[Ruling]) -> tuple[Stored, bool]:
+    """The state that follows, and whether the build's branch is to follow it."""
+    before, repository = stored.state, store.repository
+    draft = Draft(repository, stored, datetime.now(UTC))
+    tip = store.branches.get(build_branch(before.build), draft.head)
+    base_tip = store.fetch_branch(before.base) or before.base_commit
+    rewritten = _rewritten_branch(store, before, tip, base_tip)
+    taken = _take_results(draft, stored, results) if results and not rewritten else []
+    if before.status == "done" and repository.is_ancestor(draft.head, base_tip):
+        draft.fold(events.Merged())
+    draft.fold(*rulings)
+    if rewritten and not draft.state.adopt_history and not draft.state.closed:
+        draft.fold(events.Rewritten(rewritten))
+
+    # While a wave runs, the head must stay where its jobs expect it.
+    on_branch = not (rewritten or draft.state.claim or (draft.state.closed and not taken))
+    if on_branch:
+        if tip != draft.head or draft.state.adopt_history:
+            draft.adopt(tip, before.base_commit)
+        if _can_merge_base(draft.state):
+            draft.merge_base(base_tip)
+        draft.land_patches()
+        files = documents.requirement_document(draft.state) if draft.state.amendments else {}
+        files |= documents.outcome_documents(draft.state, taken)
+        files |= documents.app_file_update(repository, draft.state, taken)
+        draft.write(files, f"Record {', '.join(sorted({outcome.job.stage for outcome in taken})) or 'a ruling'}")
+    draft.state = settle(draft.state)
+    if on_branch:
+        draft.write(documents.reports(repository, before, draft.state), "Update the reports")
+    return Stored(draft.state, draft.patches, stored.commit), on_branch
+
+
+def _can_merge_base(state: BuildState) -> bool:
+    """A conflict needs the repair job, which exists once the work is split and takes one patch at a time."""
+    return state.split and not state.chores["repair"].pending
+
+
+def _rewritten_branch(store: Store, state: BuildState, tip: str, base_tip: str) -> str | None:
+    if state.adopt_history:
+        return None
+    if not store.repository.is_ancestor(state.head.commit, tip) or not store.repository.has(tip):
+        return build_branch(state.build)
+    return None if store.repository.is_ancestor(state.base_commit, base_tip) else state.base
+
+
+def _take_results(draft: Draft, stored: Stored, results: Path) -> list[events.Outcome]:
+    """Fold the claim's results, and return those that the rules took."""
+    outcomes, patches = [], {}
+    for job in stored.state.claim.jobs if stored.state.claim else []:
+        outcome, patches[job.subject] = _outcome(draft, stored, job, results / job.id)
+        outcomes.append(outcome)
+    draft.fold(events.WaveEnded(outcomes))
+    taken = [outcome for outcome in outcomes if was_taken(draft.state, outcome)]
+    draft.patches |= {outcome.job.subject: patches[outcome.job.subject] for outcome in taken if outcome.change}
+    return taken
+
+
+def _outcome(draft: Draft, stored: Stored, job: Job, folder: Path) -> tuple[events.Outcome, bytes]:
+    delivery = read_result(folder, job)
+    if job.stage not in WRITING_ROLES or delivery.result.failure:
+        return events.Outcome(job, delivery.result), b""
+    try:
+        admitted = admit(draft.repository, stored, job, delivery.patch)
+    except GitFailed as error:
+        failure = failed(job, "bad-result", f"The patch does not apply. {error.cause}", delivery.result.usage)
+        return events.Outcome(job, failure.result), b""
+    return events.Outcome(job, delivery.result, admitted and admitted.change), admitted.patch if admitted else b""

@@ -1,0 +1,121 @@
+"""Where a build is kept: its state and waiting patches on one branch, the app on another, and its tags."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from ciharness.errors import BadInput, GitFailed
+from ciharness.model.state import STATE_FILE, STATE_VERSION, BuildState, build_branch, state_branch
+from ciharness.system.git import Repository, git
+
+HEADS, TAGS = "refs/seen/heads/", "refs/seen/tags/"
+TAG_FAMILIES = ("req-done", "milestone", "fe-skeleton-done")
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Credentials travel in the environment of each command, and so are never written down."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    state: BuildState
+    patches: Mapping[str, bytes] = field(default_factory=dict)
+    """The waiting patch of each lane."""
+    commit: str | None = None
+    """Of the state branch. None until the first save."""
+
+
+class Store:
+    """Works in a private mirror. The remote is GitHub or the user's own repository, and is changed by pushes alone."""
+
+    def __init__(self, repository: Repository, remote: Remote) -> None:
+        self.repository = repository
+        self.remote = remote
+        self.branches: dict[str, str] = {}
+        self.tags: dict[str, str] = {}
+
+    def fetch(self) -> None:
+        """Look at every build's branches and tags again."""
+        families = [f"+refs/tags/{family}/*:{TAGS}{family}/*" for family in TAG_FAMILIES]
+        self._transfer(
+            "fetch", "--prune", "--no-tags", specs=[f"+refs/heads/ciharness/*:{HEADS}ciharness/*", *families]
+        )
+        self.branches, self.tags = self.repository.refs(HEADS), self.repository.refs(TAGS)
+
+    def fetch_branch(self, branch: str) -> str | None:
+        """The tip of a branch that is not ours, or None if there is no such branch."""
+        # A pattern, because fetching a missing ref by its name is an error.
+        self._transfer("fetch", "--prune", "--no-tags", specs=[f"+refs/heads/{branch}*:refs/seen/base/{branch}*"])
+        return self.repository.refs("refs/seen/base/").get(branch)
+
+    def builds(self) -> list[str]:
+        """Oldest first."""
+        prefix = state_branch("")
+        names = (branch.removeprefix(prefix) for branch in self.branches if branch.startswith(prefix))
+        return sorted(names, key=lambda name: (len(name), name))
+
+    def load(self, build: str) -> Stored | None:
+        commit = self.branches.get(state_branch(build))
+        if commit is None:
+            return None
+        state = parse_state(self.repository.read(commit, STATE_FILE) or b"", state_branch(build))
+        waiting = (lane.id for lane in state.lanes if lane.pending)
+        return Stored(state, {name: self.repository.read(commit, _patch_path(name)) or b"" for name in waiting}, commit)
+
+    def save(self, stored: Stored, *, with_branch: bool) -> Stored:
+        """Push the state, the app and new tags together or not at all. It fails if anyone else has moved either."""
+        state, repository = stored.state, self.repository
+        files = {_patch_path(name): patch for name, patch in stored.patches.items() if state.lane(name).pending}
+        tree = repository.with_files(None, {STATE_FILE: state.model_dump_json(indent=1).encode(), **files})
+        message = f"Wave {state.wave}: {'claimed' if state.claim else state.status}"
+        commit = repository.commit(tree, message, *filter(None, [stored.commit]))
+        branches = {state_branch(state.build): commit}
+        if with_branch and self.branches.get(build_branch(state.build)) != state.head.commit:
+            branches[build_branch(state.build)] = state.head.commit
+        tags = {tag: at for tag, at in state.tags.items() if tag not in self.tags and repository.has(at)}
+        specs = [f"{at}:refs/heads/{name}" for name, at in branches.items()]
+        specs += [f"{at}:refs/tags/{name}" for name, at in tags.items()]
+        self._transfer("push", "--atomic", "--no-verify", specs=specs)
+        self.branches |= branches
+        self.tags |= tags
+        return Stored(state, stored.patches, commit)
+
+    def repair_tags(self, state: BuildState) -> None:
+        """Make the build's tags say what its state says. A ruleset may forbid that, and the state is the proof anyway."""
+        earned = state.tags
+        ours = [tag for tag in self.tags if tag.split("/")[1] == state.build]
+        specs = [f":refs/tags/{tag}" for tag in ours if tag not in earned]
+        specs += [f"+{commit}:refs/tags/{tag}" for tag, commit in earned.items() if self.tags.get(tag) != commit]
+        if specs:
+            with suppress(GitFailed):
+                self._transfer("push", "--no-verify", specs=specs)
+
+    def _transfer(self, *words: str, specs: list[str]) -> None:
+        # The user's own settings apply here: proxies, certificates and safe.directory are among them.
+        mirror = self.repository.folder
+        git(mirror, *words, "--quiet", "--", self.remote.url, *specs, env={"GIT_DIR": str(mirror), **self.remote.env})
+
+
+def parse_state(data: bytes, branch: str) -> BuildState:
+    try:
+        return BuildState.model_validate_json(data)
+    except ValidationError as error:
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
+            if json.loads(data)["version"] > STATE_VERSION:
+                raise BadInput(f"{STATE_FILE} on {branch} is from a newer ciharness.", "Upgrade ciharness.") from error
+        first = error.errors(include_input=False)[0]
+        where = ".".join(map(str, first["loc"])) or "its top"
+        raise BadInput(
+            f"{STATE_FILE} on {branch} is damaged at {where}: {first['msg']}. It was left as it is.",
+            f"Revert the commit that changed it; `git log {branch}` lists them.",
+        ) from error
+
+
+def _patch_path(lane: str) -> str:
+    return f"patches/{lane}.patch"

@@ -1,0 +1,60 @@
+"""What a commit says about the app: its app file, its folders and the features of earlier builds."""
+
+import posixpath
+import re
+
+from ciharness.errors import BadInput
+from ciharness.flow.contracts import migration_number
+from ciharness.model.app_file import APP_FILE, AppFile
+from ciharness.model.state import DOCUMENTS, Layout
+from ciharness.system.git import Repository
+from ciharness.system.yaml_file import parse_record
+
+APP_MANIFESTS = {
+    *("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "requirements.txt"),
+    *("go.mod", "Cargo.toml", "composer.json", "Gemfile", "index.html", APP_FILE),
+}
+
+
+def app_at(repository: Repository, tree: str) -> AppFile | None:
+    """None where the file is absent or wrong. A check job is what reports that."""
+    try:
+        data = repository.read(tree, APP_FILE)
+        return parse_record(AppFile, data, APP_FILE) if data else None
+    except BadInput:
+        return None
+
+
+def holds_an_app(repository: Repository, tree: str) -> bool:
+    paths = (path for path in repository.paths(tree) if not path.startswith(("docs/", ".")))
+    return any(posixpath.basename(path) in APP_MANIFESTS for path in paths)
+
+
+def kept_folders(app: AppFile | None) -> list[str]:
+    processes = [process for process in (app.backend, app.frontend) if process] if app else []
+    return [posixpath.normpath(posixpath.join(p.cwd, folder)) for p in processes for folder in p.keep]
+
+
+def layout_at(repository: Repository, tree: str) -> Layout:
+    app = app_at(repository, tree) or AppFile()
+    migrations = _folder(app.database and app.database.migrations)
+    numbers = [migration_number(path) or 0 for path in repository.paths(tree, migrations)] if migrations else []
+    return Layout(
+        backend=_folder(app.backend and app.backend.cwd),
+        frontend=_folder(app.frontend and app.frontend.cwd),
+        migrations=migrations,
+        last_migration=max(numbers, default=0),
+        seeds=[posixpath.normpath(path) for path in app.database.seed] if app.database else [],
+        accounts=list(app.accounts),
+    )
+
+
+def specified_features(repository: Repository, tree: str) -> list[str]:
+    names = (re.search(r"/specs/((?:REQ|FE)-[0-9]+)\.md$", path) for path in repository.paths(tree, DOCUMENTS))
+    return [name[1] for name in names if name]
+
+
+def _folder(path: str | None) -> str | None:
+    """None for the root, which is no side's own."""
+    folder = posixpath.normpath(path or ".")
+    return None if folder in (".", "..") or folder.startswith(("/", "../")) else folder

@@ -1,0 +1,44 @@
+"""The folder in which a job runs. It has a repository of its own, so nothing done there reaches a ref of the build."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from ciharness.system.git import Repository, git
+
+INPUTS = ".ciharness"
+"""What the harness hands an agent inside its work tree. It is no part of a patch."""
+
+
+def check_out(repository: Repository, commit: str, tree: Path, keep: Iterable[str]) -> None:
+    """Make `tree` hold `commit` and nothing else but the `keep` folders. Files that are right keep their times."""
+    tree.mkdir(parents=True, exist_ok=True)
+    for leftover in (tree / ".git", tree / INPUTS):
+        if leftover.is_dir() and not leftover.is_symlink():
+            shutil.rmtree(leftover)
+        leftover.unlink(missing_ok=True)
+    git(tree, "init", "--quiet", "--template=", "--initial-branch=work")
+    (tree / ".git/objects/info/alternates").write_bytes(bytes(repository.folder / "objects") + b"\n")
+    git(tree, "reset", "--quiet", commit)
+    git(tree, "clean", "-ffdxq", *(f"--exclude=/{folder}" for folder in keep))
+    git(tree, "reset", "--quiet", "--hard", commit)
+
+
+def inputs_folder(tree: Path) -> Path:
+    folder = tree / INPUTS
+    folder.mkdir(exist_ok=True)
+    (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+    return folder
+
+
+def capture(repository: Repository, commit: str, tree: Path, keep: Iterable[str]) -> str:
+    """The git tree of what is in the folder now. The agent's own commits, hooks and settings play no part."""
+    left_out = [f":(exclude,literal){folder}" for folder in (INPUTS, *keep)]
+    with repository.index(commit) as index:
+        env = {**index, "GIT_WORK_TREE": str(tree), "GIT_LITERAL_PATHSPECS": "0"}
+        repository.run("add", "--update", env=env)
+        new = repository.run("ls-files", "-z", "--others", "--exclude-standard", "--", ":/", *left_out, env=env).data
+        if new:
+            listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            repository.run("add", *listed, stdin=new, env={**env, "GIT_LITERAL_PATHSPECS": "1"})
+        return repository.run("write-tree", env=env).text
