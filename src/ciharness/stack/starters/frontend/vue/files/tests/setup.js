@@ -1,0 +1,6 @@
+import { config, enableAutoUnmount } from '@vue/test-utils'
+import ElementPlus from 'element-plus'
+import { afterEach } from 'vitest'
+
+config.global.plugins.push(ElementPlus)
+enableAutoUnmount(afterEach)
