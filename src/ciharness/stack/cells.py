@@ -69,7 +69,7 @@ def to_stored(column: Column, value: Any, dialect: str, sample: Any = None) -> A
         return value if column.stored == "boolean" else int(value)
     if column.kind == "json" and not isinstance(value, str):
         return json.dumps(value)
-    if column.kind == "uuid" and column.stored == "binary":
+    if column.kind == "uuid" and column.declared.startswith("BINARY"):
         return UUID(value).bytes
     if isinstance(value, time):
         return value.isoformat("minutes" if column.stored == "text" else "seconds")

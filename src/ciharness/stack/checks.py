@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-_STRING = re.compile(r"(?:\b_[a-z0-9]+)?'((?:[^']|'')*)'")
+_STRING = re.compile(r"(?:\b_[a-z0-9]+)?'((?:[^'\\]|''|\\.)*)'")
 _CAST = re.compile(r"::\s*\"?[\w.]+\"?(?: varying| precision| with(?:out)? time zone)?(?:\([\d, ]+\))?(?:\[\])?")
 _VALUE = r"(?:§\d+|-? ?\d+(?:\.\d+)?|true|false)"
 _LIST = re.compile(rf"(?:(?:lower|upper) )?(\w+) (?:in|= any array|=) ({_VALUE}(?: ?, ?{_VALUE})*)")
@@ -34,7 +34,7 @@ def rules(check: str) -> Iterator[Rule]:
 
 
 def literals(check: str) -> list[str]:
-    return [text.replace("''", "'") for text in _STRING.findall(check)]
+    return [re.sub(r"['\\]'", "'", text) for text in _STRING.findall(check)]
 
 
 def words(check: str) -> set[str]:

@@ -174,7 +174,7 @@ def _borrowed_on_server(url: sa.URL) -> Iterator[ScratchDatabase]:
     if not guard.overridden():
         guard.check_name(name)
     postgres = url.drivername == "postgresql"
-    claim = "SELECT pg_try_advisory_lock(hashtext(%s))" if postgres else "SELECT GET_LOCK(MD5(%s), 0)"
+    claim = "SELECT pg_try_advisory_lock(hashtext(%s))" if postgres else "SELECT GET_LOCK(LEFT(%s, 64), 0)"
     with _on_server(url, "use the database"), connect(url) as sql:
         wait_for_turn(lambda: bool(sql.run(claim, f"ciharness:{name}")[0][0]), f"the database {name}")
         if not guard.overridden():

@@ -30,7 +30,7 @@ _BOOKKEEPING = re.compile(
 _KINDS: list[tuple[str, Kind]] = [
     (r".*\[\]|INTERVAL|\w*RANGE", "other"),
     (r"BOOL|TINYINT\(1\)|BIT(\(1\))?$", "boolean"),
-    (r"(TINY|SMALL|MEDIUM|BIG|UNSIGNED BIG )?(INT|SERIAL)|YEAR", "integer"),
+    (r"(TINY|SMALL|MEDIUM|BIG|UNSIGNED BIG )?(INT|SERIAL)", "integer"),
     (r"DEC|NUM|REAL|FLOAT|DOUBLE", "decimal"),
     (r"DATETIME|TIMESTAMP", "datetime"),
     (r"DATE", "date"),
@@ -112,6 +112,8 @@ def _typed_column(name: str, column_type: Any, declared: str | None, sql: Sql) -
     if isinstance(column_type, sa.Enum | mysql.SET):
         allowed = column_type.values if isinstance(column_type, mysql.SET) else column_type.enums
         return Column(name, "text", "text", allowed=tuple(allowed), declared=declared)
+    if isinstance(column_type, mysql.YEAR):
+        return Column(name, "integer", "integer", minimum=Decimal(1971), maximum=Decimal(2025), declared=declared)
     upper = declared.upper()
     kind: Kind = next((kind for pattern, kind in _KINDS if re.match(pattern, upper)), "other")
     size = re.search(r"\( *(\d+)(?: *, *(\d+))? *\)", upper) if kind in ("text", "decimal", "binary") else None

@@ -1,7 +1,7 @@
 """Plain SQL on any of the three engines. Values go to the driver as they are, with no type layer in between."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -69,13 +69,17 @@ def connect(url: sa.URL) -> Iterator[Sql]:
     engine = sa.create_engine(
         url.set(drivername=_DRIVERS[backend]), poolclass=sa.NullPool, isolation_level="AUTOCOMMIT", connect_args=options
     )
-    with engine.connect() as connection:
+    connection = engine.connect()
+    try:
         sql = Sql(connection)
         if backend == "sqlite":
             sql.driver.text_factory = lambda data: data.decode("utf-8", errors="replace")
         for statement in _SESSION[backend]:
             sql.run(statement)
         yield sql
+    finally:
+        with suppress(DBAPIError):  # the server may have hung up first
+            connection.close()
 
 
 def reason(error: Exception) -> str:

@@ -1,0 +1,53 @@
+"""The evidence of one feature's gate run: its verdict, and a page and a summary for people."""
+
+import base64
+import json
+import mimetypes
+from collections import Counter
+from pathlib import Path
+from urllib.parse import quote
+
+from ciharness.model.record import Language
+from ciharness.model.verdict import Verdict
+from ciharness.report.rendering import render
+
+EVIDENCE_FILES = ("verdict.json", "report.html", "report.md")
+MAX_EMBEDDED_BYTES = 20 * 1024 * 1024
+"""Pictures go into the page, so that it can be sent on alone. Beyond this they are linked."""
+
+
+def write_evidence(verdict: Verdict, folder: Path, language: Language) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    values = {
+        "verdict": verdict,
+        "findings": sorted(verdict.findings, key=lambda finding: (finding.waived, finding.severity != "hard")),
+        "counts": Counter(control.verdict for control in verdict.controls),
+        "pictures": _pictures(verdict, folder),
+        "attachments": _attachments(folder),
+    }
+    _write(folder / "report.html", render("gate.html.j2", language, **values))
+    _write(folder / "report.md", render("gate.md.j2", language, **values))
+    # Half a surrogate pair, which a page can hand us, would stop pydantic's own JSON writer.
+    _write(folder / "verdict.json", json.dumps(verdict.model_dump(), ensure_ascii=False, indent=2) + "\n")
+
+
+def _write(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8", errors="replace")
+
+
+def _pictures(verdict: Verdict, folder: Path) -> dict[str, str]:
+    """The address of each screenshot that is really in the folder."""
+    names = [*(finding.screenshot for finding in verdict.findings), *verdict.screenshots.values()]
+    addresses, room = {}, MAX_EMBEDDED_BYTES
+    for name in dict.fromkeys(filter(None, names)):
+        file, kind = (folder / name).resolve(), mimetypes.guess_type(name)[0]
+        if file.is_relative_to(folder.resolve()) and file.is_file() and kind in ("image/png", "image/jpeg"):
+            room -= file.stat().st_size
+            embedded = f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}" if room >= 0 else None
+            addresses[name] = embedded or f"./{quote(name)}"
+    return addresses
+
+
+def _attachments(folder: Path) -> list[str]:
+    files = (file for pattern in ("*.zip", "*.log") for file in sorted(folder.rglob(pattern)))
+    return [file.relative_to(folder).as_posix() for file in files]
