@@ -1,6 +1,7 @@
 """The changes made to a copy of the YAML, where act lacks something that GitHub has.
 
-- act has one token a run, so `github.token` and `secrets.GITHUB_TOKEN` get the job's id added.
+- act has one token a run, so `github.token` and `secrets.GITHUB_TOKEN` get the job's id added. Local
+  actions of the repository under test are not adapted, and must be handed their token as an input.
 - `uses: $/path`, `job.workflow_repository` and `job.workflow_sha` are spelt out.
 - `services` is dropped. A service's port becomes that of the test's own process, unless its image is empty.
 - `cache-mode` is dropped, since act does not know the key.

@@ -33,13 +33,14 @@ class Runner:
         """`source` is the name under which workflows find the project, at any ref. `services` maps the id of a
         service to the port of the process in its place. `env` is added to every job's environment."""
         assert_isolated()
+        assert " " not in str(folder), "act cannot run a script from a folder with a space in its path."
         self.github, self.source, self.services = github, source, services or {}
         self.project = source.partition("@")[0]
         self.folder = folder / "runner"
         self.export = self.folder / "project"
         self.outcomes: list[Outcome] = []
         _export(caches.project, self.export)
-        python = toolchain.make_python(self.folder / "python", caches, self.export, real_installs=real_installs)
+        python = toolchain.make(self.folder / "python", caches, self.export, real_installs=real_installs)
         self._project_workflows = {
             path.relative_to(self.export).as_posix(): workflow_file.parse(path.read_bytes())
             for path in self.export.glob(f"{workflow_file.FOLDER}/*.y*ml")

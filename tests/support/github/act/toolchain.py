@@ -1,12 +1,14 @@
-"""The Python that jobs find, on which repeated installs cost next to nothing.
+"""The Python and npm that jobs find, on which repeated installs cost next to nothing.
 
 `python -m venv` in one of an action's own steps yields an environment where the project is already installed, once
 for the whole test, and `pip install` does nothing. Anywhere else it yields one that already sees the app's
-requirements (without their console scripts), so that a real pip finds them satisfied. `real_installs` turns both
-off: then everything is installed from the wheelhouse each time, which a test should do at least once.
+requirements (without their console scripts), so that a real pip finds them satisfied. `npm ci` is real the first time
+for a lock file, and then links what that installed. `real_installs` turns all three off: then everything is installed
+from the caches each time, which a test should do at least once.
 """
 
 import shlex
+import shutil
 import subprocess
 import sysconfig
 import venv
@@ -26,10 +28,17 @@ if [ "$1 $2" = "-m venv" ]; then
 fi
 exec {python} "$@"
 """
+NPM = """#!/bin/sh
+[ "$1" = ci ] && [ -f package-lock.json ] || exec {npm} "$@"
+kept={folder}/modules-$(echo "$@" | cat - package.json package-lock.json | sha256sum | cut -c1-16)
+[ -d "$kept" ] && rm -rf node_modules && exec cp -al "$kept" node_modules
+{npm} "$@" || exit
+cp -al node_modules "$kept.$$" 2>/dev/null && mv -T "$kept.$$" "$kept" 2>/dev/null || rm -rf "$kept.$$"
+"""
 PIP_SCRIPT = '#!/bin/sh\nexec "$(dirname "$0")/python" -m pip "$@"\n'
 
 
-def make_python(folder, caches, export, *, real_installs):
+def make(folder, caches, export, *, real_installs):
     """Returns the folder to put first on PATH."""
     base = _environment(folder / "base", caches.app_site if not real_installs else None)
     if real_installs:
@@ -43,6 +52,7 @@ def make_python(folder, caches, export, *, real_installs):
     for name in ("python", "python3"):
         _script(folder / "bin" / name, script)
     _script(folder / "bin" / "pip", PIP_SCRIPT)
+    _script(folder / "bin" / "npm", NPM.format(npm=shlex.quote(shutil.which("npm")), folder=shlex.quote(str(folder))))
     return folder / "bin"
 
 
