@@ -5,7 +5,7 @@
     @in_isolation
     def test_something(tmp_path): ...   # a module-level function; its arguments and result must pickle
 
-A server that the isolated code talks to has to be started inside too. A user other than root appears as root inside.
+A server that the isolated code talks to has to be started inside too.
 """
 
 import fcntl
@@ -30,7 +30,11 @@ def isolated(command, env=None):
     variables = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", **(env or {})}
     if "LD_LIBRARY_PATH" in os.environ:
         variables.setdefault("LD_LIBRARY_PATH", os.environ["LD_LIBRARY_PATH"])
-    unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    unshare = ["unshare", "--net"]
+    if os.geteuid() != 0:
+        # Root for as long as it takes to bring loopback up, and then the same user again.
+        unshare.append("--map-root-user")
+        command = ["unshare", f"--map-user={os.geteuid()}", f"--map-group={os.getegid()}", *command]
     clean = ["env", "-i", *(f"{name}={value}" for name, value in variables.items())]
     return [*clean, *unshare, sys.executable, "-P", __file__, "exec", *map(str, command)]
 

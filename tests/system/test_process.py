@@ -138,7 +138,7 @@ def test_the_process_group_is_ended_even_if_the_supervisor_is_killed(tmp_path):
 def test_without_a_subreaper_descendants_are_still_ended(tmp_path, monkeypatch):
     refusal = "import ctypes, types; ctypes.CDLL = lambda _: types.SimpleNamespace(prctl=lambda *_: -1)"
     (tmp_path / "sitecustomize.py").write_text(refusal, encoding="utf-8")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     with start(tmp_path, f"({HELPER} &); setsid {HELPER} & wait", grace=0.2):
         left = helpers(tmp_path, 2)
     assert alive(left) == []
