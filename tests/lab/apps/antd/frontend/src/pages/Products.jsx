@@ -5,7 +5,7 @@ import { CATEGORIES, categoryName } from "../categories";
 import { request } from "../request";
 
 const yuan = (price) => `¥${price.toLocaleString("zh-CN", { minimumFractionDigits: 2 })}`;
-const shorten = (text) => (text?.length > 12 ? `${text.slice(0, 12)}…` : text);
+const shorten = (text) => (text?.length > 6 ? `${text.slice(0, 6)}…` : text);
 
 export default function Products() {
   const { message } = App.useApp();
