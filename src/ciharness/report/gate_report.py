@@ -3,21 +3,49 @@
 import base64
 import json
 import mimetypes
+import shutil
 from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
 
+from ciharness.errors import BadInput
 from ciharness.model.record import Language
 from ciharness.model.verdict import Verdict
 from ciharness.report.rendering import render
 
-EVIDENCE_FILES = ("verdict.json", "report.html", "report.md")
+_MARK = ".ciharness-evidence"
 MAX_EMBEDDED_BYTES = 20 * 1024 * 1024
 """Pictures go into the page, so that it can be sent on alone. Beyond this they are linked."""
 
 
-def write_evidence(verdict: Verdict, folder: Path, language: Language) -> None:
+def clear_evidence(out: Path, features: list[str], *, others: bool) -> None:
+    """Empties these features' folders, so that an old verdict cannot pass for a new one. `others` removes the rest.
+
+    Only a marked folder is removed: `--out .` must not cost anyone their `app` folder.
+    """
+    folders = [out / feature for feature in features]
+    try:
+        for folder in folders:
+            if folder.exists() and not (folder / _MARK).is_file() and any(folder.iterdir()):
+                raise BadInput(f"{folder} holds files that are not the gate's evidence.", "Choose another --out.")
+        for folder in [mark.parent for mark in out.glob(f"*/{_MARK}")]:
+            if others or folder in folders:
+                shutil.rmtree(folder)
+        for folder in folders:
+            _mark(folder)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot write evidence to {out}: {error.strerror or error}.", "Choose another --out."
+        ) from error
+
+
+def _mark(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / _MARK).touch()
+
+
+def write_evidence(verdict: Verdict, folder: Path, language: Language) -> None:
+    _mark(folder)
     values = {
         "verdict": verdict,
         "findings": sorted(verdict.findings, key=lambda finding: (finding.waived, finding.severity != "hard")),

@@ -29,7 +29,7 @@ _SPEC_NAME = re.compile(r"[._](spec|test)\.\w+$|^test_.*\.py$")
 def run_suites(
     app: AppFile, root: Path, logs: Path, suites: Sequence[SuiteName], *, env: Mapping[str, str] = {}
 ) -> CaseReport:
-    """An app that does not build is a fault in the report. Any other `StackFailed` is no fault of its code, and rises."""
+    """An app that does not build is a fault in the report. Any other `StackFailed` is not its code's, and rises."""
     report = CaseReport()
     for name in dict.fromkeys(suites):
         suite: Suite | None = getattr(app.tests, name)

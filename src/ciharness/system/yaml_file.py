@@ -90,7 +90,7 @@ class _Composer(yaml.SafeLoader):
 
     depth = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if tag := getattr(event, "tag", None):
             raise yaml.MarkedYAMLError(problem=f"the tag `{tag}` is not allowed", problem_mark=event.start_mark)
@@ -144,12 +144,15 @@ class Document(Generic[T]):
     def _explain(self, error: ValidationError) -> BadInput:
         first = error.errors()[0]
         path, kind, given = first["loc"], first["type"], first["input"]
+        choices = re.findall(r"'(\w+)'", first["msg"]) if kind == "literal_error" else []
         if kind != "missing":  # pydantic appends labels of its own for keys and unions
             while path and path not in self._lines:
                 path = path[:-1]
         cause = _PLAIN_WORDS.get(kind) or first["msg"][:1].lower() + first["msg"][1:]
         if isinstance(given, str | int | float):
             cause += f", but found {str(given)[:80]!r}"
+        if choices:
+            return self.refusal(path, cause, suggest(str(given), choices))
         return self.refusal(path, cause, "Add it." if kind == "missing" else "Correct it and run again.")
 
     def _convert(self, node: yaml.Node, expected: Any, path: KeyPath, depth: int) -> Any:
