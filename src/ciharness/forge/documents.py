@@ -46,7 +46,9 @@ def reports(repository: Repository, before: BuildState, state: BuildState) -> di
         texts["rejection-feedback.md"] = build_reports.rejection_feedback(state, rejected)
     for number, sprint in state.sprints.items():
         if sprint.accepted and (number not in before.sprints or sprint.accepted != before.sprints[number].accepted):
-            texts[f"sprint-{number}.md"] = build_reports.sprint_report(state, number)
+            texts[f"sprint-{number}.md"] = build_reports.sprint_report(
+                state, app_at(repository, state.head.commit), number
+            )
     if state.status == "done" and before.status != "done":
         texts[FINAL_REPORT] = build_reports.final_report(state, app_at(repository, state.head.commit))
     return _placed(state, texts)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ciharness.errors import BadInput, GitFailed
 from ciharness.flow import claims
-from ciharness.flow.fold import settle
+from ciharness.flow.fold import fold, settle
 from ciharness.flow.outcomes import was_taken
 from ciharness.flow.start import Ground, first_state
 from ciharness.forge import documents
@@ -17,7 +17,7 @@ from ciharness.forge.store import Store, Stored
 from ciharness.model import events
 from ciharness.model.job import WRITING_ROLES, Job
 from ciharness.model.policy import Policy
-from ciharness.model.ruling import Ruling
+from ciharness.model.ruling import Ruling, RulingRecord
 from ciharness.model.state import BuildState, build_branch
 from ciharness.stages.layout import app_at, layout_at, specified_features
 from ciharness.stages.results import failed, read_result
@@ -56,6 +56,11 @@ def has_news(store: Store, state: BuildState, rulings: Sequence[Ruling]) -> bool
         return False
     base_moved = store.fetch_branch(state.base) not in (None, state.base_commit) and _can_merge_base(state)
     return base_moved or state.adopt_history or store.branches.get(build_branch(state.build)) != state.head.commit
+
+
+def preview(state: BuildState, ruling: Ruling) -> RulingRecord:
+    """What a new ruling would do."""
+    return fold(state, [ruling], ruling.at).rulings[-1]
 
 
 def claim_wave(store: Store, stored: Stored, run: str) -> Stored:
@@ -168,4 +173,6 @@ def _outcome(draft: Draft, stored: Stored, job: Job, folder: Path) -> tuple[even
     except GitFailed as error:
         failure = failed(job, "bad-result", f"The patch does not apply. {error.cause}", delivery.result.usage)
         return events.Outcome(job, failure.result), b""
-    return events.Outcome(job, delivery.result, admitted and admitted.change), admitted.patch if admitted else b""
+    if not admitted:
+        return events.Outcome(job, delivery.result), b""
+    return events.Outcome(job, delivery.result, admitted.change), admitted.patch

@@ -87,7 +87,7 @@ class Store:
         return Stored(state, stored.patches, commit)
 
     def repair_tags(self, state: BuildState) -> None:
-        """Make the build's tags say what its state says. A ruleset may forbid that, and the state is the proof anyway."""
+        """Make the tags say what the state says. A ruleset may forbid that, and the state is the proof anyway."""
         earned = state.tags
         ours = [tag for tag in self.tags if tag.split("/")[1] == state.build]
         specs = [f":refs/tags/{tag}" for tag in ours if tag not in earned]

@@ -22,7 +22,7 @@ def with_engine(text: str, engine: Engine) -> str:
 def _with_section(text: str, key: str, value: Mapping[str, object] | Sequence[object]) -> str:
     document = yaml.compose(text, yaml.SafeLoader)
     section = _dump({key: value}) if value else ""
-    if document.flow_style or document.start_mark.column:
+    if isinstance(document, yaml.MappingNode) and (document.flow_style or document.start_mark.column):
         return _with_section(_dump(yaml.safe_load(text)), key, value)
     if entry := _entry(document, key):
         return text[: entry[0].start_mark.index] + section + text[entry[1].end_mark.index :]

@@ -75,6 +75,12 @@ def empty_database(database: Database, root: Path) -> AbstractContextManager[Scr
     return _borrowed_file(root / url.database) if database.engine == "sqlite" else _borrowed_on_server(url)
 
 
+def check_server(engine: str) -> None:
+    """Refuses at once where no server is named for an engine that needs one."""
+    if engine in SERVER_VARIABLES:
+        _server_url(engine)
+
+
 def _server_url(engine: str) -> sa.URL:
     variable = SERVER_VARIABLES[engine]
     if not os.environ.get(variable):

@@ -37,11 +37,11 @@ def kept_folders(app: AppFile | None) -> list[str]:
 
 def layout_at(repository: Repository, tree: str) -> Layout:
     app = app_at(repository, tree) or AppFile()
-    migrations = _folder(app.database and app.database.migrations)
+    migrations = _folder(app.database.migrations if app.database else None)
     numbers = [migration_number(path) or 0 for path in repository.paths(tree, migrations)] if migrations else []
     return Layout(
-        backend=_folder(app.backend and app.backend.cwd),
-        frontend=_folder(app.frontend and app.frontend.cwd),
+        backend=_folder(app.backend.cwd if app.backend else None),
+        frontend=_folder(app.frontend.cwd if app.frontend else None),
         migrations=migrations,
         last_migration=max(numbers, default=0),
         seeds=[posixpath.normpath(path) for path in app.database.seed] if app.database else [],

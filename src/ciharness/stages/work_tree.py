@@ -1,13 +1,37 @@
 """The folder in which a job runs. It has a repository of its own, so nothing done there reaches a ref of the build."""
 
 import shutil
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
+from ciharness.model.job import Job
 from ciharness.system.git import Repository, git
 
 INPUTS = ".ciharness"
 """What the harness hands an agent inside its work tree. It is no part of a patch."""
+
+
+class Slots:
+    """Folders that jobs take turns in, so that installs are reused. No check runs where an agent has been."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._taken: set[Path] = set()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def take(self, job: Job) -> Iterator[Path]:
+        with self._lock:
+            folders = (self._root / f"{'agent' if job.role else 'check'}-{number}" for number in count(1))
+            folder = next(folder for folder in folders if folder not in self._taken)
+            self._taken.add(folder)
+        try:
+            yield folder
+        finally:
+            self._taken.discard(folder)
 
 
 def check_out(repository: Repository, commit: str, tree: Path, keep: Iterable[str]) -> None:

@@ -1,23 +1,21 @@
 """A bare repository of our own, worked on through git's plumbing: no work tree, hook or setting has a say."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from git import Git
-
-from ciharness.errors import GitFailed
+from ciharness.errors import GitFailed, MissingTool
+from ciharness.system.process import require
 
 NAME, EMAIL = "ciharness", "ciharness@users.noreply.github.com"
 FILE_MODE, LINK_MODE, SUBMODULE_MODE, ABSENT_MODE = "100644", "120000", "160000", "000000"
 
 # Set when we run from a hook, and they would point git at the wrong repository.
 PLACE_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
-
-Env = Mapping[str, str]
 
 OWN_ENV = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -55,11 +53,16 @@ class Entry:
         return self.raw_path.decode("utf-8", errors="replace")
 
 
-def git(folder: Path, *words: str, stdin: bytes = b"", env: Env = OWN_ENV, allow: tuple[int, ...] = ()) -> Output:
+def git(
+    folder: Path, *words: str, stdin: bytes = b"", env: Mapping[str, str] = OWN_ENV, allow: tuple[int, ...] = ()
+) -> Output:
+    # Importing GitPython fails where there is no git, which `require_git` should get to say.
+    from git import Git
+
     with tempfile.TemporaryFile() as source:
         source.write(stdin)
         source.seek(0)
-        status, data, errors = Git(folder).execute(  # type: ignore[call-overload]
+        status, data, errors = Git(folder).execute(
             # Git speaks UTF-8 whatever our locale is.
             ["git", *(os.fsdecode(word.encode("utf-8", errors="surrogateescape")) for word in words)],
             istream=source,
@@ -72,6 +75,13 @@ def git(folder: Path, *words: str, stdin: bytes = b"", env: Env = OWN_ENV, allow
     if status and status not in allow:
         raise GitFailed(f"git {words[0]} failed: {errors.strip()}", "Mend that, and run the same command again.")
     return Output(status, data)
+
+
+def require_git() -> None:
+    require("git", "Install git 2.38 or later.")
+    version = git(Path.cwd(), "--version").text
+    if [int(part) for part in re.findall(r"[0-9]+", version)[:2]] < [2, 38]:
+        raise MissingTool(f"{version} cannot merge without a work tree.", "Install git 2.38 or later.")
 
 
 def forget_inherited_repository() -> None:
@@ -89,7 +99,7 @@ class Repository:
             # Work trees borrow these objects, some of which no ref holds.
             self.run("config", "gc.auto", "0")
 
-    def run(self, *words: str, stdin: bytes = b"", env: Env = {}, allow: tuple[int, ...] = ()) -> Output:
+    def run(self, *words: str, stdin: bytes = b"", env: Mapping[str, str] = {}, allow: tuple[int, ...] = ()) -> Output:
         return git(self.folder, *words, stdin=stdin, env={**OWN_ENV, "GIT_DIR": str(self.folder), **env}, allow=allow)
 
     def refs(self, prefix: str) -> dict[str, str]:

@@ -1,0 +1,36 @@
+"""`ciharness test`: how a developer, human or not, runs the app's tests as the build will."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated, get_args
+
+import typer
+
+from ciharness.errors import BadInput
+
+
+def test(
+    suites: Annotated[list[str] | None, typer.Argument(help="backend, frontend or e2e. The default is all.")] = None,
+    app: Annotated[Path, typer.Option(help="The app file.")] = Path("ciharness.app.yml"),
+) -> None:
+    """Run the tests that the app file names, each suite on an empty database."""
+    from ciharness.cli.terminal import say
+    from ciharness.model.case_report import SuiteName
+    from ciharness.stack.app_file import load_app
+    from ciharness.stages.app_tests import run_tests
+
+    names = get_args(SuiteName)
+    if unknown := set(suites or []).difference(names):
+        raise BadInput(f"There is no suite {min(unknown)}.", f"Choose from {', '.join(names)}.")
+    with tempfile.TemporaryDirectory(prefix="ciharness-") as logs:
+        report = run_tests(
+            load_app(app), app.absolute().parent, Path(logs), [n for n in names if n in (suites or names)]
+        )
+    if not report.cases and not report.faults:
+        raise BadInput(f"{app} names no such tests.", "Add them under `tests`.")
+    for fault in report.faults:
+        say(f"The {fault.suite} tests did not run to the end:\n{fault.detail}\n")
+    for case in report.cases:
+        say(f"{case.outcome:<8}{case.name}" + (f"\n{case.message}\n" if case.outcome == "failed" else ""))
+    say(f"{'Green' if report.green else 'Red'}: {len(report.failed)} of {len(report.cases)} tests failed.")
+    raise typer.Exit(0 if report.green else 1)

@@ -1,0 +1,55 @@
+"""`ciharness build`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ciharness.cli.options import Repo
+from ciharness.errors import BadInput
+
+
+def build(
+    text: Annotated[
+        str | None, typer.Argument(help="The requirement. Leave it out to go on with the newest build.")
+    ] = None,
+    file: Annotated[Path | None, typer.Option(help="A UTF-8 file that holds the requirement.")] = None,
+    repo: Repo = Path(),
+    agent: Annotated[str | None, typer.Option(help="claude or codex.")] = None,
+    agent_command: Annotated[str | None, typer.Option(help="Any program, in place of --agent.")] = None,
+    agent_timeout: Annotated[float | None, typer.Option(help="Seconds for one agent call.")] = None,
+    backend: Annotated[str | None, typer.Option(help="For a new app: spring or fastapi.")] = None,
+    frontend: Annotated[str | None, typer.Option(help="For a new app: react or vue.")] = None,
+    database: Annotated[str | None, typer.Option(help="For a new app: sqlite, postgres or mysql.")] = None,
+    parallel: Annotated[int | None, typer.Option(help="How many features are worked on side by side.")] = None,
+    record: Annotated[Path | None, typer.Option(help="Save the agents' answers and patches in this folder.")] = None,
+) -> None:
+    """Build a requirement on a branch of its own. Run again, it goes on where it stopped."""
+    from ciharness.cli import overview
+    from ciharness.cli.local_build import build_locally, save_recording
+    from ciharness.cli.overrides import overridden
+    from ciharness.cli.terminal import say
+    from ciharness.flow.start import MAX_REQUIREMENT_BYTES
+    from ciharness.forge.local import LocalForge
+    from ciharness.model.state import build_branch
+    from ciharness.system.yaml_file import read_text
+
+    if text is not None and file:
+        raise BadInput("Both a text and --file were given.", "Give one of them.")
+    if agent is not None and agent_command is not None:
+        raise BadInput("Both --agent and --agent-command were given.", "Give one of them.")
+    requirement = read_text(file, limit=MAX_REQUIREMENT_BYTES) if file else text
+    forge = LocalForge(repo)
+    policy = overridden(
+        forge.policy(),
+        flags={"agent": agent, "agent_command": agent_command, "agent_timeout": agent_timeout, "parallel": parallel},
+        stack={"backend": backend, "frontend": frontend, "database": database},
+    )
+    state = build_locally(forge, policy, requirement)
+    say()
+    overview.show(state, forge.results(state.build))
+    if record:
+        save_recording(forge, state, record)
+    if state.status == "done" and not state.closed:
+        say(f"\nTake it with `git merge {build_branch(state.build)}`. `ciharness report` says how to run it.")
+    raise typer.Exit(overview.exit_status(state))

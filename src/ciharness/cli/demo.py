@@ -1,0 +1,70 @@
+"""`ciharness demo`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ciharness.errors import BadInput
+
+INTRODUCTION = """\
+The agents are replayed from a recording, so this needs no key and costs nothing.
+One defect is planted in the recording: a dead button that passes its tests and its review.
+Git, the app, its tests, the database and the browser are real, and every verdict is computed now.
+"""
+FIRST_COMMIT = "Start the ciharness demo"
+
+
+def demo(
+    folder: Annotated[Path, typer.Option("--dir", help="Gets the repository and the evidence.")] = Path(
+        "ciharness-demo"
+    ),
+) -> None:
+    """Run the whole pipeline on a recorded build. It needs no key."""
+    from ciharness.agents.recording import load_recording
+    from ciharness.cli import overview
+    from ciharness.cli.local_build import build_locally
+    from ciharness.cli.terminal import say
+    from ciharness.forge.local import LocalForge
+    from ciharness.gate.browser import find_browser
+    from ciharness.model.policy import Policy
+    from ciharness.stack.starter import check_stack
+    from ciharness.system.git import git
+
+    recording, app = load_recording(), folder.absolute() / "app"
+    check_stack(recording.stack)
+    find_browser()
+    _make_repository(app)
+    say(f"{INTRODUCTION}\nThe requirement: {recording.requirement}\n")
+    forge = LocalForge(app, evidence=folder.absolute() / "evidence")
+    state = build_locally(forge, Policy(agent="replay", stack=recording.stack), recording.requirement)
+    say()
+    overview.show(state, forge.results(state.build))
+    if state.status == "done":
+        git(app, "merge", "--quiet", state.head.commit)
+        say("\nOpen the gate's reports in a browser:")
+        for feature in state.features.values():
+            for run in feature.gate_runs:
+                say(
+                    f"  {feature.id} {run.status:<6}{forge.results(state.build) / run.job / feature.id / 'report.html'}"
+                )
+        say(f"Read the final report:\n  {app / state.documents / 'final-report.md'}")
+        say(f"Run the app, then open http://localhost:3000:\n  cd {shlex.quote(str(app))} && ./start-dev.sh")
+    raise typer.Exit(overview.exit_status(state))
+
+
+def _make_repository(app: Path) -> None:
+    from ciharness.system.git import forget_inherited_repository, git, require_git
+
+    require_git()
+    forget_inherited_repository()
+    if not app.exists():
+        app.mkdir(parents=True)
+        git(app, "init", "--quiet", "--initial-branch=main")
+        git(app, "commit", "--quiet", "--allow-empty", "--message", FIRST_COMMIT)
+    elif (
+        not (app / ".git").is_dir()
+        or git(app, "log", "--max-parents=0", "--format=%s", allow=(128,)).text != FIRST_COMMIT
+    ):
+        raise BadInput(f"{app} exists, and is not an earlier demo.", "Name another folder with --dir.")

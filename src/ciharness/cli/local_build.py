@@ -1,0 +1,76 @@
+"""Which build a `ciharness build` means, and what it needs before the first paid call."""
+
+import os
+import re
+from pathlib import Path
+
+from ciharness.agents import recording
+from ciharness.agents.choice import choose_agent
+from ciharness.cli.loop import LocalBuild
+from ciharness.cli.progress import Progress
+from ciharness.cli.terminal import say
+from ciharness.errors import BadInput, BuildBusy
+from ciharness.flow.start import clean_requirement
+from ciharness.forge import engine
+from ciharness.forge.local import LocalForge, load_build
+from ciharness.forge.store import Store
+from ciharness.model.job import PATCH_FILE, RESULT_FILE, Result
+from ciharness.model.policy import Policy
+from ciharness.model.state import DOCUMENTS, BuildState
+from ciharness.stack.starter import mirror_env
+from ciharness.stages.preflight import check_tools
+
+
+def build_locally(forge: LocalForge, policy: Policy, text: str | None) -> BuildState:
+    """Start the build of `text`, or go on with it. With no text, go on with the newest."""
+    requirement = None if text is None else clean_requirement(text)
+    agent = choose_agent(policy, forge.root)
+    agent.check()
+    os.environ.update(mirror_env(policy.mirrors))
+    with forge.writer() as store:
+        states = [load_build(store, name).state for name in store.builds()]
+        same = [state for state in states if requirement in (None, state.requirement)]
+        if same:
+            state = same[-1]
+            check_tools(store.repository, state.head.commit, state.stack)
+            say(f"Going on with build {state.build}.")
+        elif requirement is None:
+            raise BadInput("There is no requirement, and no build to go on with.", "Give a text, or --file.")
+        else:
+            state = _start(forge, store, policy, requirement, states)
+        return LocalBuild(forge, store, policy, agent, Progress()).run(state.build)
+
+
+def save_recording(forge: LocalForge, state: BuildState, folder: Path) -> None:
+    """Write every answer and patch of the build so far, in the order in which they were given."""
+    recording.start_recording(folder, state.requirement, state.stack)
+    calls = []
+    for path in forge.results(state.build).glob(f"*/{RESULT_FILE}"):
+        result = Result.model_validate_json(path.read_bytes())
+        if result.answer is not None and not result.failure:
+            subject, role, wave = result.job.rsplit("-", 2)
+            calls.append((int(wave[1:]), subject, role, result.answer, path.with_name(PATCH_FILE)))
+    for _, subject, role, answer, patch in sorted(calls)[len(recording.load_recording(folder).calls) :]:
+        feature = subject if subject in state.features else ""
+        recording.record(folder, role, feature, answer, patch.read_bytes() if patch.exists() else b"")
+
+
+def _start(forge: LocalForge, store: Store, policy: Policy, requirement: str, earlier: list[BuildState]) -> BuildState:
+    base = forge.base_branch()
+    tip = store.fetch_branch(base) or base
+    on_base = [state for state in earlier if state.base == base and not state.closed]
+    for state in on_base:
+        if state.status in ("running", "halted"):
+            raise BuildBusy(
+                f"Builds on {base} take turns, and build {state.build} is not finished.",
+                f"Go on with it (`ciharness build`), or give it up (`ciharness rule --build {state.build} stop`).",
+            )
+    repository = store.repository
+    unmerged = [s for s in on_base if s.status == "done" and not repository.is_ancestor(s.head.commit, tip)]
+    after = unmerged[-1].head.commit if unmerged else None
+    check_tools(repository, after or tip, policy.stack)
+    documented = re.findall(rf"^{DOCUMENTS}/([0-9]+)/", "\n".join(repository.paths(tip, DOCUMENTS)), re.MULTILINE)
+    number = 1 + max((int(name) for name in [*documented, *store.builds()] if name.isdecimal()), default=0)
+    state = engine.start(store, str(number), requirement, policy, base, after).state
+    say(f"Starting build {number} from {f'build {unmerged[-1].build}, which is not merged yet' if after else base}.")
+    return state

@@ -1,0 +1,54 @@
+"""A line for each thing that happens in a local build."""
+
+import time
+
+from ciharness.cli.terminal import say
+from ciharness.model.job import Job, Result
+from ciharness.model.state import BuildState
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+
+    def job(self, job: Job, text: str) -> None:
+        self._line(" ".join(dict.fromkeys([job.subject, job.stage])), text)
+
+    def finished(self, job: Job, result: Result) -> None:
+        self.job(job, f"{_summary(result)} ({result.seconds:.0f} s)")
+
+    def published(self, before: BuildState, after: BuildState) -> None:
+        for round_ in after.rounds[len(before.rounds) :]:
+            for finding in round_.findings:
+                place = ":".join(str(part) for part in (finding.file, finding.line) if part)
+                self._line(f"{round_.subject} must fix", f"{_first_line(finding.summary)} {place}")
+        for job in before.claim.jobs if before.claim else []:
+            if feedback := after.lane(job.subject).feedback:
+                self.job(job, f"not taken: {_first_line(feedback)}")
+        for tag in sorted(after.tags.keys() - before.tags.keys()):
+            self._line("tag", tag)
+
+    def _line(self, who: str, text: str) -> None:
+        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
+        say(f"{minutes:3}:{seconds:02}  {who:<20} {text}".rstrip())
+
+
+def _summary(result: Result) -> str:
+    if result.failure:
+        return f"failed: {result.failure.kind}"
+    if result.env_error:
+        return result.env_error.kind
+    if result.verdicts:
+        return ", ".join(f"{verdict.status}, {len(verdict.controls)} controls" for verdict in result.verdicts)
+    if result.tests is None:
+        return str((result.answer or {}).get("verdict", "answered"))
+    faults = [
+        *result.problems,
+        *(fault.detail for fault in result.tests.faults),
+        *(c.name for c in result.tests.failed),
+    ]
+    return f"red: {_first_line(faults[0])}" if faults else f"green, {len(result.tests.cases)} tests"
+
+
+def _first_line(text: str) -> str:
+    return text.strip().partition("\n")[0][:160]

@@ -1,0 +1,38 @@
+"""`ciharness status` and `ciharness report`. Both only look, and so work while a build runs."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ciharness.cli.options import Build, Repo
+
+
+def status(
+    repo: Repo = Path(),
+    build: Build = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+) -> None:
+    """Show each feature's stage, rounds and cost, and the open halts. The exit status is 3 for a halted build."""
+    from ciharness.cli import overview
+    from ciharness.forge.local import LocalForge, load_build
+
+    forge = LocalForge(repo)
+    state = load_build(forge.reader(), build).state
+    if as_json:
+        print(json.dumps(overview.summary(state), indent=2))
+    else:
+        overview.show(state, forge.results(state.build))
+    raise typer.Exit(0 if state.status == "running" else overview.exit_status(state))
+
+
+def report(repo: Repo = Path(), build: Build = None) -> None:
+    """Print the build's report as Markdown, as far as the build has come."""
+    from ciharness.forge.local import LocalForge, load_build
+    from ciharness.report.build_reports import final_report
+    from ciharness.stages.layout import app_at
+
+    store = LocalForge(repo).reader()
+    state = load_build(store, build).state
+    print(final_report(state, app_at(store.repository, state.head.commit)), end="")

@@ -1,0 +1,16 @@
+"""Printing. What agents and apps wrote stays text: no markup, escape sequence or workflow command gets through."""
+
+import sys
+
+from ciharness.report.rendering import visible
+
+
+def inert(text: object) -> str:
+    lines = visible(text).replace("##[", "## [").split("\n")
+    return "\n".join(line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line for line in lines)
+
+
+def say(text: object = "") -> None:
+    # One write, so that the lines of jobs that run side by side do not mix.
+    sys.stdout.write(f"{inert(text)}\n")
+    sys.stdout.flush()

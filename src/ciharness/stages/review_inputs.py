@@ -1,0 +1,60 @@
+"""The mechanical part of a review: the diffs, and what a plain search of them finds."""
+
+import re
+from collections.abc import Iterator
+
+from ciharness.flow.ownership import is_test_of
+from ciharness.model.app_file import Scope
+from ciharness.model.job import Job
+from ciharness.model.lane import Feature
+from ciharness.model.state import DOCUMENTS
+from ciharness.stages.layout import app_at
+from ciharness.stages.work_tree import inputs_folder
+from ciharness.stages.workplace import Workplace
+from ciharness.system.git import Repository
+
+MAX_OBSERVATIONS = 30
+OUTSIDE_ADDRESS = re.compile(r"https?://(?!localhost|127\.0\.0\.1|www\.w3\.org|[\w.-]*example\.)[\w.-]+")
+# The `>` of an arrow function does not end a tag.
+CONTROL_TAG = re.compile(r"<(?:el-)?(?:button|input|select|textarea)\b(?:=>|[^>]){0,2000}>", re.IGNORECASE)
+PAGE_ENDINGS = (".jsx", ".tsx", ".vue", ".html")
+
+
+def lay_out_review(job: Job, place: Workplace) -> list[str]:
+    """Write the diffs into the work tree, and return what deserves the reviewer's eye."""
+    repository, lane, inputs = place.repository, place.state.lane(job.subject), inputs_folder(place.tree)
+    (inputs / "change.diff").write_bytes(_shown(repository, lane.commits))
+    (inputs / "since-last-review.diff").write_bytes(_shown(repository, lane.commits[lane.reviewed_commits :]))
+    feature, app = place.state.features.get(job.subject), app_at(repository, job.commit)
+    found = [seen for path in lane.files for seen in _in_file(repository, job.commit, path, feature)]
+    if app and (scope := app.features.get(job.subject)):
+        found += _in_scope(repository, job.commit, scope)
+    return found[:MAX_OBSERVATIONS]
+
+
+def _shown(repository: Repository, commits: list[str]) -> bytes:
+    present = [commit for commit in commits if repository.has(commit)]
+    return repository.run("show", "--format=# %B", "--first-parent", *present).data if present else b""
+
+
+def _in_file(repository: Repository, commit: str, path: str, feature: Feature | None) -> Iterator[str]:
+    if "lock" in path.rpartition("/")[2] or (feature and is_test_of(feature, path)):
+        return
+    text = (repository.read(commit, path) or b"").decode("utf-8", errors="replace")
+    for address in dict.fromkeys(OUTSIDE_ADDRESS.findall(text)):
+        yield f"{path} names the outside address {address}."
+    for tag in CONTROL_TAG.finditer(text) if path.endswith(PAGE_ENDINGS) else []:
+        if "data-testid" not in tag[0]:
+            line = text.count("\n", 0, tag.start()) + 1
+            yield f"{path}:{line} has a control with no data-testid."
+
+
+def _in_scope(repository: Repository, commit: str, scope: Scope) -> Iterator[str]:
+    def is_written(word: str) -> bool:
+        hits = repository.run("grep", "-lzF", "-e", word, commit, allow=(1,)).names
+        return any(not re.match(rf"\w+:({DOCUMENTS}/|ciharness\.app\.yml)|.*\.(test|spec)\.", hit) for hit in hits)
+
+    yield from (
+        f"The scope's control {d.testid} is in no source file." for d in scope.controls if not is_written(d.testid)
+    )
+    yield from (f"The scope's route {route} is in no source file." for route in scope.routes if not is_written(route))

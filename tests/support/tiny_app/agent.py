@@ -1,0 +1,109 @@
+"""An agent command that builds a tiny notes app, for tests that need the real stages but no npm.
+
+    agent.py [--dead-button] [--useless-fixes N] [--log FILE]
+
+With --dead-button, FE-01 arrives with a Count button that does nothing. The first N fixes then leave it dead.
+"""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+PAGE = "frontend/notes.js"
+APP_FILE = f"""\
+database:
+  engine: sqlite
+backend:
+  cwd: backend
+  run: {json.dumps(shlex.join([sys.executable, "server.py"]))}
+  ready: /api/notes
+tests:
+  backend: {{run: sh tests/run.sh tests/unit}}
+  e2e: {{run: sh tests/run.sh tests/e2e, specs: tests/e2e}}
+"""
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+
+
+def shipped(name):
+    return (HERE / name).read_text(encoding="utf-8")
+
+
+def page(dead):
+    return re.sub(r"(count\]'\)\.onclick = \(\) =>) .*", r"\1 {};", shipped(PAGE)) if dead else shipped(PAGE)
+
+
+def planner():
+    titles = {"REQ-01": "Notes API", "FE-01": "Notes page"}
+    features = [{"id": name, "title": t, "description": t, "criteria": [f"{t} works."]} for name, t in titles.items()]
+    return {"product_spec": "# Notes", "features": features}
+
+
+def architect():
+    write({name: shipped(name) for name in ("backend/server.py", "frontend/index.html", "tests/run.sh")})
+    write({"ciharness.app.yml": APP_FILE, PAGE: "document.querySelector('main').textContent = 'Notes';\n"})
+    write({"tests/unit/smoke.sh": "test -f backend/server.py\n", "tests/e2e/smoke.sh": 'test -n "$BASE_URL"\n'})
+    return {"architecture": "# One Python file and one script"}
+
+
+def splitter():
+    tasks = [{"id": "REQ-01", "sprint": 1}, {"id": "FE-01", "sprint": 1, "depends_on": ["REQ-01"], "routes": ["/"]}]
+    return {"api_contract": "GET and POST /api/notes", "tasks": tasks}
+
+
+def skeleton():
+    write({PAGE: """document.querySelector('main').innerHTML = '<div data-fe-stub="FE-01">FE-01</div>';\n"""})
+    return {"summary": "Added the placeholder."}
+
+
+def spec():
+    scope = {"routes": [{"path": "/", "shows": ["notes.title"]}], "sources": [PAGE]}
+    scope["controls"] = [{"testid": "save", "writes": "notes"}]
+    return {"spec": f"# {feature}", "scope": scope if feature == "FE-01" else None}
+
+
+def develop():
+    if feature == "REQ-01":
+        write({"tests/unit/REQ-01.sh": "grep -q do_POST backend/server.py\n"})
+    else:
+        write({PAGE: page(options.dead_button), "tests/unit/FE-01.sh": f"grep -q Count {PAGE}\n"})
+        write({"tests/e2e/FE-01.sh": 'curl -fsS "$BASE_URL/api/notes"\n'})
+    return {"summary": f"Built {feature}."}
+
+
+def fix():
+    fixes = Path(PAGE).read_text(encoding="utf-8").count("// Fixed.") + 1
+    write({PAGE: page(options.dead_button and fixes <= options.useless_fixes) + "// Fixed.\n" * fixes})
+    return {"summary": "Wired the Count button."}
+
+
+def review():
+    return {"verdict": "approve", "summary": "Good."}
+
+
+def acceptance():
+    criteria = re.findall(r"^- ((?:REQ|FE)-\d+\.\d+):", prompt, re.MULTILINE)
+    return {"criteria": [{"id": name, "met": True, "evidence": "Its test passed."} for name in criteria]}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--dead-button", action="store_true")
+    parser.add_argument("--useless-fixes", type=int, default=0)
+    parser.add_argument("--log", type=Path)
+    options = parser.parse_args()
+    role, feature = os.environ["CIHARNESS_ROLE"], os.environ.get("CIHARNESS_FEATURE", "")
+    prompt = sys.stdin.buffer.read().decode()
+    Path(os.environ["CIHARNESS_ANSWER"]).write_text(json.dumps(globals()[role]()), encoding="utf-8")
+    if options.log:
+        with options.log.open("a", encoding="utf-8") as log:
+            log.write(f"{role} {feature}".strip() + "\n")
