@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 bin=${JAVA_HOME:+$JAVA_HOME/bin/}
+# In any other locale Java cannot open a path that is not ASCII.
+[[ $(locale charmap 2>/dev/null) == UTF-8 ]] || export LC_ALL=C.UTF-8
 
 maven() {
   mvn --batch-mode --no-transfer-progress ${MAVEN_MIRROR_URL:+--global-settings .mvn/mirror.xml} "$@"
