@@ -1,0 +1,215 @@
+"""Gates one feature: looks at each route, drives it, and reconciles what was planned with what was done."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ciharness.errors import StackFailed
+from ciharness.gate import login, looking
+from ciharness.gate.addresses import PARAMETER, fill_route, page_of, url_of
+from ciharness.gate.effects import Noise, learn_noise
+from ciharness.gate.explorer import Explorer
+from ciharness.gate.faults import Fault, key_faults
+from ciharness.gate.identity import attribute
+from ciharness.gate.ledger import Ledger
+from ciharness.gate.locate import Place
+from ciharness.gate.observation import Observation, Screen
+from ciharness.gate.sentinels import Reader, Wanted
+from ciharness.gate.session import Session
+from ciharness.gate.sources import Sources, owns
+from ciharness.gate.tab import Stuck, Unreachable
+from ciharness.gate.trial import Stage
+from ciharness.gate.visit import TRACE, Feature, Visit
+from ciharness.model.app_file import Scope
+from ciharness.model.verdict import EnvError, Verdict
+
+ANONYMOUS_ROUTE = re.compile(r"/(login|signin|sign-in|register|signup|sign-up)$")
+IDLE_SECONDS = 1.2
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to gate, and where the evidence goes."""
+
+    feature: str
+    scope: Scope
+    folder: Path
+    progress: Callable[[str], None]
+    drive: bool = True
+
+
+async def gate_feature(session: Session, sources: Sources, order: Order) -> Verdict:
+    started, routes = time.monotonic(), list(dict.fromkeys(order.scope.routes))
+    order.folder.mkdir(parents=True, exist_ok=True)
+    (order.folder / TRACE).unlink(missing_ok=True)
+    ledger = Ledger(order.feature, len(routes), session.site.app.waivers)
+    feature = Feature(order.feature, order.scope, session, sources, ledger, order.folder, order.progress)
+    left = list(routes)
+    try:
+        async with asyncio.timeout(session.limits.feature):
+            for number, route in enumerate(routes, 1):
+                order.progress(f"{order.feature} {route}")
+                await _gate_route(feature, route, number, drive=order.drive)
+                left.remove(route)
+        if order.drive:
+            _reconcile(feature)
+    except TimeoutError:
+        for route in left:
+            reason = f"The deadline of {session.limits.feature:g} s came before the route was finished."
+            ledger.add_gap("deadline", reason, route, blocking=True)
+        await session.close()
+    except StackFailed as failure:
+        ledger.env_error = EnvError(kind=failure.kind, detail=failure.detail, root_cause_path=failure.root_cause_path)
+        for route in left:
+            ledger.add_gap("stopped", f"The route was not finished: {failure.kind}.", route)
+        await session.close()
+    return ledger.verdict(time.monotonic() - started)
+
+
+def _account(feature: Feature, route: str) -> str | None:
+    site, scope = feature.session.site, feature.scope
+    if route in scope.accounts:
+        return scope.accounts[route]
+    if ANONYMOUS_ROUTE.search(route) or (route == login.form_of(site).route and page_of(route) != "/"):
+        return None
+    return scope.account or next(iter(site.app.accounts), None)
+
+
+async def _gate_route(feature: Feature, route: str, number: int, *, drive: bool) -> None:
+    site, account = feature.session.site, _account(feature, route)
+    shows = feature.scope.shows.get(route, [])
+    rows = {table: site.data.sentinels_of(table, account) or site.seeded[table] for table in site.schema if site.data}
+    filled = fill_route(route, shows, rows, site.schema)
+    if filled is None and not drive:
+        filled = PARAMETER.sub("1", route), {}
+    if filled is None:
+        feature.ledger.add_gap("route", "No seeded row fills the route's parameter.", route, blocking=True)
+        return
+    visit = Visit(feature, route, url_of(site.url, filled[0]), account)
+    wanted = looking.wanted_rows(site, shows, filled[1], account) if site.data and drive else []
+    try:
+        screen = await _look(visit, wanted, number, drive=drive)
+        if screen and drive:
+            tables = [
+                *(each.table for each in wanted),
+                *(duty.writes for duty in feature.scope.controls if duty.writes),
+            ]
+            await Explorer(
+                visit, Stage(feature.session, feature.scope, site.columns(tables), await _noise(visit))
+            ).run()
+            await _check_denials(visit, screen)
+    except (Stuck, Unreachable) as error:
+        visit.gap("stuck", f"The page could not be judged: {error}.", blocking=True)
+        await feature.session.close()
+    if not site.alive():
+        raise StackFailed(
+            "stack-not-ready", f"The app ended while the gate was using it.\n{site.log_tail('backend')[-2000:]}"
+        )
+
+
+async def _look(visit: Visit, wanted: list[Wanted], number: int, *, drive: bool) -> Screen | None:
+    """The route's screen, if it is there and has something to drive."""
+    feature, site = visit.feature, visit.session.site
+
+    def faults(load: Observation) -> list[Fault]:
+        there = not looking.unreached(site, visit.url, load)
+        return looking.load_faults(site, feature.id, load, wanted if there else [], stubs=not drive)
+
+    load = await visit.open()
+    suspects = faults(load)
+    if suspects or looking.unreached(site, visit.url, load) or looking.is_empty(load.after):
+        load = await _linger(visit, await visit.open_to_confirm())
+    await visit.locator.learn_page(load)
+    for fault in faults(load):
+        if fault.identity in {suspect.identity for suspect in suspects}:
+            await visit.report(fault)
+    await visit.end_confirmation()
+    if reason := looking.unreached(site, visit.url, load):
+        visit.gap("route", reason, blocking=True)
+        return None
+    screen = load.after
+    feature.ledger.routes_reached += 1
+    feature.text += f"\n{screen.title}\n{screen.text}\n" + "\n".join(widget.placeholder for widget in screen.widgets)
+    if await visit.session.tab.photograph(feature.folder / f"route-{number}.png"):
+        feature.ledger.screenshots[visit.route] = f"route-{number}.png"
+    for fault in key_faults(screen, "\n".join(site.texts)):
+        await visit.report(fault)
+    _note_gaps(visit, load, wanted, drive=drive)
+    return screen
+
+
+async def _linger(visit: Visit, load: Observation) -> Observation:
+    """Gives a page that fills itself by other means than requests and timers a little real time."""
+    tab = visit.session.tab
+    if not tab.restless and not looking.is_empty(load.after):
+        return load
+    return load.then(await tab.watch(None, lambda: asyncio.sleep(IDLE_SECONDS)))
+
+
+def _note_gaps(visit: Visit, load: Observation, wanted: list[Wanted], *, drive: bool) -> None:
+    site, screen, scope = visit.session.site, load.after, visit.feature.scope
+    if looking.is_empty(screen) and not (screen.stubs and not drive):
+        visit.gap("empty", "The route shows nothing that could be checked.", blocking=True)
+    elif (
+        drive
+        and scope.sources
+        and visit.locator.authors
+        and not any(owns(scope.sources, file) for file in visit.locator.authors)
+    ):
+        visit.gap("empty", "Nothing on the route comes from the feature's source files.", blocking=True)
+    elif drive and screen.stubs and all(widget.shell for widget in screen.widgets) and not wanted:
+        visit.gap("empty", f"The route shows only the placeholder of {screen.stubs[0][0]}.", blocking=True)
+    if screen.rows_beyond:
+        visit.gap("rows", f"{screen.rows_beyond} rows of a long list were read as text only.")
+    if screen.frames:
+        visit.gap("frames", "The gate does not look inside frames.")
+    for host in {call.url.split("/")[2] for call in load.calls if not visit.session.tab.traffic.is_ours(call.url)}:
+        visit.gap(f"outside {host}", f"The page calls {host}, which the gate does not let it reach.")
+    for each in wanted:
+        if not each.rows:
+            visit.gap(f"shows {each.table}", f"{each.table} has no row that the route would show.", blocking=True)
+        for name in Reader(screen, site.seeded, site.schema).unseen(each):
+            visit.gap(f"shows {name}", f"{name} was not checked: the page may show a label or a picture for it.")
+
+
+async def _noise(visit: Visit) -> Noise:
+    tab = visit.session.tab
+    if not (tab.has_timers or tab.restless):
+        return Noise()
+
+    async def idle() -> None:
+        await tab.call("tick")
+        await asyncio.sleep(IDLE_SECONDS if tab.restless else 0)
+
+    return learn_noise(await tab.watch(None, idle), held=not tab.restless)
+
+
+async def _check_denials(visit: Visit, allowed: Screen) -> None:
+    feature = visit.feature
+    for account in feature.scope.denies.get(visit.route, []):
+        other = Visit(feature, visit.route, visit.url, account)
+        other.locator = visit.locator
+        if not looking.gets_route(feature.session.site, visit.url, allowed, await other.open()):
+            continue
+        if looking.gets_route(feature.session.site, visit.url, allowed, await other.open_to_confirm()):
+            expected = f"The account `{account}` is turned away."
+            await other.report(Fault("access-not-denied", expected, "It gets the page.", subject=account))
+        await other.end_confirmation()
+
+
+def _reconcile(feature: Feature) -> None:
+    ledger, route = feature.ledger, feature.scope.routes[0]
+    for duty in feature.scope.controls:
+        selector = attribute("data-testid", duty.testid)
+        if not feature.duties.get(duty.testid):
+            seen = next((control for control in ledger.controls.values() if duty.testid in control.selector), None)
+            why = f"was not seen to do its duty: {seen.detail}" if seen else "was not found on the feature's routes"
+            ledger.add_gap("duty", f"The listed control {why}.", route, selector, blocking=True)
+    shown = "".join(feature.text.lower().split())
+    for text in feature.scope.texts:
+        if "".join(text.lower().split()) not in shown:
+            fault = Fault("literal", f"A page shows “{text}”.", "None does.", subject=text)
+            ledger.add_finding(route, fault, Place(next(iter(feature.sources.owned(feature.scope.sources)), None)))

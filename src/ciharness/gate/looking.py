@@ -1,0 +1,102 @@
+"""What can be told from opening a route: whether it is there, what it shows, and who is turned away."""
+
+from collections.abc import Mapping
+
+from ciharness.gate import words
+from ciharness.gate.addresses import arrived, page_of
+from ciharness.gate.faults import Fault, crash, garbage_faults
+from ciharness.gate.login import is_login_page
+from ciharness.gate.observation import Observation, Screen
+from ciharness.gate.rules.links import says_not_found
+from ciharness.gate.sentinels import Reader, Wanted
+from ciharness.gate.site import Site
+from ciharness.stack.schema import Row
+
+
+def unreached(site: Site, url: str, load: Observation) -> str:
+    """Why the page that opened is not the route, if it is not."""
+    screen = load.after
+    if sign := says_not_found(load):
+        return f"The route does not exist. {sign}"
+    if not screen.url.startswith("http"):
+        return "The route did not load."
+    if not arrived(url, screen.url):
+        return f"Opening the route led to {page_of(screen.url)}."
+    if any(call.kind == "document" and call.refused for call in load.calls) or (
+        len(screen.content) < 6 and _denial(screen)
+    ):
+        return f"The route turns the account away: {_denial(screen) or 'its page was refused'}"
+    if is_login_page(site, screen) and not words.LOGIN.search(url) and (site.app.accounts or page_of(url) != "/"):
+        return "The route asks for a login."
+    return ""
+
+
+def is_empty(screen: Screen) -> bool:
+    """Nothing is there but navigation, or a spinner."""
+    content = [text for text in screen.content if not (words.RUNNING.search(text) and len(text) < 20)]
+    return not (content or screen.pictures or screen.frames or any(not widget.shell for widget in screen.widgets))
+
+
+def wanted_rows(site: Site, shows: list[str], chosen: Mapping[str, Row], account: str | None) -> list[Wanted]:
+    """The seeded rows that a route should show: those that its parameters name, or else the account's."""
+    assert site.data
+    columns: dict[str, list[str]] = {}
+    for name in shows:
+        table, _, column = name.rpartition(".")
+        columns.setdefault(table, []).append(column)
+    return [Wanted(table, names, _rows(site, table, chosen, account)) for table, names in columns.items()]
+
+
+def _rows(site: Site, table: str, chosen: Mapping[str, Row], account: str | None) -> list[Row]:
+    assert site.data
+    if table in chosen:
+        return [chosen[table]]
+    rows = site.data.sentinels_of(table, account) or site.seeded.get(table, [])[:20]
+    for other, row in chosen.items():
+        for column in site.schema[table].values():
+            if column.foreign_key and column.foreign_key[0] == other:
+                return [child for child in site.seeded[table] if child[column.name] == row[column.foreign_key[1]]]
+        for column in site.schema[other].values():
+            if column.foreign_key and column.foreign_key[0] == table:
+                return [parent for parent in site.seeded[table] if parent[column.foreign_key[1]] == row[column.name]]
+    return rows
+
+
+def load_faults(site: Site, feature: str, load: Observation, wanted: list[Wanted], *, stubs: bool) -> list[Fault]:
+    """`stubs` says that placeholders are still in order."""
+    screen = load.after
+    if left := [ref for name, ref in screen.stubs if name == feature and not stubs]:
+        return [
+            Fault(
+                "stub-left", "The feature has replaced its placeholder.", "It is still there.", None, feature, left[0]
+            )
+        ]
+    if cause := crash(load):
+        return [cause]  # Whatever else is missing or wrong may follow from it.
+    reader = Reader(screen, site.seeded, site.schema)
+    return [*garbage_faults(load, "\n".join(site.texts)), *(fault for each in wanted for fault in reader.faults(each))]
+
+
+def _denial(screen: Screen) -> str:
+    return next(
+        (
+            line.text
+            for line in screen.lines
+            if line.zone in ("", "toast") and not line.row and words.DENIED.search(line.text)
+        ),
+        "",
+    )
+
+
+def gets_route(site: Site, url: str, allowed: Screen, load: Observation) -> bool:
+    """Whether an account that must be turned away sees what the rightful one does."""
+    screen = load.after
+    if not arrived(url, screen.url) or page_of(screen.url) != page_of(allowed.url) or is_login_page(site, screen):
+        return False
+    rows, theirs = set(allowed.rows.values()), " ".join(screen.rows.values())
+    leaked = any(text in theirs and any(text in row for row in rows) for text in site.texts if len(text) > 4)
+    refused = any(call.status in (401, 403) for call in load.calls)
+    if refused or _denial(load.shown) not in ("", _denial(allowed)):
+        return leaked
+    expected = set(allowed.content)
+    return leaked or (bool(expected) and len(expected & set(screen.content)) >= 0.8 * len(expected))

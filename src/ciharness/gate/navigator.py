@@ -1,0 +1,94 @@
+"""Brings the page to a state in which a control can be used, by the fewest steps."""
+
+import contextlib
+
+from ciharness.gate.addresses import page_of
+from ciharness.gate.agenda import Task
+from ciharness.gate.hands import Hands
+from ciharness.gate.observation import Screen, Widget
+from ciharness.gate.tab import Unreachable
+from ciharness.gate.trial import Stage, Trial, confirmation
+from ciharness.gate.visit import Visit
+
+
+def usable(screen: Screen, task: Task) -> Widget | None:
+    instances = screen.instances(task.widget.key)
+    enabled = [widget for widget in instances if not widget.disabled]
+    return next(iter(enabled or (instances if task.role.wakes else [])), None)
+
+
+class Navigator:
+    def __init__(self, visit: Visit, stage: Stage) -> None:
+        self.visit = visit
+        self.stage = stage
+        self.home = page_of(visit.session.tab.screen.url)
+        self.last: Task | None = None
+        """The control that was used last."""
+        self.is_fresh = True
+        """Nothing was done since the page loaded."""
+
+    @property
+    def screen(self) -> Screen:
+        return self.visit.session.tab.screen
+
+    def is_home(self, screen: Screen) -> bool:
+        return page_of(screen.url) == self.home
+
+    async def reload(self, *, to_confirm: bool = False) -> None:
+        await (self.visit.open_to_confirm() if to_confirm else self.visit.open())
+        self.last, self.is_fresh = None, True
+
+    async def reach(self, task: Task) -> Widget:
+        if not self.is_fresh:
+            with contextlib.suppress(Unreachable):
+                return await self._walk(task)
+            await self.reload()
+        return await self._walk(task)
+
+    async def _walk(self, task: Task) -> Widget:
+        hands = Hands(self.visit.session.tab)
+        self.is_fresh = False
+        if not self.is_home(self.screen) and not (task.widget.shell and usable(self.screen, task) and self._is_sound()):
+            await hands.back()
+            self.last = None
+            if not self.is_home(self.screen):
+                raise Unreachable("its page was left")
+        chain = task.chain
+        start = self._start(chain)
+        if (start is None or not chain[start].widget.layer) and self.screen.layers:
+            await hands.dismiss()
+            self.last = None
+            start = self._start(chain)
+        if start is None:
+            raise Unreachable("it stayed disabled" if task.widget.disabled else "it did not come back to the page")
+        for step, following in zip(chain[start:], chain[start + 1 :], strict=False):
+            await self._replay(step, following)
+        if widget := usable(self.screen, task):
+            return widget
+        raise Unreachable("it did not come back to the page")
+
+    def _is_sound(self) -> bool:
+        """Navigation can go on from another page, unless the last control broke that one."""
+        return bool(self.screen.content)
+
+    def _start(self, chain: list[Task]) -> int | None:
+        """The last step that can be taken from here."""
+        ready = [
+            index
+            for index, step in enumerate(chain)
+            if usable(self.screen, step) and (not step.is_bound or step.parent is self.last)
+        ]
+        return ready[-1] if ready else None
+
+    async def _replay(self, step: Task, following: Task) -> None:
+        if (widget := usable(self.screen, step)) is None:
+            raise Unreachable(f"“{step.widget.label}” did not come back to the page")
+        trial = Trial(self.stage, widget)
+        for instance in trial.instances():  # What a row reveals may depend on its state.
+            trial.widget = instance
+            await step.role.reveal(trial)
+            if not usable(self.screen, following) and trial.seen and (agree := confirmation(trial.seen[-1])):
+                await trial.hands.click(agree)
+            self.last = step
+            if usable(self.screen, following) or not instance.row or not await trial.hands.dismiss():
+                return

@@ -1,0 +1,94 @@
+// What a page does outside its own DOM: requests under way, and effects such as printing or copying.
+let events = [];
+let pending = 0;
+let pendingSince = 0;
+let streams = 0;
+const listeners = new WeakMap();
+
+function wrap(owner, name, around) {
+  const original = owner?.[name];
+  if (typeof original !== "function") return;
+  owner[name] = function (...args) {
+    return around.call(this, () => original.apply(this, args), args);
+  };
+}
+
+function note(kind, detail = "") {
+  if (events.length < 50 && !events.some((event) => event[0] === kind && event[1] === detail)) events.push([kind, detail]);
+}
+
+function begun() {
+  const since = pendingSince;
+  pending += 1;
+  return () => {
+    if (since === pendingSince) pending -= 1;
+  };
+}
+
+// The page gets a promise of its own, so that a rejection it leaves unhandled is still reported as one.
+const tracked = (call) => call().finally(begun());
+const isLongLived = (url) => new RegExp(settings.longLived, "i").test(String(url?.url ?? url).split("?")[0]);
+wrap(window, "fetch", (call, [url]) => (isLongLived(url) ? call() : tracked(call)));
+for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, tracked);
+wrap(XMLHttpRequest.prototype, "open", function (call, [, url]) {
+  if (!isLongLived(url)) this.addEventListener("loadstart", () => this.addEventListener("loadend", begun(), { once: true }), { once: true });
+  return call();
+});
+
+const noted = (kind) => (call) => (note(kind), call());
+const replaced = (kind) => (_, args) => (note(kind, typeof args[0] === "string" ? args[0] : ""), Promise.resolve());
+wrap(window, "print", replaced("print"));
+wrap(window.Clipboard?.prototype, "writeText", replaced("clipboard"));
+wrap(window.Clipboard?.prototype, "write", replaced("clipboard"));
+wrap(Navigator.prototype, "share", replaced("share"));
+wrap(Element.prototype, "requestFullscreen", noted("fullscreen"));
+wrap(Document.prototype, "exitFullscreen", noted("fullscreen"));
+wrap(Document.prototype, "execCommand", (call, [command]) => (note(command === "copy" ? "clipboard" : "edit"), call()));
+wrap(HTMLMediaElement.prototype, "play", noted("media"));
+wrap(HTMLMediaElement.prototype, "pause", noted("media"));
+wrap(window.SpeechSynthesis?.prototype, "speak", noted("media"));
+wrap(window.Notification, "requestPermission", noted("permission"));
+wrap(window.Geolocation?.prototype, "getCurrentPosition", noted("permission"));
+wrap(HTMLInputElement.prototype, "showPicker", replaced("file chooser"));
+for (const name of ["fill", "stroke", "fillRect", "clearRect", "drawImage", "fillText"]) {
+  wrap(CanvasRenderingContext2D.prototype, name, noted("canvas"));
+}
+wrap(window, "open", (call, [url]) => (note("window", url ? new URL(url, location.href).href : ""), call()));
+
+function noteDownload(element) {
+  if (element instanceof HTMLAnchorElement && element.hasAttribute("download")) note("download", element.href);
+}
+wrap(HTMLElement.prototype, "click", function (call) {
+  noteDownload(this);
+  if (this instanceof HTMLInputElement && this.type === "file") note("file chooser");
+  return call();
+});
+addEventListener("click", (event) => noteDownload(event.target.closest?.("a")), true);
+addEventListener("invalid", (event) => note("invalid", event.target.validationMessage), true);
+
+const isHotReload = (protocols) => /^vite-/.test(String(protocols));
+for (const name of ["WebSocket", "EventSource"]) {
+  window[name] = new Proxy(window[name], {
+    construct(target, args, as) {
+      if (!isHotReload(args[1])) streams += 1;
+      return Reflect.construct(target, args, as);
+    },
+  });
+}
+wrap(WebSocket.prototype, "send", function (call, [data]) {
+  if (isHotReload(this.protocol)) return call();
+  note(settings.readOnly ? "withheld" : "socket", typeof data === "string" ? data.slice(0, 2000) : "");
+  return settings.readOnly ? undefined : call();
+});
+
+wrap(EventTarget.prototype, "addEventListener", function (call, [type]) {
+  if ((type === "click" || type === "dblclick") && this instanceof Element) {
+    listeners.set(this, (listeners.get(this) ?? new Set()).add(type));
+  }
+  return call();
+});
+
+function listensTo(element, type) {
+  const reactName = type === "click" ? "onClick" : "onDoubleClick";
+  return Boolean(listeners.get(element)?.has(type) || element[`on${type}`] || reactPart(element, "Props")?.[reactName]);
+}

@@ -1,0 +1,85 @@
+"""The roles that a control can have. To add one, write its rule and give it a line in ROLES."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from ciharness.gate import words
+from ciharness.gate.forms import Forms, is_add, is_button, is_save, is_search
+from ciharness.gate.identity import has_testid
+from ciharness.gate.observation import Widget
+from ciharness.gate.rules import buttons, deleting, fields, links, lists, saving
+from ciharness.gate.trial import Outcome, Trial
+from ciharness.gate.words import says
+from ciharness.model.app_file import Scope
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a role may depend on, beside the control itself."""
+
+    forms: Forms
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    fits: Callable[[Widget, Setting], bool]
+    rule: Callable[[Trial], Awaitable[Outcome]]
+    turn: int
+    """Lower turns come first. What hides rows, destroys them or leaves the page comes late."""
+    reveal: Callable[[Trial], Awaitable[object]] = buttons.reveal
+    """Repeats as little of the action as brings back the controls that it revealed."""
+    per_opener: bool = False
+    """Driven again for each control that opens it: one form may both create and edit."""
+    wakes: bool = False
+    """Its rule can enable it, so it is driven even when it is disabled."""
+
+
+def _saves(widget: Widget, setting: Setting) -> bool:
+    return (is_save(widget) or is_add(widget)) and bool(setting.forms.saved_by(widget))
+
+
+def _deletes(widget: Widget, setting: Setting) -> bool:
+    listed = any(duty.deletes and has_testid(widget, duty.testid) for duty in setting.scope.controls)
+    return not widget.is_field and (listed or (widget.kind != "link" and says(widget, words.DELETE)))
+
+
+def _pages(widget: Widget, _: Setting) -> bool:
+    return not widget.is_field and ((widget.pager and widget.kind != "link") or says(widget, words.PAGING))
+
+
+def _sorts(widget: Widget, _: Setting) -> bool:
+    named = words.SORT.search(f"{widget.name} {words.spaced(widget.testid)}") or words.ARROW.search(widget.name)
+    return widget.kind == "sort" or (is_button(widget) and widget.header and bool(named))
+
+
+def _named(meaning: words.Meaning) -> Callable[[Widget, Setting], bool]:
+    return lambda widget, _: widget.kind in ("button", "pointer") and says(widget, meaning)
+
+
+def _kind(*kinds: str) -> Callable[[Widget, Setting], bool]:
+    return lambda widget, _: widget.kind in kinds
+
+
+# The first that fits is the control's role.
+ROLES = (
+    Role("logout", lambda widget, _: not widget.is_field and says(widget, words.LOGOUT), buttons.press, 99),
+    Role("pager", _pages, lists.turn_page, 35),
+    Role("sort", _sorts, lists.sort, 15),
+    Role("tab", _kind("tab"), lists.switch_tab, 55),
+    Role("save", _saves, saving.save, 10, saving.reveal, per_opener=True, wakes=True),
+    Role("delete", _deletes, deleting.delete, 70, wakes=True),
+    Role("link", _kind("link"), links.follow, 80),
+    Role("menu", lambda widget, _: widget.shell and not widget.is_field, buttons.press, 85),
+    Role("search", lambda widget, _: is_search(widget), fields.search, 39, wakes=True),
+    Role("reset", _named(words.RESET), buttons.reset, 50, wakes=True),
+    Role("cancel", _named(words.CANCEL), buttons.press, 30),
+    Role("toggle", _kind("checkbox", "radio"), fields.toggle, 38, fields.reveal),
+    Role("field", lambda widget, _: widget.is_field, fields.enter, 40, fields.reveal),
+    Role("button", lambda widget, _: True, buttons.press, 20, wakes=True),
+)
+
+
+def role_of(widget: Widget, setting: Setting) -> Role:
+    return next(role for role in ROLES if role.fits(widget, setting))

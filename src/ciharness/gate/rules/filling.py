@@ -1,0 +1,126 @@
+"""Giving every field of a form a value of its own."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ciharness.gate.forms import Forms, distance
+from ciharness.gate.observation import Screen, Widget
+from ciharness.gate.tab import Unreachable
+from ciharness.gate.trial import Trial
+from ciharness.gate.values import Entry
+
+MOST_FIELDS = 80
+MOST_TICKS = 4
+
+
+@dataclass
+class Filling:
+    """One pass over a form. Choosing in one field may bring others, so the form is read again until none is new."""
+
+    trial: Trial
+    fields: Callable[[Screen], list[Widget]]
+    attempt: int = 0
+    originals: dict[int, str] = field(default_factory=dict)
+    """By slot, what the fields held before the first pass."""
+    entries: dict[int, Entry] = field(default_factory=dict)
+    unfilled: list[Widget] = field(default_factory=list)
+    _visited: set[int] = field(default_factory=set)
+    _positions: Counter[str] = field(default_factory=Counter)
+
+    async def run(self) -> None:
+        hands = self.trial.hands
+
+        async def fill_all() -> None:
+            while len(self._visited) < MOST_FIELDS and (fresh := self._fresh()):
+                for widget in fresh:
+                    self._visited.add(widget.ref)
+                    await self._fill(widget, fresh)
+                await hands.tab.call("blur")
+                await hands.tab.call("quiet", 0, 450)
+                await hands.tab.read()
+
+        seen = await hands.during(None, fill_all)
+        self.trial.entries = list(self.entries.values())
+        # An exception in a change handler is the form's fault, whichever field it was.
+        seen.actor = self.trial.widget
+        seen.before = seen.after if not seen.errors else seen.before
+        self.trial.own(seen)
+
+    def held(self) -> list[Entry]:
+        """The entries as the form holds them now. A page may tidy a value, or work it out from others."""
+        now = {widget.ref: widget for widget in self.trial.screen.widgets}
+        kept = []
+        for entry in self.entries.values():
+            widget = now.get(entry.widget.ref)
+            if widget and entry.widget.kind == "text" and entry.trace != "none" and widget.value != entry.value:
+                if widget.value not in ("", entry.widget.value):
+                    kept.append(Entry(entry.widget, widget.value.replace(",", ""), entry.trace))
+            elif widget and not widget.disabled:
+                kept.append(entry)
+        return kept
+
+    def _fresh(self) -> list[Widget]:
+        usable = (w for w in self.fields(self.trial.screen) if not w.disabled and not w.readonly)
+        return [widget for widget in usable if widget.ref not in self._visited]
+
+    async def _fill(self, widget: Widget, form: list[Widget]) -> None:
+        original = self.originals.setdefault(widget.slot, widget.value)
+        if widget.kind in ("radio", "checkbox") and not self._should_click(widget, form):
+            if widget.kind == "checkbox" and widget.value:
+                self.entries[widget.ref] = Entry(widget, "on", "flag")
+            return
+        sort = widget.key if widget.kind == "select" else widget.type or widget.kind
+        wish = self.trial.wish(widget, self._positions[sort], self.attempt)
+        self._positions[sort] += 1
+        entry = None
+        with contextlib.suppress(Unreachable):
+            entry = await self.trial.hands.enter(wish, original)
+            if widget.kind == "select" and widget.tag == "select":
+                await self.trial.hands.tab.call("quiet", 0, 0, 1)  # The next list may depend on this choice.
+        if entry:
+            self.entries[widget.ref] = entry
+        else:
+            self.unfilled.append(widget)
+
+    def _should_click(self, widget: Widget, form: list[Widget]) -> bool:
+        clicked = [entry.widget for entry in self.entries.values() if entry.widget.kind == widget.kind]
+        if widget.kind == "checkbox":
+            return not widget.value and not widget.header and len(clicked) < MOST_TICKS
+        return not widget.value and not any(same_group(widget, other, form) for other in clicked)
+
+
+def same_group(radio: Widget, other: Widget, among: list[Widget]) -> bool:
+    if radio.field and other.field:
+        return radio.field == other.field
+    closest = min(
+        (distance(radio, each) for each in among if each.kind == "radio" and each.ref != radio.ref), default=0
+    )
+    return other.kind == "radio" and distance(radio, other) <= closest
+
+
+def fields_of(button: Widget) -> Callable[[Screen], list[Widget]]:
+    def find(screen: Screen) -> list[Widget]:
+        now = screen.current(button)
+        return Forms(screen).saved_by(now) if now else []
+
+    return find
+
+
+def fields_near(button: Widget) -> Callable[[Screen], list[Widget]]:
+    """The closest fields, for a button that has none of its own."""
+
+    def find(screen: Screen) -> list[Widget]:
+        now = screen.current(button) or button
+        fields = [
+            widget
+            for widget in screen.reachable
+            if widget.is_field and widget.layer == now.layer and not widget.pager and widget.row in (0, now.row)
+        ]
+        if in_form := [widget for widget in fields if now.form and widget.form == now.form]:
+            return in_form
+        closest = min((distance(now, widget) for widget in fields), default=0)
+        return [widget for widget in fields if distance(now, widget) == closest]
+
+    return find

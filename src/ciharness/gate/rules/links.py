@@ -1,0 +1,98 @@
+"""A link leads to a page that exists."""
+
+import re
+from urllib.parse import urlsplit
+
+from ciharness.gate import words
+from ciharness.gate.addresses import matches, page_of, url_of
+from ciharness.gate.effects import left_page
+from ciharness.gate.observation import Exchange, Observation, Screen, Widget
+from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
+
+EXISTS = "It leads to a page that exists."
+UNBOUND = re.compile(r"[/=](undefined|null|NaN|\[object[ %].*|:\w+)(?=$|[/?&#])")
+HOMES = re.compile(r"^/?#?/?(home|index|dashboard|main)?$")
+
+
+async def follow(trial: Trial) -> Outcome:
+    link = trial.widget
+    if not trial.stage.session.tab.traffic.is_ours(link.href) and not link.href.startswith(("blob:", "data:")):
+        return alive("leads outside the app, and was not followed")
+    if link.href == trial.screen.url or (page_of(link.href) == page_of(trial.screen.url) and link.active):
+        away = [w for w in trial.screen.reachable if _leads_elsewhere(trial, w)]
+        if away:
+            await trial.prepare(next((other for other in away if other.shell == link.shell), away[0]))
+        if not away or not trial.screen.instances(link.key):
+            return unsure("it leads to the page that it is on, and no other page has it")
+    seen = await trial.commit()
+    if outcome := await arrival(trial, seen):
+        return outcome
+    if found := trial.effects(seen):
+        return alive(found)
+    if page_of(link.href) == page_of(seen.after.url):
+        return unsure("it leads to the page that it is on")
+    return accuse(link, "dead-control", f"It opens {page_of(link.href)}.", "Nothing happens.")
+
+
+def _leads_elsewhere(trial: Trial, other: Widget) -> bool:
+    ours = other.kind == "link" and trial.stage.session.tab.traffic.is_ours(other.href)
+    harmless = not words.says(other, words.LOGOUT) and not words.says(other, words.DELETE) and not other.hover
+    return ours and harmless and page_of(other.href) != page_of(trial.screen.url) and "/api/" not in other.href
+
+
+def says_not_found(seen: Observation) -> str:
+    """The sign that the router, the server or the page gives of a route that does not exist."""
+    missing = [call for call in seen.calls if call.kind == "document" and call.status == 404 and not call.writes]
+    lines = [line.text for line in seen.new_lines if not line.row and len(line.text) < 80]
+    worded = [f"The page says “{text}”." for text in lines if words.NOT_FOUND.search(text)]
+    return next(iter([*(f"{call} answered 404." for call in missing), *worded, *seen.warnings]), "")
+
+
+async def arrival(trial: Trial, seen: Observation) -> Outcome | None:
+    """An accusation, if the action led to a page or a file that is not there."""
+    actor = seen.actor or trial.widget
+    await _fetch_downloads(trial, seen)
+    target = actor.href if actor.kind == "link" else seen.shown.url
+    if not left_page(seen) and (actor.kind != "link" or page_of(target) == page_of(seen.before.url)):
+        return None
+    if any(seen.details("download")) or (target == seen.before.url and not seen.warnings):
+        return None
+    sign = says_not_found(seen) or ("Its address holds no value." if UNBOUND.search(target) else "")
+    declared = [route for scope in trial.stage.session.site.app.features.values() for route in scope.routes]
+    if not sign and left_page(seen) and not any(matches(route, target) for route in declared):
+        sign = await _lands_like_nowhere(trial, seen, target)
+    return accuse(actor, "broken-link", EXISTS, f"It leads to {page_of(target)}. {sign}") if sign else None
+
+
+async def _fetch_downloads(trial: Trial, seen: Observation) -> None:
+    """The browser does not tell how a download or another window fared, so the gate asks for the same address."""
+    tab = trial.stage.session.tab
+    known = {exchange.url for exchange in seen.exchanges if exchange.status}
+    for url in {url for url in seen.details("download", "window") if tab.traffic.is_ours(url)} - known:
+        answer = await tab.call("download", 0, url)
+        if answer["status"] >= 400:
+            trial.seen[-1].exchanges.append(Exchange("GET", url, "fetch", "", answer["status"], answer["text"][:300]))
+
+
+async def _lands_like_nowhere(trial: Trial, seen: Observation, target: str) -> str:
+    """Many routers answer an unknown address with an empty page, or send it home."""
+    redirected = page_of(target) != page_of(seen.after.url)
+    empty = not set(seen.after.content) - set(seen.before.content) and len(seen.after.content) < len(
+        seen.before.content
+    )
+    if HOMES.search(page_of(target)) or not (redirected or (empty and not seen.after.rows)):
+        return ""
+    session = trial.stage.session
+    if any(widget.type == "password" for widget in seen.after.widgets):
+        return ""
+    if not trial.careful:
+        return "It may not exist."
+    prefix = "#" if urlsplit(target).fragment.startswith("/") else ""
+    nowhere = await session.peek(url_of(session.site.url, f"{prefix}/no-such-page-zq"))
+    if redirected and page_of(nowhere.url) == page_of(seen.after.url):
+        return f"The app sends it to {page_of(nowhere.url)}, as it does any unknown address."
+    return "The page is empty, as for any unknown address." if not redirected and _alike(nowhere, seen.after) else ""
+
+
+def _alike(one: Screen, other: Screen) -> bool:
+    return one.content == other.content

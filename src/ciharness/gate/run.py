@@ -1,0 +1,94 @@
+"""The gate's two entry points: an app that it starts itself, and one that is running already."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ciharness.errors import BadInput, StackFailed
+from ciharness.gate.addresses import url_of
+from ciharness.gate.browser import Chromium, find_browser, launch
+from ciharness.gate.feature import Order, gate_feature
+from ciharness.gate.ledger import Ledger
+from ciharness.gate.limits import FEATURE_SECONDS, Limits
+from ciharness.gate.session import Session
+from ciharness.gate.site import Site
+from ciharness.gate.sources import Sources
+from ciharness.model.app_file import AppFile, Scope
+from ciharness.model.verdict import EnvError, Verdict
+from ciharness.stack.running import start_stack
+
+URL_FEATURE = "app"
+
+
+def _silent(_: str) -> None:
+    pass
+
+
+def gate_app(
+    app: AppFile,
+    root: Path,
+    features: Sequence[str],
+    out: Path,
+    *,
+    progress: Callable[[str], None] = _silent,
+    deadline: float = FEATURE_SECONDS,
+    drive: bool = True,
+) -> list[Verdict]:
+    """Starts the app once for all features. Without `drive` it only opens the routes, and accepts placeholders."""
+    if unknown := [feature for feature in features if feature not in app.features]:
+        raise BadInput(f"The app file has no feature {unknown[0]}.", f"It has: {', '.join(app.features) or 'none'}.")
+    browser = find_browser()
+    orders = [Order(feature, app.features[feature], out / feature, progress, drive) for feature in features]
+    with tempfile.TemporaryDirectory(prefix="ciharness-logs-") as logs:
+        try:
+            progress("Starting the app")
+            with start_stack(app, root, Path(logs)) as stack:
+                site = Site(stack.url, stack.origins, app, root, stack)
+                return asyncio.run(_launch_and_gate(browser, site, orders, Limits(feature=deadline)))
+        except StackFailed as failure:
+            return [_blocked(order, failure) for order in orders]
+        finally:
+            for order in orders:
+                shutil.copytree(logs, order.folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+
+
+def gate_url(
+    url: str,
+    routes: Sequence[str],
+    out: Path,
+    *,
+    allow_writes: bool,
+    progress: Callable[[str], None] = _silent,
+    deadline: float = FEATURE_SECONDS,
+    origins: Sequence[str] = (),
+) -> Verdict:
+    """With no routes, the URL itself is the one. `origins` are others that belong to the app, such as its API's."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise BadInput(f"{url} is not the address of a web app.", "Give one like http://localhost:5173.")
+    own_route = url.removeprefix(f"{parts.scheme}://{parts.netloc}") or "/"
+    planned = [route if route.startswith(("/", "#")) else f"/{route}" for route in routes or [own_route]]
+    site = Site(url, [url_of(url, "/"), *origins], read_only=not allow_writes)
+    order = Order(URL_FEATURE, Scope(routes=planned), out / URL_FEATURE, progress)
+    return asyncio.run(_launch_and_gate(find_browser(), site, [order], Limits(feature=deadline)))[0]
+
+
+async def _launch_and_gate(browser: str | None, site: Site, orders: Sequence[Order], limits: Limits) -> list[Verdict]:
+    async with launch(browser) as chromium:
+        return await gate_site(chromium, site, orders, limits)
+
+
+async def gate_site(chromium: Chromium, site: Site, orders: Sequence[Order], limits: Limits) -> list[Verdict]:
+    session, sources = Session(chromium, site, limits), Sources(site.root, site.front_folder)
+    try:
+        return [await gate_feature(session, sources, order) for order in orders]
+    finally:
+        await session.close()
+
+
+def _blocked(order: Order, failure: StackFailed) -> Verdict:
+    error = EnvError(kind=failure.kind, detail=failure.detail, root_cause_path=failure.root_cause_path)
+    return Ledger(order.feature, len(set(order.scope.routes)), env_error=error).verdict(0)

@@ -1,0 +1,152 @@
+"""The tab that the gate works in: who is logged in, and how to get back to a clean page."""
+
+import contextlib
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from playwright.async_api import Error as BrowserError
+
+from ciharness.errors import StackFailed
+from ciharness.gate import login
+from ciharness.gate.addresses import page_of, url_of
+from ciharness.gate.browser import Chromium
+from ciharness.gate.limits import Limits
+from ciharness.gate.observation import Observation, Screen
+from ciharness.gate.site import Site
+from ciharness.gate.tab import Stuck, Tab, Unreachable
+from ciharness.gate.values import token
+from ciharness.stack.build_errors import plain, root_cause
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What the browser holds once an account has logged in."""
+
+    cookies: list[Any]
+    storage: list[dict[str, str]]
+
+
+NOBODY = Identity([], [{}, {}])
+
+
+class Session:
+    def __init__(self, chromium: Chromium, site: Site, limits: Limits) -> None:
+        self.chromium = chromium
+        self.site = site
+        self.limits = limits
+        self.account: str | None = None
+        self.serials = itertools.count(1)
+        self._tab: Tab | None = None
+        self._identities: dict[str, Identity] = {}
+        self._tracing = False
+
+    @property
+    def tab(self) -> Tab:
+        assert self._tab, "No page was opened."
+        return self._tab
+
+    async def close(self) -> None:
+        tab, self._tab, self._tracing = self._tab, None, False
+        if tab:
+            await tab.close()
+
+    async def open(self, url: str, account: str | None, *, fresh: bool = False, trace: bool = False) -> Observation:
+        """Loads a page with the seeded data, and with no more in the browser than the account's login."""
+        if fresh or self._tab is None:
+            await self._new_tab(trace=trace)
+        self.account = account
+        try:
+            seen = await self._load(url)
+            if account and self._is_logged_out(seen, url):
+                del self._identities[account]  # Logging out may have ended it on the server too.
+                seen = await self._load(url)
+        except BrowserError as error:
+            raise Stuck(error.message.partition("\n")[0]) from error
+        self.tab.steps[:] = [*([f"Log in as {account}"] if account else []), f"Open {page_of(url)}"]
+        return seen
+
+    async def peek(self, url: str) -> Screen:
+        """What the same account sees at another address, leaving this tab as it is."""
+        other = Session(self.chromium, self.site, self.limits)
+        other._identities = self._identities
+        try:
+            return (await other.open(url, self.account)).after
+        finally:
+            await other.close()
+
+    async def end_trace(self, path: Path | None) -> None:
+        if self._tracing and self._tab:
+            self._tracing = False
+            with contextlib.suppress(BrowserError):
+                await self.tab.context.tracing.stop(path=path)
+
+    async def check_build(self, seen: Observation) -> None:
+        """A module that does not compile says nothing about behaviour."""
+        broken = [each for each in seen.exchanges if each.kind == "script" and each.status == 500]
+        if not (broken or seen.after.build_error):
+            return
+        log = self.site.log_tail("frontend")
+        detail = plain(seen.after.build_error).strip() or f"{broken[0]} answered 500.\n{log[-1500:]}"
+        clues = [detail, log, *(f"error in {each.path}: " for each in broken)]
+        root, folder = self.site.root, self.site.front_folder
+        blamed = next(filter(None, (root_cause(clue, root, folder) for clue in clues)), None) if root else None
+        raise StackFailed("build-failed", detail[:3000], blamed)
+
+    async def _new_tab(self, *, trace: bool) -> None:
+        await self.close()
+        site = self.site
+        self._tab = await Tab.create(self.chromium, site.origins, self.limits, read_only=site.read_only)
+        self._tab.stored = site.texts
+        self._tab.traffic.prompt_answer = token(next(self.serials))
+        if trace:
+            await self._tab.context.tracing.start(snapshots=True, screenshots=False)
+            self._tracing = True
+
+    async def _load(self, url: str) -> Observation:
+        if self.account and self.account not in self._identities:
+            self._identities[self.account] = await self._log_in(self.account)
+        await self._become(self._identities[self.account] if self.account else NOBODY)
+        self.site.restore()
+        return await self._visit(url)
+
+    async def _visit(self, url: str) -> Observation:
+        seen = await self.tab.open(url)
+        if any(each.kind == "script" and each.status == 504 for each in seen.exchanges):
+            seen = await self.tab.open(url)  # Vite found a new dependency, and has replaced the ones it served.
+        await self.check_build(seen)
+        return seen
+
+    async def _become(self, identity: Identity) -> None:
+        tab = self.tab
+        is_new = tab.page.url == "about:blank"
+        if not is_new:
+            await tab.context.clear_cookies()
+        if identity.cookies:
+            await tab.context.add_cookies(identity.cookies)
+        if is_new and not any(identity.storage):
+            return
+        with contextlib.suppress(Unreachable):
+            if tab.page.url.startswith(url_of(self.site.url, "/")):
+                await tab.call("restoreStorage", 0, identity.storage)
+                return
+        await login.open_blank(tab, self.site)
+        await tab.call("restoreStorage", 0, identity.storage)
+
+    async def _log_in(self, account: str) -> Identity:
+        site, tab = self.site, self.tab
+        await self._become(NOBODY)
+        site.restore()
+        if site.app.login and site.app.login.api and not site.app.login.form:
+            await login.by_api(tab, site, account, site.app.login.api)
+        else:
+            await self._visit(url_of(site.url, login.form_of(site).route))
+            await self.check_build(await login.by_form(tab, site, account))
+        if site.data:
+            site.data.checkpoint()  # The login may live in a table.
+        return Identity(cast(list[Any], await tab.context.cookies()), await tab.call("saveStorage"))
+
+    def _is_logged_out(self, seen: Observation, url: str) -> bool:
+        asked = login.is_login_page(self.site, seen.after) and page_of(url) != page_of(login.form_of(self.site).route)
+        return asked or any(call.status == 401 for call in seen.calls)

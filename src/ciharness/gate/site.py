@@ -1,0 +1,79 @@
+"""The app as the gate meets it: an address, and perhaps a database, logs and source files behind it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from ciharness.gate.persistence import Schema, Tables
+from ciharness.gate.words import spaced
+from ciharness.model.app_file import AppFile
+from ciharness.stack.data import Data
+from ciharness.stack.running import RunningStack
+from ciharness.stack.schema import Column
+
+
+@dataclass
+class Site:
+    url: str
+    origins: Sequence[str]
+    app: AppFile = field(default_factory=AppFile)
+    root: Path | None = None
+    stack: RunningStack | None = None
+    read_only: bool = False
+    """Its data is live, so no request may write."""
+
+    @property
+    def data(self) -> Data | None:
+        return self.stack.data if self.stack else None
+
+    @property
+    def front_folder(self) -> str:
+        process = self.app.frontend or self.app.backend
+        return process.cwd if process else "."
+
+    @cached_property
+    def schema(self) -> Schema:
+        return {name: table.columns for name, table in self.data.tables.items()} if self.data else {}
+
+    @cached_property
+    def seeded(self) -> Tables:
+        """Every row as it is after seeding."""
+        self.restore()
+        return self.dump()
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        """The free text in the database."""
+        cells = (
+            cell
+            for table, rows in self.seeded.items()
+            for row in rows[:500]
+            for name, cell in row.items()
+            if not self.schema[table][name].allowed
+        )
+        return frozenset(cell for cell in cells if isinstance(cell, str))
+
+    def columns(self, tables: Sequence[str]) -> dict[str, tuple[Column, list[str]]]:
+        """By spaced name, each column and values that it takes. Where names clash, the first table given wins."""
+        found: dict[str, tuple[Column, list[str]]] = {}
+        for table in [*tables, *self.schema]:
+            for column in self.schema.get(table, {}).values():
+                source, name = column.foreign_key or (table, column.name)
+                values = column.allowed or [row[name] for row in self.seeded.get(source, [])[:5]]
+                if not column.primary_key:
+                    found.setdefault(spaced(column.name), (column, [str(v) for v in values if v is not None]))
+        return found
+
+    def dump(self) -> Tables:
+        return self.data.dump() if self.data else {}
+
+    def restore(self) -> None:
+        if self.data:
+            self.data.restore()
+
+    def alive(self) -> bool:
+        return self.stack is None or self.stack.alive()
+
+    def log_tail(self, side: str) -> str:
+        return self.stack.log_tail(side, 30_000) if self.stack else ""

@@ -1,0 +1,108 @@
+"""One route of one feature: how to open it, and how what is found there is written down."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ciharness.gate.faults import Fault
+from ciharness.gate.identity import has_testid
+from ciharness.gate.ledger import Ledger, finding_id
+from ciharness.gate.locate import Locator
+from ciharness.gate.observation import Observation, Widget
+from ciharness.gate.session import Session
+from ciharness.gate.sources import Sources, marks_of, owns
+from ciharness.gate.trial import ControlVerdict
+from ciharness.model.app_file import Scope
+from ciharness.model.verdict import Control
+
+TRACE = "trace.zip"
+LOG_CHARS = 1200
+
+
+@dataclass
+class Feature:
+    """What all routes of a feature share."""
+
+    id: str
+    scope: Scope
+    session: Session
+    sources: Sources
+    ledger: Ledger
+    folder: Path
+    progress: Callable[[str], None]
+    shell_driven: set[str] = field(default_factory=set)
+    """The keys of navigation that an earlier route had too."""
+    duties: dict[str, bool] = field(default_factory=dict)
+    """For each listed control that was driven, whether it was seen to do its duty or was accused."""
+    text: str = ""
+    """Everything that its pages showed."""
+
+
+class Visit:
+    def __init__(self, feature: Feature, route: str, url: str, account: str | None) -> None:
+        self.feature = feature
+        self.route = route
+        self.url = url
+        self.account = account
+        self.session = feature.session
+        self.locator = Locator(feature.session, feature.sources, feature.scope.sources)
+
+    async def open(self) -> Observation:
+        return await self.session.open(self.url, self.account)
+
+    async def open_to_confirm(self) -> Observation:
+        """In a fresh context, with restored data. The first confirmed finding keeps its trace."""
+        trace = not (self.feature.folder / TRACE).exists()
+        return await self.session.open(self.url, self.account, fresh=True, trace=trace)
+
+    def is_foreign(self, widget: Widget) -> bool:
+        """Whether the shell or another feature owns it. A shared component is owned by whoever uses it."""
+        feature, scope = self.feature, self.feature.scope
+        if not scope.sources or any(has_testid(widget, duty.testid) for duty in scope.controls):
+            return False
+        if chain := feature.sources.files(widget.files):
+            return not any(owns(scope.sources, file) for file in chain)
+        marks = marks_of(widget)[:1]
+        if not widget.testid or feature.sources.search(marks, feature.sources.owned(scope.sources)):
+            return False
+        theirs = [pattern for other in self.session.site.app.features.values() for pattern in other.sources]
+        return feature.sources.search(marks, feature.sources.owned(theirs)) is not None
+
+    def note(self, widget: Widget, verdict: ControlVerdict, detail: str) -> None:
+        file = self.locator.control_file(widget).file
+        control = Control(
+            route=self.route,
+            selector=widget.selector,
+            name=widget.label,
+            verdict=verdict,
+            detail=detail[:300],
+            file=file,
+        )
+        self.feature.ledger.add_control(control)
+
+    def gap(self, sort: str, reason: str, selector: str | None = None, *, blocking: bool = False) -> None:
+        self.feature.ledger.add_gap(sort, reason, self.route, selector, blocking=blocking)
+
+    async def report(self, fault: Fault) -> None:
+        """Records a fault that the page is showing now."""
+        feature, tab = self.feature, self.session.tab
+        if feature.ledger.has(self.route, fault):
+            return
+        if fault.server_error and (log := self.session.site.log_tail("backend").strip()):
+            fault = replace(fault, actual=f"{fault.actual}\nThe back end's log ends:\n{_last_error(log)}")
+        place = await self.locator.place(fault)
+        picture = f"{finding_id(self.route, fault)}.png"
+        control = tab.screen.current(fault.control) if fault.control else None
+        taken = await tab.photograph(feature.folder / picture, fault.ref or (control.ref if control else 0))
+        feature.ledger.add_finding(self.route, fault, place, tab.steps, picture if taken else None)
+        feature.progress(f"{feature.id} {self.route}: {fault.kind} {fault.identity[1]}")
+
+    async def end_confirmation(self) -> None:
+        red = any(finding.severity == "hard" for finding in self.feature.ledger.findings.values())
+        await self.session.end_trace(self.feature.folder / TRACE if red else None)
+
+
+def _last_error(log: str) -> str:
+    """Java says the cause first and then lists frames at length, so those go."""
+    lines = [line for line in log.splitlines() if not line.lstrip().startswith(("at ", "... "))]
+    return "\n".join(lines)[-LOG_CHARS:]
