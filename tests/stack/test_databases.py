@@ -206,6 +206,18 @@ def test_sqlite_dates_are_stored_as_apps_read_them(seed):
     assert app.connection.execute(sa.select(typed)).all()[1] == (row["held"], row["day"])
 
 
+def test_odd_tables_get_what_they_have_room_for(seed):
+    schema = """CREATE TABLE settings (id INTEGER PRIMARY KEY CHECK (id = 1), title TEXT);
+      CREATE TABLE loans (id {id}, "Borrower Name", returned_at TEXT, sex CHAR(1) UNIQUE CHECK (sex IN ('m', 'f')));
+      CREATE TABLE bird_migrations (code TEXT PRIMARY KEY) WITHOUT ROWID;
+      CREATE VIRTUAL TABLE search USING fts5(title);"""
+    shown = {"FE-01": {"routes": ["/"], "shows": {"/": ["bird_migrations.code"]}}}
+    rows = seed("sqlite", schema, features=shown)[0].sentinels
+    assert {name: len(found) for name, found in rows.items()} == {"settings": 1, "loans": 4, "bird_migrations": 4}
+    assert column(rows["loans"], "returned_at").count(None) == 1
+    assert column(rows["loans"], "sex") == ["m", "f", None, None]
+
+
 def test_the_app_file_adds_values_relations_and_exclusions(seed):
     schema = """CREATE TABLE people (code TEXT PRIMARY KEY); CREATE TABLE audit (line TEXT);
       CREATE TABLE jobs (id {id}, who TEXT, step TEXT, size INTEGER, state TEXT DEFAULT 'queued');"""
@@ -286,6 +298,25 @@ def test_restore_gets_past_a_write_that_was_never_committed(seed, kind, monkeypa
     data.restore()
     app.connection.invalidate()
     assert data.dump() == data.sentinels
+
+
+@pytest.mark.slow
+def test_postgres_needs_no_superuser(tmp_path, monkeypatch):
+    admin = sa.make_url(server_url("postgres"))
+    with connect(admin) as server:
+        server.run("CREATE ROLE modest LOGIN CREATEDB PASSWORD 'x'")
+    monkeypatch.setenv("CIHARNESS_POSTGRES_URL", admin.set(username="modest", password="x").render_as_string(False))
+    trigger = """CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.sku = NEW.sku || '!';
+      RETURN NEW; END $$; CREATE TRIGGER t BEFORE INSERT ON order_lines FOR EACH ROW EXECUTE FUNCTION f();"""
+    (tmp_path / "schema.sql").write_text(SHOP.format(**DIALECTS["postgres"]) + trigger, encoding="utf-8")
+    app = AppFile(database={"engine": "postgres"})
+    with empty_database(app.database, tmp_path) as scratch, connect(scratch.url) as sql:
+        run_seed_scripts(sql, ["schema.sql"], tmp_path)
+        data = seed_sentinels(sql, app)
+        before = data.dump()
+        sql.run("DELETE FROM picks")
+        data.restore()
+        assert data.dump() == before
 
 
 @contextmanager

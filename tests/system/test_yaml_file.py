@@ -53,8 +53,9 @@ def test_a_value_that_may_be_text_or_number_is_a_number_only_if_nothing_is_lost(
         POLICY.replace("\n", " \t\n"),
         "\n\n---\n" + POLICY + "\n\n",
         POLICY.rstrip(),
+        POLICY.replace(" ", "\xa0"),
     ],
-    ids=["bom", "crlf", "cr", "trailing-space", "blank-lines", "no-last-newline"],
+    ids=["bom", "crlf", "cr", "trailing-space", "blank-lines", "no-last-newline", "no-break-spaces"],
 )
 def test_a_file_as_people_save_it_reads_as_a_clean_one(saved):
     assert policy(saved) == policy(POLICY)
@@ -92,6 +93,7 @@ def test_anchors_and_merges_work():
         ("model: a\n---\nmodel: b", ["line 2", "another document"]),
         ("model：a", ["expected `key: value`"]),
         ("a: 1\n\x1b", ["line 2", "control character"]),
+        ("```yaml\nmodel: a\n```", ["Remove the ``` lines"]),
         (" \n", ["empty"]),
         ("a: 1\nmodel: 模型".encode("gbk"), ["line 2", "not UTF-8"]),
         ("model: a".encode("utf-16"), ["not UTF-8"]),

@@ -1,6 +1,7 @@
 """`ciharness gate`: the behaviour gate alone. What is slow to import waits for the call, so `--help` is instant."""
 
 import re
+import textwrap
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -107,18 +108,15 @@ def _routes(url: str, given: list[str]) -> list[str]:
     return list(dict.fromkeys(given)) or [parts._replace(scheme="", netloc="", path=parts.path or "/").geturl()]
 
 
-def _one_line(text: str) -> str:
-    """The app's text must not steer the terminal, nor pass for a workflow command in an Actions log."""
-    from ciharness.report.rendering import visible
-
-    return re.sub(r"^::|##(?=\[)", lambda match: " ".join(match[0]), " ".join(visible(text).split()))
-
-
 def _progress(message: str) -> None:
-    typer.secho(_one_line(message), dim=True, err=True)
+    from ciharness.cli.terminal import inert
+
+    typer.secho(inert(message), dim=True, err=True)
 
 
 def _summarise(verdict: "Verdict", out: Path) -> None:
+    from ciharness.cli.terminal import say
+
     colour = {"green": "green", "red": "red", "blocked": "yellow"}[verdict.status]
     alive = sum(control.verdict == "alive" for control in verdict.controls)
     typer.echo(
@@ -132,8 +130,7 @@ def _summarise(verdict: "Verdict", out: Path) -> None:
     for finding in verdict.hard_findings:
         source = f" in {finding.file}{f':{finding.line}' if finding.line else ''}" if finding.file else ""
         lines.append(f"{finding.id}: {finding.name or finding.selector or 'the page'} on {finding.route}{source}")
-        lines.append(f"-> {finding.actual}")
+        lines.append(f"  {finding.actual}")
     lines += [f"{gap.id}: {gap.route} {gap.selector or ''}: {gap.reason}" for gap in verdict.blocking_gaps]
-    for line in lines:
-        typer.echo(f"  {_one_line(line)}")
-    typer.echo(f"  Report: {typer.format_filename(out / verdict.feature / 'report.html')}")
+    lines.append(f"Report: {out / verdict.feature / 'report.html'}")
+    say(textwrap.indent("\n".join(lines), "  "))

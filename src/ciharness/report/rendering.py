@@ -5,6 +5,7 @@ Templates lie in `templates/`, and those named `*.html` or `*.html.j2` escape ev
 text that a user, an agent or an app wrote through `md`, `md_code` or `md_block`.
 """
 
+import html
 import re
 import tomllib
 import unicodedata
@@ -21,7 +22,7 @@ _FOLDER = Path(__file__).parent
 # GitHub finds mentions, references, addresses and emoji after it has undone escapes, so these need a character between.
 _JOINER = "\u2060"
 _AUTOMATIC = re.compile(r"(?<=@)(?=\S)|(?<=#)(?=\d)|(?<=gh-)(?=\d)|(?<=www)(?=\.)|(?<=:)(?=//|[\w+-]+:)", re.IGNORECASE)
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=/:]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=/:]|(?<=\d)[.)](?= |$)")
 
 
 def render(template: str, language: Language, /, **values: Any) -> str:
@@ -38,7 +39,7 @@ def wording(language: Language) -> dict[str, Any]:
 def md(value: object) -> str:
     """One line that shows the text as it is, and does nothing else: fit for a paragraph, a heading or a table cell."""
     text = _AUTOMATIC.sub(_JOINER, " ".join(visible(value).split()))
-    return _MARKUP.sub(r"\\\g<0>", text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _MARKUP.sub(r"\\\g<0>", html.escape(text, quote=False).replace("\\", "&bsol;"))
 
 
 def md_code(value: object, in_table: bool = False) -> str:

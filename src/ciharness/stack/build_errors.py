@@ -12,14 +12,16 @@ from ciharness.stack.app_tree import source_files
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PORT_TAKEN = re.compile(r"EADDRINUSE|Address already in use|Port \d+ (is|was) (already )?in use", re.IGNORECASE)
 _MACHINE = re.compile(
-    r"ENOSPC|No space left on device|EMFILE|Cannot allocate memory|heap out of memory|too many (clients|connections)"
+    r"\b(ENOSPC|EMFILE)\b|No space left on device|Cannot allocate memory|heap out of memory"
+    r"|too many (clients|connections)"
     r"|Could not transfer (artifact|metadata)|Could not (GET|HEAD) '|npm (error|ERR!) network|Another Vite dev process"
     r"|npm (error|ERR!) code (E5\d\d|E40[137]|E429|EAI_AGAIN|ECONN\w+|ENOTFOUND|ETIMEDOUT|ENOTCACHED)"
     r"|Retrying \(Retry\(",
     re.IGNORECASE,
 )
 _NETWORK = re.compile(
-    r"EAI_AGAIN|ENOTFOUND|ECONN(REFUSED|RESET)|ETIMEDOUT|E(NET|HOST)UNREACH|Could not resolve (host|proxy)|dns error"
+    r"\bE(AI_AGAIN|NOTFOUND|CONNREFUSED|CONNRESET|TIMEDOUT|(NET|HOST)UNREACH)\b"
+    r"|Could not resolve (host|proxy)|dns error"
     r"|Temporary failure in name resolution|Name or service not known|Network is unreachable|Failed to connect"
     r"|Connection (refused|reset|timed out)|Read timed out|ProxyError|UnknownHostException|certificate.verify.failed"
     r"|SELF_SIGNED_CERT|Service Unavailable|Bad Gateway|Gateway Time-?out|Too Many Requests",
@@ -37,10 +39,10 @@ _MANIFEST_FAULTS = {
     "pom.xml": r"Could not (resolve dependencies|find artifact)|Non-(parseable|resolvable) (parent )?POM|Malformed POM"
     r"|problems were encountered while processing the POMs",
 }
-_FILE_NAME = re.compile(r"(?<![\w.$+@-])[\w.$+@-]{1,200}\.[A-Za-z]{1,10}\b")
+_FILE_NAME = re.compile(r"(?<![\w.$+@\]-])[\w.$+@\]-]{1,200}\.[A-Za-z]{1,10}\b")
 _POSITION = re.compile(r"(\?[\w=&.]*)?(:\[?\d+|\(\d+,\d+\)|: )")
 _FAULT_WORDS = re.compile(r"error|fail|cannot|could not|unable|exception|\bfile: ", re.IGNORECASE)
-_HARMLESS = re.compile(r"warn|deprecat|^> |\"(GET|POST|PUT|PATCH|DELETE) /", re.IGNORECASE)
+_HARMLESS = re.compile(r"\bwarn(ing)?\b(?![./])|\wWarning: |^> |\"[A-Z]+ /\S* HTTP|\.main\(", re.IGNORECASE)
 _JAVA_CLASS = re.compile(
     r"(?:constructor|method \w+|Field \w+) in ([\w.]+)[\w$]* required"
     r"|\bat ([\w.]+?)(?:\$[\w$]*)?\.(?!main\()[\w$<>]+\(\w+\.(?:java|kt):\d+\)"
@@ -148,9 +150,9 @@ def _java_classes(lines: list[str], app: _AppFiles) -> Iterator[Path]:
 def _named_files(lines: list[str], app: _AppFiles) -> Iterator[Path]:
     """Compilers, Vite and Node name the culprit first."""
     for line in lines:
-        if _HARMLESS.search(line.partition("/")[0]) or (_HARMLESS.search(line) and not _FAULT_WORDS.search(line)):
+        if _HARMLESS.search(line):
             continue
         # In "cannot resolve X from Y", the fault is Y's.
         for file, rest in app.mentioned(re.sub(r'resolve import "[^"]*"', "", line)):
-            if (_POSITION.match(rest) or _FAULT_WORDS.search(line)) and not re.search(r"\.main\(", line):
+            if _POSITION.match(rest) or _FAULT_WORDS.search(line):
                 yield file

@@ -16,9 +16,13 @@ SHOWING_FLAG = re.compile(r"(is_)?(active|enabled?|visible|valid|published)(_fla
 HIDING_STAMP = re.compile(
     r"(deleted?|removed|archived|trashed|discarded|disabled|locked|banned|revoked)_(at|on|time|date|until|by|by_id)"
 )
+MILESTONE = re.compile(
+    r"(returned|completed|finished|closed|resolved|paid|shipped|cancell?ed|approved|read|done)_(at|on|time|date)"
+)
 STATUS = _words("status|state|stage|phase")
 CODED = _words("status|state|stage|phase|role|type|kind|priority|level|severity|gender|sex|method|mode|visibility")
-ACCESS_TABLE = re.compile(r"role|permission|authorit|privilege|session|token")
+ACCESS_TABLE = re.compile(r"role|permission|authorit|privilege")
+USERS_TABLE = re.compile(r"user|account|member|employee|staff")
 TENANT = re.compile(r"(tenant|org|organi[sz]ation|company|workspace|team)(_id)?")
 LOGIN = _words("username|user_name|login|login_name|account|email|name|phone|mobile")
 PASSWORD = re.compile(r"pass(word|wd|_?hash)|pwd")

@@ -53,6 +53,6 @@ def find_owners(app: AppFile, tables: dict[str, Table], existing: dict[str, list
             for row in existing[table.name]
             if any(row[login] == account.username for login in logins)
         }
-        if rows and (has_password(table) or not meanings.ACCESS_TABLE.search(table.name.lower())):
+        if rows and (has_password(table) or meanings.USERS_TABLE.search(table.name.lower())):
             return Owners(app, table, rows)
     return Owners(app, None, {})

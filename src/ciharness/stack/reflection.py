@@ -46,9 +46,11 @@ _INTEGER_LIMITS = {"TINYINT": 127, "SMALLINT": 32767}
 def read_tables(sql: Sql, app: AppFile) -> dict[str, Table]:
     """Every table but those of migration tools, by name."""
     inspector = sa.inspect(sql.connection)
+    named = {table for _, table, _ in _mentions(app)}
+    names = [name for name in _table_names(sql, inspector) if name in named or not _BOOKKEEPING.fullmatch(name)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SAWarning)  # unknown types and expression indexes are no fault here
-        found = [_table(sql, inspector, name) for name in _table_names(sql, inspector)]
+        found = [_table(sql, inspector, name) for name in names]
     tables = {table.name: table for table in found if list(table.columns) != ["next_val"]}
     _check_names(tables, app)
     assert app.database
@@ -60,13 +62,13 @@ def read_tables(sql: Sql, app: AppFile) -> dict[str, Table]:
 
 
 def _table_names(sql: Sql, inspector: sa.Inspector) -> list[str]:
+    """Without search indexes and partitions, which the engine fills from other tables."""
     parts: list[tuple[Any, ...]] = []
     if sql.dialect == "sqlite":
         parts = [row[1:] for row in sql.run("PRAGMA table_list") if row[2] != "table"]
     elif sql.dialect == "postgresql":
         parts = sql.run("SELECT relname FROM pg_class WHERE relispartition")
-    names = set(inspector.get_table_names()) - {row[0] for row in parts}
-    return sorted(name for name in names if not _BOOKKEEPING.fullmatch(name))
+    return sorted(set(inspector.get_table_names()) - {row[0] for row in parts})
 
 
 def _table(sql: Sql, inspector: sa.Inspector, name: str) -> Table:

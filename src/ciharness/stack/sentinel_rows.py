@@ -80,7 +80,10 @@ class Planner:
         scarce = column.unique and len(values) < rows
         if scarce and column.nullable:
             return values + [None] * rows
-        return shuffled(values, len(values) if scarce else rows, turn)
+        values = shuffled(values, len(values) if scarce else rows, turn)
+        if column.nullable and meanings.MILESTONE.fullmatch(meanings.snake(column.name)):
+            values[0] = None  # a status in all but name: only an open row shows the control that closes it
+        return values
 
     def _keys(self, table: Table, column: Column, rows: int, present: list[Any]) -> list[int]:
         """Each table has a range of its own, so a page that mixes up two ids finds nothing."""

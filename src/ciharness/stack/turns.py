@@ -1,5 +1,6 @@
 """How stacks that run side by side share a machine: a port each, and turns on what cannot be shared."""
 
+import fcntl
 import hashlib
 import os
 import secrets
@@ -7,10 +8,8 @@ import socket
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from ciharness.errors import StackFailed
 from ciharness.system.process import pause
@@ -47,17 +46,19 @@ def wait_for_turn(take: Callable[[], bool], what: str) -> None:
 
 @contextmanager
 def turn_on(path: Path) -> Iterator[None]:
-    """Sole use of a file or folder. The lock lies elsewhere, so that nothing appears in the user's tree."""
+    """Sole use of a file or folder. Unlike `filelock`, this leaves no file behind."""
     key = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16]
-    lock = FileLock(Path(tempfile.gettempdir(), f"ciharness-{os.getuid()}-{key}.lock"))
+    lock = Path(tempfile.gettempdir(), f"ciharness-{os.getuid()}-{key}.lock")
+    with ExitStack() as held:
 
-    def take() -> bool:
-        with suppress(Timeout):
-            lock.acquire(blocking=False)
-        return lock.is_locked
+        def take() -> bool:
+            held.close()
+            file = held.enter_context(lock.open("ab"))
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return os.fstat(file.fileno()).st_nlink > 0  # or the last holder removed it just now
+            return False
 
-    wait_for_turn(take, str(path))
-    try:
+        wait_for_turn(take, str(path))
+        held.callback(lock.unlink, missing_ok=True)
         yield
-    finally:
-        lock.release()

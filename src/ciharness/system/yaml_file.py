@@ -103,6 +103,7 @@ class _Composer(yaml.SafeLoader):
 
 
 def _compose(text: str, name: str) -> yaml.Node | None:
+    text = text.replace("\xa0", " ")  # as copied from a web page
     text = "".join(line.rstrip(" \t") + "\n" for line in text.removesuffix("\n").split("\n"))
     try:
         node: yaml.Node | None = yaml.compose(text, _Composer)
@@ -110,7 +111,7 @@ def _compose(text: str, name: str) -> yaml.Node | None:
         start = error.context_mark.line + 1 if error.context_mark else None
         line = error.problem_mark.line + 1 if error.problem_mark else start
         context = f" ({error.context}{f', line {start}' if start else ''})" if error.context else ""
-        hint = f"Indent with spaces, not tabs. {_QUOTE_IT}"
+        hint = "Remove the ``` lines." if text.startswith("```") else f"Indent with spaces, not tabs. {_QUOTE_IT}"
         raise BadInput(f"{name}, line {line}: not valid YAML: {error.problem}{context}.", hint) from error
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1

@@ -1,0 +1,31 @@
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from ciharness.errors import StackFailed
+from ciharness.stack import turns
+
+
+def test_a_port_is_not_handed_out_twice_even_before_anyone_listens(monkeypatch):
+    with turns.free_port() as port:
+        monkeypatch.setattr(turns, "_PORTS", range(port, port + 1))
+        with pytest.raises(StackFailed, match="No port is free"), turns.free_port():
+            pass
+
+
+def test_turns_never_overlap_and_leave_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    events = []
+
+    def work(_):
+        with turns.turn_on(tmp_path):
+            events.append("in")
+            time.sleep(0.01)
+            events.append("out")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(work, range(3)))
+    assert events == ["in", "out"] * 3
+    assert list(tmp_path.iterdir()) == []
