@@ -12,7 +12,7 @@ export default defineConfig({
   optimizeDeps: { entries: ['index.html', 'src/**/*.{js,jsx}', '!**/*.test.*'] },
   test: {
     include: ['{src,tests}/**/*.test.{js,jsx}'],
-    environment: 'happy-dom',
+    environment: 'jsdom',
     setupFiles: 'tests/setup.js',
     pool: 'threads',
     restoreMocks: true,

@@ -8,9 +8,9 @@ from sqlalchemy import MetaData
 scratch = TemporaryDirectory()
 os.environ.setdefault("DATABASE_URL", f"sqlite:///{scratch.name}/test.db")
 
-from app import login
-from app.database import SessionLocal, engine
-from app.main import app
+from app import login  # noqa: E402
+from app.database import SessionLocal, engine  # noqa: E402
+from app.main import app  # noqa: E402
 
 
 @pytest.fixture(scope="session")

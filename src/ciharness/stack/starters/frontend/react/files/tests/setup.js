@@ -4,3 +4,12 @@ import { afterEach } from 'vitest'
 
 configure({ asyncUtilTimeout: 10_000 })
 afterEach(cleanup)
+
+// jsdom has <dialog>, but not its methods.
+HTMLDialogElement.prototype.showModal = function () {
+  this.open = true
+}
+HTMLDialogElement.prototype.close = function () {
+  this.open = false
+  this.dispatchEvent(new Event('close'))
+}
