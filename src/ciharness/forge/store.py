@@ -1,7 +1,8 @@
 """Where a build is kept: its state and waiting patches on one branch, the app on another, and its tags."""
 
 import json
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -20,6 +21,8 @@ class Remote:
     url: str
     env: Mapping[str, str] = field(default_factory=dict)
     """Credentials travel in the environment of each command, and so are never written down."""
+    pauses: Sequence[float] = ()
+    """Seconds before each further attempt at a transfer that failed on the way."""
 
 
 @dataclass(frozen=True)
@@ -80,11 +83,22 @@ class Store:
             branches[build_branch(state.build)] = state.head.commit
         tags = {tag: at for tag, at in state.tags.items() if tag not in self.tags and repository.has(at)}
         specs = [f"{at}:refs/heads/{name}" for name, at in branches.items()]
-        specs += [f"{at}:refs/tags/{name}" for name, at in tags.items()]
-        self._transfer("push", "--atomic", "--no-verify", specs=specs)
+        try:
+            self._push(*specs, *(f"{at}:refs/tags/{name}" for name, at in tags.items()))
+        except GitFailed as error:
+            # A rule on tags or on workflow files may refuse a tag. That must not cost the wave's work.
+            if not tags or "remote rejected" not in error.cause:
+                raise
+            self._push(*specs)
+            tags = {}
         self.branches |= branches
         self.tags |= tags
         return Stored(state, stored.patches, commit)
+
+    def push_branch(self, branch: str, commit: str) -> None:
+        """It fails if anyone else has moved the branch."""
+        self._push(f"{commit}:refs/heads/{branch}")
+        self.branches[branch] = commit
 
     def repair_tags(self, state: BuildState) -> None:
         """Make the tags say what the state says. A ruleset may forbid that, and the state is the proof anyway."""
@@ -96,10 +110,22 @@ class Store:
             with suppress(GitFailed):
                 self._transfer("push", "--no-verify", specs=specs)
 
+    def _push(self, *specs: str) -> None:
+        self._transfer("push", "--atomic", "--no-verify", specs=list(specs))
+
     def _transfer(self, *words: str, specs: list[str]) -> None:
         # The user's own settings apply here: proxies, certificates and safe.directory are among them.
         mirror = self.repository.folder
-        git(mirror, *words, "--quiet", "--", self.remote.url, *specs, env={"GIT_DIR": str(mirror), **self.remote.env})
+        env = {"GIT_DIR": str(mirror), **self.remote.env}
+        for pause in [*self.remote.pauses, None]:
+            try:
+                git(mirror, *words, "--quiet", "--", self.remote.url, *specs, env=env)
+                return
+            except GitFailed as error:
+                # Sending the same commits again is safe, also when only the answer was lost.
+                if pause is None or "rejected]" in error.cause:
+                    raise
+                time.sleep(pause)
 
 
 def parse_state(data: bytes, branch: str) -> BuildState:

@@ -13,7 +13,7 @@ from ciharness.flow.sprints import awaiting_acceptance, criteria_of, current_spr
 from ciharness.flow.work import findings_for
 from ciharness.model.app_file import AppFile
 from ciharness.model.job import WRITING_ROLES, Job
-from ciharness.model.lane import Lane, MustFix
+from ciharness.model.lane import Feature, Lane, MustFix
 from ciharness.model.state import BuildState
 from ciharness.stack.databases import SERVER_VARIABLES
 from ciharness.stack.starter import starter_notes
@@ -55,14 +55,19 @@ def brief(job: Job, place: Workplace) -> str:
     )
 
 
-def evidence_folders(job: Job, place: Workplace) -> list[Path]:
-    """The newest evidence of the gate that is at hand and that this job has a use for."""
-    state = place.state
+def gated_features_for(job: Job, state: BuildState) -> list[Feature]:
+    """The features whose newest evidence of the gate this job has a use for."""
     if job.stage == "acceptance":
         features = awaiting_acceptance(state, current_sprint(state))
     else:
         features = [state.features[job.subject]] if job.stage == "fix" and job.subject in state.features else []
-    folders = [place.results / feature.gate_runs[-1].job / feature.id for feature in features if feature.gate_runs]
+    return [feature for feature in features if feature.gate_runs]
+
+
+def evidence_folders(job: Job, place: Workplace) -> list[Path]:
+    """Of that evidence, what is at hand."""
+    features = gated_features_for(job, place.state)
+    folders = [place.results / feature.gate_runs[-1].job / feature.id for feature in features]
     return [folder for folder in folders if folder.is_dir()]
 
 
