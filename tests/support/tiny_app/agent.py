@@ -76,7 +76,7 @@ def develop():
         write({"tests/unit/REQ-01.sh": "grep -q do_POST backend/server.py\n"})
     else:
         write({PAGE: page(options.dead_button), "tests/unit/FE-01.sh": f"grep -q Count {PAGE}\n"})
-        write({"tests/e2e/FE-01.sh": 'curl -fsS "$BASE_URL/api/notes"\n'})
+        write({"tests/e2e/FE-01.spec.sh": 'curl -fsS "$BASE_URL/api/notes"\n'})
     return {"summary": f"Built {feature}."}
 
 
