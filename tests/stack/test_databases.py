@@ -102,6 +102,7 @@ def test_sentinels_fit_the_schema_and_are_the_same_on_every_engine(seed, engine)
         assert customer["website"].startswith("https://") and customer["color"].startswith("#")
         assert (customer["is_deleted"], customer["deleted_at"]) == (False, None)
         assert customer["birthday"].year < 2000 and isinstance(customer["opens"], time)
+    assert column(customers, "settings") == [{}] * 4
     assert set(column(customers, "vip")) == {True, False}
     facts = data.columns("orders")
     assert (facts["customer_id"].foreign_key, facts["status"].length) == (("customers", "id"), 12)

@@ -27,6 +27,7 @@ TENANT = re.compile(r"(tenant|org|organi[sz]ation|company|workspace|team)(_id)?"
 LOGIN = _words("username|user_name|login|login_name|account|email|name|phone|mobile")
 PASSWORD = re.compile(r"pass(word|wd|_?hash)|pwd")
 MONEY = _words("price|amount|total|subtotal|cost|fee|balance|salary|budget|revenue|income|tax")
+LIST = re.compile(r"^(?!.*(settings|pref|details|attr|prop|param|extras|headers|specs|address)).*(s|_list)(_json)?$")
 BIRTH = re.compile(r"birth|(^|_)dob$|^born")
 EXPIRY = re.compile(r"expir|valid_(until|to)")
 

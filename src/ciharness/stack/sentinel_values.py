@@ -63,7 +63,7 @@ class Inventor:
         if column.kind == "other":
             return [next((text for kind, text in _OTHERS.items() if re.match(kind, column.declared.upper())), None)]
         if column.kind == "json":
-            plural = meanings.snake(column.name).removesuffix("_json").endswith("s")
+            plural = meanings.LIST.search(meanings.snake(column.name))
             return [[] if "[]" in (column.default or "") or (plural and "{}" not in (column.default or "")) else {}]
         found: list[Any] = []
         for attempt in range(rows * _TRIES):
