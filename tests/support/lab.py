@@ -15,8 +15,11 @@ from typing import get_args
 import yaml
 from filelock import FileLock, Timeout
 
+from ciharness.gate.run import gate_app
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.record import Engine
+from ciharness.report.gate_report import write_evidence
+from ciharness.stack.app_file import load_app
 from tests.support.paths import ROOT, cache_dir
 
 LAB = ROOT / "tests" / "lab"
@@ -168,12 +171,11 @@ def link_modules(app, destination):
 
 
 def gate(root, feature_ids, out):
-    """The verdicts of these features, by feature."""
-    from ciharness.gate.run import gate_app
-
-    from ciharness.stack.app_file import load_app
-
-    return {verdict.feature: verdict for verdict in gate_app(load_app(root / APP_FILE), root, feature_ids, out)}
+    """The verdicts of these features, by feature. Their reports go into `out`."""
+    verdicts = gate_app(load_app(root / APP_FILE), root, feature_ids, out)
+    for verdict in verdicts:
+        write_evidence(verdict, out / verdict.feature, "en")
+    return {verdict.feature: verdict for verdict in verdicts}
 
 
 def outcome(verdict):
