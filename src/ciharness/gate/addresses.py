@@ -70,9 +70,9 @@ def fill_route(
             seeded[table][0],
         )
         keys = [column.name for column in schema[table].values() if column.primary_key]
-        column = next((key for key in (name, *keys) if key in row), None)
-        if column is None:
+        source = next((key for key in (name, *keys) if key in row), None)
+        if source is None:
             return None
         chosen[table] = row
-        filled = filled.replace(match[0], quote(str(row[column]), safe=""), 1)
+        filled = filled.replace(match[0], quote(str(row[source]), safe=""), 1)
     return filled, chosen

@@ -38,7 +38,7 @@ class Agenda:
 
     def add(self, task: Task) -> None:
         waiting = self.pending.get(task.id)
-        wakes_up = waiting and waiting.widget.disabled and not task.widget.disabled and not task.role.wakes
+        wakes_up = waiting and waiting.widget.disabled and not task.widget.disabled and not task.role.per_opener
         if task.id not in self.done and (waiting is None or wakes_up):
             self.pending[task.id] = task
         self.known.add(task.widget.key)
@@ -54,7 +54,10 @@ class Agenda:
         def cost(task: Task) -> tuple[int, ...]:
             here = task.widget.key in present and (not task.is_bound or task.parent is last)
             in_layer = here and bool(task.widget.layer or task.is_bound)
-            late = task.role.turn if task.role.turn >= LATE_TURN else 0
+            turn = (
+                max(task.role.turn, LATE_TURN) if task.widget.disabled and not task.role.per_opener else task.role.turn
+            )
+            late = turn if turn >= LATE_TURN else 0
             return task.widget.disabled and not task.role.wakes, not in_layer, late, not here, task.role.turn
 
         return min(self.pending.values(), key=cost, default=None)

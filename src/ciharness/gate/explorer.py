@@ -1,5 +1,6 @@
 """Drives every control of a route, and confirms each suspect from a fresh context before it is reported."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from ciharness.errors import StackFailed
@@ -77,7 +78,7 @@ class Explorer:
         try:
             widget = await self.navigator.reach(task)
         except Unreachable as error:
-            return Attempt(Outcome("not-driven", str(error)))
+            return Attempt(Outcome("not-driven", str(error), retry=task.parent is None and not task.widget.disabled))
         trial = Trial(self.stage, widget, careful, task.parent.widget if task.parent else None)
         self.navigator.last = task
         try:
@@ -127,36 +128,39 @@ class Explorer:
         return replace(attempt, faults=tuple(confirmed))
 
     async def _record(self, task: Task, attempt: Attempt) -> None:
-        visit, outcome, trial = self.visit, attempt.outcome, attempt.trial
-        accused = [fault for fault in attempt.faults if fault.control and fault.kind != "binding-garbage"]
-        for fault in accused:
-            visit.note(fault.control or task.widget, "dead", fault.actual)
-        for fault in attempt.faults:
-            if fault.control and fault.control.key != task.widget.key and fault not in accused:
-                visit.note(fault.control, "inconclusive", fault.actual)
-        if not accused:
-            visit.note(task.widget, outcome.verdict, outcome.detail)
-        elif all(fault.control and fault.control.selector != task.widget.selector for fault in accused):
-            visit.note(task.widget, "inconclusive", f"another control fails first: {accused[0].actual}")
-        if trial is None:
+        self._note_controls(task, attempt)
+        if (trial := attempt.trial) is None:
             return
         for seen in trial.seen:
-            visit.feature.text += "".join(f"\n{line.text}" for line in seen.new_lines)
+            self.visit.feature.text += "".join(f"\n{line.text}" for line in seen.new_lines)
             if self.navigator.is_home(seen.after):
-                self._discover(seen.after, seen.before, task)
-                for fault in key_faults(seen.after, self.stored) if seen.new_layers else ():
-                    await visit.report(fault)
+                self._discover(seen.after, seen.before, task, trial.borrowed)
             self._note_outside_calls(seen)
-        confirmer = [(trial.confirmer, "alive", "confirmed the action")] if trial.confirmer and not accused else []
-        for widget, verdict, detail in [*outcome.others, *confirmer]:
-            visit.note(widget, verdict, detail)
-            self.agenda.finish((widget.key, ""))
-        if trial.confirmer:
-            self.agenda.finish((trial.confirmer.key, ""))
-            visit.note(trial.confirmer, "inconclusive", "the action that it confirms fails")
+        if trial.seen and trial.seen[-1].new_layers:
+            for fault in key_faults(self.navigator.screen, self.stored):
+                await self.visit.report(fault)
         self._note_duties(task, attempt, trial)
-        if accused and not self.navigator.is_home(self.navigator.screen):
+        if attempt.faults and not self.navigator.is_home(self.navigator.screen):
             await self.navigator.reload()
+
+    def _note_controls(self, task: Task, attempt: Attempt) -> None:
+        """Of several verdicts on one control, the ledger keeps the weightiest."""
+        note, outcome = self.visit.note, attempt.outcome
+        accused = [fault for fault in attempt.faults if fault.kind != "binding-garbage"]
+        for fault in attempt.faults:
+            if fault.control:
+                note(fault.control, "dead" if fault in accused else "inconclusive", fault.actual)
+        if accused:
+            note(task.widget, "inconclusive", f"another control fails first: {accused[0].actual}")
+        else:
+            note(task.widget, outcome.verdict, outcome.detail)
+        others = list(outcome.others)
+        if confirmer := attempt.trial and attempt.trial.confirmer:
+            others.append((confirmer, "inconclusive" if accused else "alive", f"confirms “{task.widget.label}”"))
+        for widget, verdict, detail in others:
+            note(widget, verdict, detail)
+            self.agenda.finish((widget.key, ""))
+            self.agenda.known.add(widget.key)
 
     def _note_outside_calls(self, seen: Observation) -> None:
         session = self.visit.session
@@ -181,15 +185,17 @@ class Explorer:
                 done = (wrote or deleted) if duty.writes or duty.deletes else is_alive
                 duties[duty.testid] = duties.get(duty.testid, False) or done or accused
 
-    def _discover(self, screen: Screen, before: Screen | None, parent: Task | None) -> None:
-        setting = Setting(Forms(screen), self.visit.feature.scope)
+    def _discover(
+        self, screen: Screen, before: Screen | None, parent: Task | None, borrowed: Container[str] = ()
+    ) -> None:
+        setting = Setting(Forms(screen), self.visit.feature.scope, bool(screen.rows))
         old = before.distinct if before else {}
         for widget in screen.distinct.values():
             was = old.get(widget.key)
             is_new = was is None or (was.disabled and not widget.disabled)
             refilled = before is not None and self._loads_form(parent, widget, before, setting)
-            if is_new or refilled or widget.key not in self.agenda.known:
-                self._consider(widget, setting, parent if is_new or refilled else parent and parent.parent, refilled)
+            if is_new or refilled or (widget.key not in self.agenda.known and widget.key not in borrowed):
+                self._consider(widget, setting, parent, refilled)
 
     def _loads_form(self, opener: Task | None, button: Widget, before: Screen, setting: Setting) -> bool:
         """Whether a row's “Edit” put its values into a form that was on the page all along."""
@@ -206,6 +212,8 @@ class Explorer:
             return
         task = Task(widget, role_of(widget, setting), parent)
         again = parent and parent.role.name in ("button", "link") and (widget.layer or refilled or parent.widget.row)
+        if parent and parent.role.name == "tab" and task.id in self.agenda.pending:
+            self.agenda.pending[task.id] = task  # It was there at first because its tab was.
         if widget.key in self.agenda.known and not (task.is_bound and again) and task.id not in self.agenda.pending:
             return
         in_own_dialog = parent is not None and bool(widget.layer)
@@ -216,5 +224,6 @@ class Explorer:
             visit.note(widget, "not-driven", "it lies behind too many other controls")
         else:
             self.agenda.add(task)
+        self.agenda.known.add(widget.key)
         if widget.shell:
             visit.feature.shell_driven.add(widget.key)

@@ -15,6 +15,8 @@ GARBAGE = re.compile(
 PROSE = re.compile(r"(?:[A-Za-z']+[ ,.;:]+){7}")
 RAW_KEY = re.compile(r"[a-z][a-zA-Z_]+(?:\.[a-zA-Z][a-zA-Z_]+)+")
 NOT_A_KEY = re.compile(r"^www\.|\.(?:com|org|net|cn|io|dev|js|ts|py|md|txt|csv|png|jpg|pdf|xlsx?|json|html|zip|local)$")
+UNBOUND = re.compile(r"[/=](undefined|null|NaN|\[object[ %].*|:\w+)(?=$|[/?&#])")
+"""In an address, where a value should be."""
 BUGS = ("TypeError", "ReferenceError", "RangeError", "SyntaxError")
 HARMLESS = re.compile(r"^(cancel|close)$|ResizeObserver loop|^canceled$|AbortError|WebSocket closed without opened")
 UNANSWERED = re.compile("no answer|ERR_(CONNECTION|EMPTY_RESPONSE|TIMED_OUT|INVALID_HTTP|TOO_MANY_REDIRECTS|FAILED)")
@@ -45,7 +47,11 @@ def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
     """A 4xx that turns down made-up input or applies a business rule, and of which the user is told."""
     if exchange.status in (401, 429):
         return True
-    if not (messages(seen) or standing_complaint(seen.shown)) or exchange.status in (405, 415):
+    if (
+        not (messages(seen) or standing_complaint(seen.shown))
+        or exchange.status in (405, 415)
+        or UNBOUND.search(exchange.url)
+    ):
         return False
     typed = any(exchange.carries(value) for value in seen.typed)
     if exchange.status == 404:  # A missing endpoint, unless the server says which of our values it did not find.

@@ -146,7 +146,8 @@ class Hands:
         fresh = [choice for choice in real if not choice.chosen] or real
         if label is not None:
             fresh = [choice for choice in choices if choice.label == label]
-        choice = fresh[index % len(fresh)] if fresh else None
+        # The first option is often the default too, which would hide a choice that gets lost.
+        choice = fresh[(index + 1) % len(fresh)] if fresh else None
         if choice:
             self.tab.steps.append(f"Choose “{choice.label}” in {_named(widget)}")
             await (self.tab.call("choose", choice.ref) if native else self._press(choice.ref))
@@ -221,10 +222,10 @@ class Hands:
 
     async def _close_popup(self) -> None:
         # Escape would close the dialog around it too.
-        for close in (lambda: self.tab.page.keyboard.press("Tab"), self._click_nothing):
+        for by_key in (True, False):
             if not await self.tab.call("popupOpen"):
                 return
-            await close()
+            await (self.tab.page.keyboard.press("Tab") if by_key else self._click_nothing())
             await self._quiet()
 
     async def _click_nothing(self) -> None:

@@ -97,8 +97,9 @@ class Locator:
         places = [(file, place) for place in facts["places"] if (file := self.sources.file(place[0]))]
         if not places:
             marks = marks_of(Widget(0, "button", testid=facts["testid"], row=1))
-            found = self.sources.search(marks, self.page_files)
-            return Place(*(found or (next(iter(self.page_files), None), None)), selector)
+            if found := self.sources.search(marks, self.page_files):
+                return Place(*found, selector)
+            return Place(next(iter(self.page_files), None), None, selector)
         file, (name, line, column, how) = next((each for each in places if owns(self.owned, each[0])), places[0])
         if how == "frame":
             return Place(file, original_line(await self._module(name), line, column), selector)

@@ -73,7 +73,7 @@ def load_faults(site: Site, feature: str, load: Observation, wanted: list[Wanted
         ]
     if cause := crash(load):
         return [cause]  # Whatever else is missing or wrong may follow from it.
-    reader = Reader(screen, site.seeded, site.schema)
+    reader = Reader(screen, site.seeded, site.schema, [call.answer for call in load.calls])
     return [*garbage_faults(load, "\n".join(site.texts)), *(fault for each in wanted for fault in reader.faults(each))]
 
 

@@ -45,16 +45,16 @@ def _decimal(value: object) -> Decimal | None:
     return Decimal(str(value)) if NUMBER.fullmatch(str(value)) else None
 
 
-def _has_number(wanted: Decimal, change: Change) -> bool:
-    """As it is, in cents, as a share, or as the amount by which a balance moved."""
+def _has_number(wanted: Decimal, change: Change, columns: Mapping[str, Column]) -> bool:
+    """As it is, as a share, in a smaller whole unit such as cents, or as the amount by which a balance moved."""
     for name, cell in (change.new or {}).items():
         if (number := _decimal(cell)) is not None:
             old = _decimal((change.old or {}).get(name)) or 0
-            if {abs(number), abs(number - old)} & {wanted, wanted * 100, wanted / 100, wanted * 60, wanted * 1000}:
+            factors = (60, 100, 1000) if columns[name].kind == "integer" else ()
+            if {abs(number), abs(number - old)} & {wanted, wanted / 100, *(wanted * factor for factor in factors)}:
                 return True
-        elif isinstance(cell, dict | list) or str(cell).startswith(("{", "[")):
-            if re.search(rf"(?<![\d.]){wanted}(?!\d)", str(cell)):
-                return True
+        elif str(cell).startswith(("{", "[")) and re.search(rf"(?<![\d.]){wanted}(?!\d)", str(cell)):
+            return True
     return False
 
 
@@ -84,7 +84,7 @@ def _has_choice(entry: Entry, change: Change, tables: Tables, schema: Schema) ->
 
 def is_stored(entry: Entry, written: Sequence[Change], tables: Tables, schema: Schema) -> bool:
     if entry.trace == "number" and (number := _decimal(entry.value)) is not None:
-        return any(_has_number(abs(number), change) for change in written)
+        return any(_has_number(abs(number), change, schema[change.table]) for change in written)
     if entry.trace == "choice":
         return any(_has_choice(entry, change, tables, schema) for change in written)
     cells = [str(cell).lower() for change in written for cell in (change.new or {}).values()]
@@ -159,8 +159,16 @@ def fate(entry: Entry, written: Sequence[Change], calls: Sequence[Exchange], tab
     named = [columns.get(name) for name in names] if names else [column_for(entry.widget, columns)]
     if not names and not any(named) and entry.trace != "date" and entry.value and pairs and _is_blank(pairs):
         return "unsent"
+    if entry.trace == "number" and any(column and _is_in_cents(entry, column, written) for column in named):
+        return "unsent"
     untouched = any(column and _is_untouched(column, written) for column in named)
     return "unknown" if not untouched else "dropped" if names else "unsent"
+
+
+def _is_in_cents(entry: Entry, column: Column, written: Sequence[Change]) -> bool:
+    """A column with decimals holds the amount itself, so a hundred times that is a mix-up of units."""
+    cells = (_decimal(change.new.get(column.name)) for change in written if change.new)
+    return any(cell and cell / 100 == _decimal(entry.value) for cell in cells)
 
 
 def _is_blank(pairs: Sequence[tuple[str, Any]]) -> bool:

@@ -8,10 +8,11 @@ from ciharness.gate.faults import Fault
 from ciharness.gate.formats import shows
 from ciharness.gate.observation import Line, Screen
 from ciharness.gate.persistence import Schema, Tables
-from ciharness.gate.words import MORE, NEXT, says, spaced
+from ciharness.gate.words import MORE, NEXT, heads, says
 from ciharness.stack.schema import Column, Row
 
 NOT_TEXT = re.compile(r"url|link|image|avatar|photo|picture|cover|icon|logo|colou?r|password|hash|token|secret")
+STATE = re.compile(r"status|state|stage|role|parent")
 CODED = re.compile(r"(^|_)(status|state|type|kind|role|gender|sex|level|priority|rating|stars)$")
 
 
@@ -35,6 +36,8 @@ class Reader:
     screen: Screen
     tables: Tables
     schema: Schema
+    answers: Sequence[str] = ()
+    """What the server sent the page."""
 
     def faults(self, wanted: Wanted) -> list[Fault]:
         columns = [self.schema[wanted.table][name] for name in wanted.columns]
@@ -105,32 +108,48 @@ class Reader:
         return self._under_wrong_heading(wanted, column, rows)
 
     def _under_wrong_heading(self, wanted: Wanted, column: Column, rows: Sequence[Row]) -> Fault | None:
-        own = [line for line in self.screen.lines if spaced(line.header) == spaced(column.name)]
+        own = [line for line in self.screen.lines if heads(line.header, column.name) and line.zone != "popup"]
         if not own or any(self._has(line.text, row, column) for line in own for row in rows):
             return None
-        for other in self.schema[wanted.table].values():
-            if not is_translated(other) and all(any(self._has(line.text, row, other) for line in own) for row in rows):
-                name = f"{wanted.table}.{column.name}"
-                actual = f"It shows {wanted.table}.{other.name}: “{own[0].text}”."
-                return _mismatch(name, f"The column “{own[0].header}” shows {name}.", actual, own)
+        text = "\n".join(line.text for line in own)
+        for table, columns in self.schema.items():
+            for other in columns.values():
+                if other.kind != "text" or is_translated(other) or heads(own[0].header, other.name):
+                    continue
+                # Another table's “name” may well stand under “Title”, but not while the title stands elsewhere.
+                if sum(self._has(text, row, other) for row in self.tables[table][:20]) >= 2 and (
+                    table == wanted.table or self._is_headed_by(table, column, rows)
+                ):
+                    name, actual = f"{wanted.table}.{column.name}", f"It shows {table}.{other.name}: “{own[0].text}”."
+                    return _mismatch(name, f"The column “{own[0].header}” shows {name}.", actual, own)
         return None
 
+    def _is_headed_by(self, table: str, column: Column, rows: Sequence[Row]) -> bool:
+        """Whether the column's values stand under a heading that names another table."""
+        lines = (line for line in self.screen.lines if line.header and heads(line.header, table.removesuffix("s")))
+        return any(self._has(line.text, row, column) for line in lines for row in rows)
+
     def _missing_rows(self, wanted: Wanted, columns: Sequence[Column]) -> Fault | None:
+        """A page may rightly leave rows out. It is at fault if it loses just the first or last that it was sent."""
         page = self._page
         missing = [row for row in wanted.rows if not any(self._has(page, row, column) for column in columns)]
         present = [row for row in wanted.rows if row not in missing]
-        paged = any(widget.pager or says(widget, NEXT) or says(widget, MORE) for widget in self.screen.widgets)
-        if not missing or not present or paged or len(missing) > 1 or len(self.tables[wanted.table]) > len(wanted.rows):
+        turners = (w for w in self.screen.widgets if says(w, NEXT) or says(w, MORE) or (w.pager and w.name == "2"))
+        marks = [column.name for column in columns if column.kind == "text"]
+        if len(missing) != 1 or len(present) in (0, 1, 5, 10) or not marks or any(not w.disabled for w in turners):
             return None
-        if _may_be_filtered(missing[0], present, self.schema[wanted.table]) or len(present) in (3, 5, 10):
-            return None  # The page may well show only the open ones, or the top few.
-        expected = f"The page lists every row of {wanted.table}."
-        actual = f"The row whose {columns[0].name} is {missing[0][columns[0].name]} is missing."
-        return _mismatch(wanted.table, expected, actual, self._lines[-1:])
+        if _may_be_filtered(missing[0], present, self.schema[wanted.table]):
+            return None
+        for answer in self.answers:
+            places = sorted(answer.find(str(row[marks[0]])) for row in wanted.rows)
+            if places[0] >= 0 and answer.find(str(missing[0][marks[0]])) in (places[0], places[-1]):
+                actual = f"The server sent the row whose {marks[0]} is {missing[0][marks[0]]}, and it is not shown."
+                return _mismatch(wanted.table, f"The page lists every row of {wanted.table}.", actual, [])
+        return None
 
 
 def _may_be_filtered(missing: Row, present: Sequence[Row], columns: Mapping[str, Column]) -> bool:
-    criteria = [name for name, column in columns.items() if is_translated(column) or column.foreign_key]
+    criteria = [name for name, column in columns.items() if column.kind == "boolean" or STATE.search(name.lower())]
     return any(all(row[name] != missing[name] for row in present) for name in criteria)
 
 

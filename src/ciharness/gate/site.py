@@ -29,8 +29,8 @@ class Site:
 
     @property
     def front_folder(self) -> str:
-        process = self.app.frontend or self.app.backend
-        return process.cwd if process else "."
+        """A back end that serves the pages itself may keep them anywhere."""
+        return self.app.frontend.cwd if self.app.frontend else "."
 
     @cached_property
     def schema(self) -> Schema:

@@ -123,7 +123,7 @@ class Tab:
             last = await self._settle(LONG_TIMERS_MS, max(give_up, time.monotonic() + 2))
             after = self._screen(last["screen"])
         self.screen, self.has_timers, self.restless = after, last["background"], last["restless"]
-        heard = await self.traffic.collect()
+        heard = await self.traffic.collect(all_answers=not before.url)
         events = heard.events + [(kind, detail) for kind, detail in last["events"]]
         restyled = first["restyled"] or last["restyled"]
         return Observation(actor, before, shown, after, heard.exchanges, heard.errors, heard.warnings, events, restyled)

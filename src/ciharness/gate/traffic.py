@@ -16,6 +16,7 @@ AWAITED = ("fetch", "xhr", "document", "script", "stylesheet")
 CAUGHT_IN_RENDER = re.compile(r"The above error occurred in|caught the following error during render")
 NO_ROUTE = re.compile(r"No routes? matche[sd]|No match found for location")
 MOST_DIALOGS = 20
+MOST_ANSWERS = 20
 MOST_RECORDS = 2000
 
 
@@ -70,13 +71,14 @@ class Traffic:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._idle.wait(), max(seconds, 0))
 
-    async def collect(self) -> Heard:
+    async def collect(self, *, all_answers: bool) -> Heard:
         """All that was heard, with the answers that a decision may need."""
         for exchange in self._open.values():
             exchange.failure = "no answer" if exchange.status is None else ""
-        for exchange, response in self._responses:
+        needed = [pair for pair in self._responses if all_answers or pair[0].writes or not pair[1].ok]
+        for exchange, response in needed[:MOST_ANSWERS]:
             with contextlib.suppress(BrowserError, TimeoutError):
-                exchange.answer = (await asyncio.wait_for(response.body(), 2)).decode(errors="replace")[:4000]
+                exchange.answer = (await asyncio.wait_for(response.body(), 2)).decode(errors="replace")[:100_000]
         heard = self.heard
         self.restart()
         return heard
@@ -104,7 +106,7 @@ class Traffic:
             exchange.status = response.status
             if "event-stream" in response.headers.get("content-type", ""):
                 self._ended(response.request)
-            elif exchange.writes or response.status >= 400:
+            elif exchange.kind in ("fetch", "xhr") or response.status >= 400:
                 self._responses.append((exchange, response))
 
     def _ended(self, request: Request) -> None:

@@ -68,6 +68,8 @@ class Trial:
     """The control that revealed this one."""
     seen: list[Observation] = field(default_factory=list)
     """The actions that are this control's own. Their errors are findings, and what they reveal is explored."""
+    borrowed: set[str] = field(default_factory=set)
+    """The keys of controls that some other control revealed meanwhile."""
     entries: list[Entry] = field(default_factory=list)
     confirmer: Widget | None = None
     written: list[Change] = field(default_factory=list)
@@ -136,15 +138,17 @@ class Trial:
 
     async def prepare(self, widget: Widget) -> Observation:
         """Clicks another control, to give this one something to do."""
-        return await self.hands.click(self.now(widget))
+        seen = await self.hands.click(self.now(widget))
+        self.borrowed |= seen.after.distinct.keys() - seen.before.distinct.keys()
+        return seen
 
     async def click(self, widget: Widget | None = None) -> Observation:
-        widget = self.now(widget)
-        if self.careful and not widget.hover and not widget.menu:  # Then a tooltip is no effect of the click.
-            hands = self.hands
-            await hands.during(None, lambda: hands.hover(widget))
-            widget = self.now(widget)
-        return self.own(await self.hands.click(widget))
+        target, hands = self.now(widget), self.hands
+        if self.careful and not target.hover and not target.menu:  # Then a tooltip is no effect of the click.
+            hovered = await hands.during(target, lambda: hands.hover(target))
+            if hovered.new_layers:
+                return self.own(hovered)
+        return self.own(await hands.click(self.now(target)))
 
     async def commit(self, widget: Widget | None = None, *, key: str = "") -> Observation:
         """Clicks (or presses a key), agrees if asked “are you sure?”, and notes what the database did."""

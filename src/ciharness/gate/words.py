@@ -35,7 +35,7 @@ CHANGE_STATE = words(
 )
 NEXT = words("下一?页|^[>›»]$", "next")
 PREVIOUS = words("上一?页|首页|^[<‹«]$", "prev|previous|first")
-PAGING = words("[上下]一?页", "(?:next|prev|previous) page|page (?:next|prev|previous)")
+PAGING = words("[上下]一?页", r"^\W*(?:next|prev|previous)\W*$|(?:next|prev|previous) page|page (?:next|prev|previous)")
 SORT = words("排序|升序|降序", "sort|sorted|order by")
 ARROW = re.compile("[↑↓▲▼⇅↕]")
 MORE = words("加载更多|查看更多", "load more|show more")
@@ -56,6 +56,28 @@ DENIED = words(
 )
 NO_DATA = words("暂无|没有|无数据|无记录|无匹配|未找到", r"no \w+|nothing|empty")
 RUNNING = words("加载中|正在加载", "loading")
+
+HEADINGS = {
+    "name": "姓名 名称 名字",
+    "title": "标题",
+    "city": "城市",
+    "address": "地址",
+    "email": "邮箱 电子邮箱",
+    "phone": "电话 手机 手机号 联系电话",
+    "author": "作者",
+    "note": "备注",
+    "remark": "备注",
+    "description": "描述",
+    "username": "用户名",
+    "customer": "客户",
+    "product": "商品 产品",
+}
+
+
+def heads(heading: str, name: str) -> bool:
+    """Whether a column's heading is a plain translation of a name in the database."""
+    heading = ARROW.sub("", heading).strip()
+    return spaced(heading) == spaced(name) or heading in HEADINGS.get(name.lower(), "").split()
 
 
 @lru_cache(maxsize=4096)

@@ -64,8 +64,7 @@ async function answerTo(url, options) {
 
 const api = {
   async settle(_, horizon, further, patience) {
-    await becomeQuiet(horizon, patience);
-    return outcome(further);
+    return outcome(further, await becomeQuiet(horizon, patience));
   },
   quiet: (_, horizon, frames) => becomeQuiet(horizon, 5000, frames),
   read: () => readScreen(),
@@ -74,8 +73,12 @@ const api = {
     begin(null);
     tickHeldTimers();
   },
-  aim(element, starts) {
-    const where = aim(element);
+  async aim(element, starts) {
+    let where = aim(element);
+    if (where.cover) {
+      await becomeQuiet(0, 1000, 6); // It may still be sliding in.
+      where = aim(element);
+    }
     if (starts) begin(element);
     return where;
   },

@@ -177,7 +177,7 @@ function readScreen() {
   if (document.body) walk(document.body, start, 0, found);
   const { layers, modal } = openLayers(found);
   const layerOf = (element) => refOf(layers.findLast((layer) => layer.contains(element)));
-  const sized = ([element, kind, within]) => within.hover || kind === "file" || (element.getBoundingClientRect().width > 1 && !element.matches("input[aria-hidden=true],textarea[aria-hidden=true]"));
+  const sized = ([element, kind, within]) => within.hover || kind === "file" || (element.getBoundingClientRect().width > 1 && !element.matches("input[aria-hidden=true],textarea[aria-hidden=true],li[aria-hidden=true] *"));
   const overlay = document.querySelector("vite-error-overlay")?.shadowRoot;
   const storage = storageDigest();
   return {

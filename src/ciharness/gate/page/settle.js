@@ -1,7 +1,8 @@
 // Waiting until an action has had all its effects, and no longer.
 const DECORATION = /hover|focus|ripple|wave|press|enter|leave|appear|motion|loading/i;
 const QUIET_FRAMES = 2;
-const MOST_FRAMES = 40;
+const MOST_FRAMES = 60;
+const MOST_SKIPS = 80;
 let mutations = 0;
 let target = null;
 let restyled = new Map();
@@ -22,6 +23,16 @@ new MutationObserver((records) => {
   }
 }).observe(document, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
 
+// React renders in slices that it posts to itself, and libraries step through a transition frame by frame. Both can
+// be under way for a while before the DOM shows it.
+let errands = 0;
+let framesAsked = 0;
+let animatesAlways = false;
+const post = MessagePort.prototype.postMessage;
+wrap(MessagePort.prototype, "postMessage", (call) => (errands++, call()));
+wrap(window, "requestAnimationFrame", (call) => (framesAsked++, call()));
+const activity = () => mutations + errands + (animatesAlways ? 0 : framesAsked);
+
 const nextFrame = () => new Promise((resolve) => {
   const fallback = real.setTimeout(resolve, 100);
   real.frame(() => (real.clearTimeout(fallback), resolve()));
@@ -29,7 +40,7 @@ const nextFrame = () => new Promise((resolve) => {
 const nextTask = () => new Promise((resolve) => {
   const channel = new MessageChannel();
   channel.port1.onmessage = resolve;
-  channel.port2.postMessage(0);
+  post.call(channel.port2, 0);
 });
 
 function finishAnimations() {
@@ -51,34 +62,56 @@ function begin(element) {
 // Ends when nothing has moved for a few frames, no request is under way and no timer is due within `horizon`.
 async function becomeQuiet(horizon, patience, quietFrames = QUIET_FRAMES) {
   const giveUp = real.now() + patience;
+  const askedBefore = framesAsked;
   let skips = 0;
+  let frames = 0;
+  let seen = activity();
   moved = new Map();
-  for (let quiet = 0, frames = 0; quiet < quietFrames && real.now() < giveUp; ) {
-    const seen = mutations;
+  for (let quiet = 0; quiet < quietFrames && real.now() < giveUp; ) {
+    const errandsBefore = errands;
     await nextFrame();
     await nextTask();
-    let busy = finishAnimations() || mutations !== seen;
-    for (let timer; !pending && !(busy && frames < 3) && skips < 80 && (timer = nextTimer(horizon)); skips++) {
+    const busy = finishAnimations() || activity() !== seen;
+    seen = activity();
+    for (let timer; !pending && !(busy && frames < 3) && skips < MOST_SKIPS && (timer = nextTimer(horizon)); skips++) {
       skipTo(timer);
       await nextTask();
-      busy ||= mutations !== seen;
     }
-    quiet = busy || pending ? 0 : quiet + 1;
-    if (pending || ++frames < MOST_FRAMES) continue;
+    quiet = busy || pending || activity() !== seen ? 0 : quiet + 1;
+    if (pending || (errands !== errandsBefore && !restless && real.now() < giveUp - patience / 3)) continue;
+    if (++frames < MOST_FRAMES) continue;
     for (const [node, times] of moved) if (times > MOST_FRAMES / 4) alwaysMoving.add(node);
+    animatesAlways ||= framesAsked - askedBefore >= MOST_FRAMES;
     restless = true;
-    return;
+    return true;
   }
+  return real.now() < giveUp || restless;
+}
+
+// A class that no style sheet names changes nothing. A sheet that the gate kept out might have named it.
+function isStyled(names) {
+  const foreign = [...document.querySelectorAll("link[rel=stylesheet],script[src]")].some((node) => new URL(node.href ?? node.src).origin !== location.origin);
+  if (foreign) return true;
+  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
+  const mentions = (sheet, name) => (sheet.ownerNode?.textContent || [...sheet.cssRules].map((rule) => rule.cssText).join()).includes(name);
+  return names.some((name) => sheets.some((sheet) => mentions(sheet, `.${CSS.escape(name)}`)));
+}
+
+function looksDifferent(node, name, old) {
+  const now = node.getAttribute(name);
+  if (/describedby|tabindex|^value$/.test(name) || (old || "") === (now || "") && (name === "style" || old === now)) return false;
+  if (name !== "class") return true;
+  const [before, after] = [old, now].map((value) => (value ?? "").split(/\s+/).filter((word) => word && !DECORATION.test(word)));
+  const changed = [...before.filter((word) => !after.includes(word)), ...after.filter((word) => !before.includes(word))];
+  return changed.length > 0 && isStyled(changed);
 }
 
 // Whether the action changed how the control itself looks, or how something else does.
 function restyling() {
-  const plain = (name, value) => (name === "class" ? (value ?? "").split(/\s+/).filter((word) => word && !DECORATION.test(word)).sort().join() : name === "style" ? value || "" : value);
   let own = false;
   for (const [node, attributes] of restyled) {
     if (!node.isConnected || alwaysMoving.has(node) || node.closest(`${TOOLTIP},${TOAST},${POPUP},head,[class*=wave],[class*=Ripple],.el-scrollbar__bar`)) continue;
-    const changed = [...attributes].filter(([name, old]) => !/describedby|tabindex|^value$/.test(name) && plain(name, old) !== plain(name, node.getAttribute(name)));
-    if (!changed.length) continue;
+    if (![...attributes].some(([name, old]) => looksDifferent(node, name, old))) continue;
     const near = target && (target.contains(node) || (node.contains(target) && tidy(node.textContent) === tidy(target.textContent)));
     if (!near) return "page";
     own = true;
@@ -86,7 +119,7 @@ function restyling() {
   return own ? "own" : "";
 }
 
-function outcome(horizon) {
+function outcome(horizon, rested) {
   if ([...scrolls].some(([node, offset]) => node.isConnected && node.scrollTop + node.scrollLeft !== offset)) note("scroll");
-  return { screen: readScreen(), events, restyled: restyling(), waiting: pending > 0, delayed: nextTimer(horizon) !== null, background: heldTimers().length > 0, restless: restless || streams > 0 };
+  return { screen: readScreen(), events, restyled: restyling(), waiting: pending > 0 || !rested, delayed: nextTimer(horizon) !== null, background: heldTimers().length > 0, restless: restless || streams > 0 };
 }

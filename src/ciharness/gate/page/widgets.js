@@ -43,6 +43,7 @@ function markedKind(element) {
   if (element.matches(SLIDER)) return element.matches(STEPPER) ? "text" : "slider";
   if (element.matches("a[href]")) return /^(#|javascript:.*|)$/.test(element.getAttribute("href")) ? "button" : "link";
   if (element.matches(MENU_ITEM)) return element.querySelector("a[href],.el-sub-menu__title,button") ? null : "button";
+  if (element.matches(BUTTON) && element.closest("th[aria-sort]")?.textContent === element.textContent) return "sort";
   if (element.matches(BUTTON)) return element.localName === "span" && element.querySelector("button") ? null : "button";
   if (element.localName === "select") return "select";
   if (element.type === "file") return "file";

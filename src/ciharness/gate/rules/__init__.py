@@ -19,6 +19,7 @@ class Setting:
 
     forms: Forms
     scope: Scope
+    has_rows: bool
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ def _deletes(widget: Widget, setting: Setting) -> bool:
     return not widget.is_field and (listed or (widget.kind != "link" and says(widget, words.DELETE)))
 
 
-def _pages(widget: Widget, _: Setting) -> bool:
-    return not widget.is_field and ((widget.pager and widget.kind != "link") or says(widget, words.PAGING))
+def _pages(widget: Widget, setting: Setting) -> bool:
+    named = says(widget, words.PAGING) and setting.has_rows and not widget.form and not widget.layer
+    return not widget.is_field and widget.kind != "link" and (widget.pager or named)
 
 
 def _sorts(widget: Widget, _: Setting) -> bool:
@@ -65,7 +67,7 @@ def _kind(*kinds: str) -> Callable[[Widget, Setting], bool]:
 # The first that fits is the control's role.
 ROLES = (
     Role("logout", lambda widget, _: not widget.is_field and says(widget, words.LOGOUT), buttons.press, 99),
-    Role("pager", _pages, lists.turn_page, 35),
+    Role("pager", _pages, lists.turn_page, 35, lists.reveal_page),
     Role("sort", _sorts, lists.sort, 15),
     Role("tab", _kind("tab"), lists.switch_tab, 55),
     Role("save", _saves, saving.save, 10, saving.reveal, per_opener=True, wakes=True),

@@ -11,7 +11,7 @@ from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.rules.filling import Filling, fields_near
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.tab import Unreachable
-from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
+from ciharness.gate.trial import MOST_ROWS_TRIED, Outcome, Trial, accuse, alive, unsure
 
 DOES_SOMETHING = "Using it has an effect: on the page, in a request or outside the page."
 
@@ -132,12 +132,13 @@ async def leave(trial: Trial) -> bool:
     return False
 
 
+def _row_boxes(trial: Trial) -> list[Widget]:
+    boxes = (widget for widget in trial.screen.reachable if widget.kind == "checkbox" and widget.row)
+    return [box for box in boxes if not box.disabled and "switch" not in box.classes.lower()]
+
+
 async def select_row(trial: Trial) -> bool:
-    boxes = [
-        w
-        for w in trial.screen.reachable
-        if w.kind == "checkbox" and w.row and not w.disabled and "switch" not in w.classes
-    ]
+    boxes = _row_boxes(trial)
     if not boxes or any(box.value for box in boxes):
         return False
     await trial.prepare(boxes[-1])
@@ -148,7 +149,7 @@ async def _without_effect(trial: Trial) -> Outcome:
     widget = trial.screen.current(trial.widget) or trial.widget
     clicks = [seen for seen in trial.seen if seen.actor and seen.actor.key == widget.key]
     if widget.disabled:
-        return Outcome("not-driven", "it stayed disabled")
+        return await _never_enabled(trial)
     if widget.active:
         return unsure("it is the active one already, and no other could take its place")
     if any(seen.restyled for seen in clicks):
@@ -158,6 +159,21 @@ async def _without_effect(trial: Trial) -> Outcome:
     if trial.careful and trial.stage.session.tab.has_timers and await _steers_timers(trial):
         return alive("changed what the page does by itself")
     return accuse(widget, "dead-control", DOES_SOMETHING, "Nothing happens.")
+
+
+async def _never_enabled(trial: Trial) -> Outcome:
+    """A button may be disabled for good reasons. One that acts on ticked rows has none, once each was ticked."""
+    boxes = _row_boxes(trial)
+    if trial.widget.row or not boxes or not any(words.says(trial.widget, m) for m in (words.BULK, words.DELETE)):
+        return Outcome("not-driven", "it stayed disabled")
+    for box in [box for box in boxes if box.value]:
+        await trial.prepare(box)
+    alone = [box for box in boxes[:MOST_ROWS_TRIED] for _ in ("tick", "untick")] if trial.careful else []
+    for box in alone + boxes[:2]:
+        await trial.prepare(box)
+        if not trial.now().disabled:
+            return await _try_rows(trial) or accuse(trial.widget, "dead-control", DOES_SOMETHING, "Nothing happens.")
+    return accuse(trial.widget, "dead-control", "It is enabled once rows are ticked.", "It stays disabled.")
 
 
 async def _steers_timers(trial: Trial) -> bool:

@@ -3,7 +3,7 @@
 from ciharness.gate import words
 from ciharness.gate.effects import claims_success, complaint, left_page
 from ciharness.gate.faults import crash
-from ciharness.gate.forms import Forms
+from ciharness.gate.forms import Forms, is_search
 from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.persistence import removals, wrong_row
 from ciharness.gate.rules import buttons
@@ -38,7 +38,7 @@ async def delete(trial: Trial) -> Outcome:
 def _edits_a_form(trial: Trial) -> bool:
     """Removing a line from a form that is not saved yet deletes nothing."""
     widget, forms = trial.widget, Forms(trial.screen)
-    saved = [field for field in trial.screen.reachable if field.is_field and forms.owner(field) and not field.header]
+    saved = [field for field in trial.screen.reachable if (owner := forms.owner(field)) and not is_search(owner)]
     beside = any(
         field.ancestors[:3] and set(field.ancestors[:3]) & set(widget.ancestors[:2])
         for field in saved
@@ -65,9 +65,9 @@ def _judge(trial: Trial, seen: Observation, widget: Widget, row: str) -> Outcome
         return unsure(f"the app refused: {reason}", retry=True)
     sent = next((call for call in seen.calls if call.writes), None)
     asks_more = bool(seen.new_layers) or (left_page(seen) and not sent and not claims_success(seen))
-    is_data = bool(trial.duty or sent or trial.confirmer) or any(
-        text in row for text in trial.stage.session.site.texts if len(text) > 4
-    )
+    cells = (cell for rows in trial.tables.values() for stored in rows[-500:] for cell in stored.values())
+    is_stored = any(isinstance(cell, str) and len(cell) > 4 and cell in row for cell in cells)
+    is_data = trial.duty or sent or trial.confirmer or is_stored
     if not trial.has_database or asks_more or not is_data:
         return alive(found)
     actual = f"{sent} answered {sent.status}" if sent else "Nothing was sent"

@@ -170,8 +170,6 @@ async def _filter(trial: Trial) -> Outcome:
 async def _give_filter(trial: Trial, attempt: int) -> tuple[Entry | None, Observation]:
     widget, hands = trial.now(), trial.hands
     extremes = {"number": ("999999", "0"), "date": ("2999-01-01", "1990-01-01"), "month": ("2999-01", "1990-01")}
-    if widget.kind != "text" or (widget.type in ("text", "search") and attempt):
-        return await _give(trial, attempt if widget.kind == "picker" else min(attempt, 1) * (attempt - 1))
     if widget.type in extremes:
         value = extremes[widget.type][attempt % 2]
         entry = Entry(widget, value, "number" if widget.type == "number" else "date")

@@ -6,11 +6,11 @@ from urllib.parse import urlsplit
 from ciharness.gate import words
 from ciharness.gate.addresses import matches, page_of, url_of
 from ciharness.gate.effects import left_page
+from ciharness.gate.faults import UNBOUND
 from ciharness.gate.observation import Exchange, Observation, Screen, Widget
 from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
 
 EXISTS = "It leads to a page that exists."
-UNBOUND = re.compile(r"[/=](undefined|null|NaN|\[object[ %].*|:\w+)(?=$|[/?&#])")
 HOMES = re.compile(r"^/?#?/?(home|index|dashboard|main)?$")
 
 
@@ -57,7 +57,7 @@ async def arrival(trial: Trial, seen: Observation) -> Outcome | None:
         return None
     if any(seen.details("download")) or (target == seen.before.url and not seen.warnings):
         return None
-    sign = says_not_found(seen) or ("Its address holds no value." if UNBOUND.search(target) else "")
+    sign = says_not_found(seen) or ("Its address holds no value." if UNBOUND.search(page_of(target)) else "")
     declared = [route for scope in trial.stage.session.site.app.features.values() for route in scope.routes]
     if not sign and left_page(seen) and not any(matches(route, target) for route in declared):
         sign = await _lands_like_nowhere(trial, seen, target)

@@ -52,6 +52,11 @@ def _has_more_pages(screen: Screen) -> bool:
     return any(widget.disabled for widget in pagers)  # The page disables what leads nowhere, and not this one.
 
 
+async def reveal_page(trial: Trial) -> None:
+    others = [widget for widget in trial.screen.instances(trial.widget.key) if not widget.active]
+    await trial.click(others[-1] if others else None)
+
+
 async def turn_page(trial: Trial) -> Outcome:
     widget = trial.widget
     numbered = widget.name.isdecimal()
