@@ -21,9 +21,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import psutil
-from ciharness.gate.browser import find_browser
 from playwright.sync_api import sync_playwright
 
+from ciharness.gate.browser import find_browser
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.verdict import Verdict
 from ciharness.stack.app_file import load_app
