@@ -16,6 +16,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from ciharness.gate.browser import find_browser
+from ciharness.gate.run import gate_app
 from ciharness.model.policy import Mirrors, Stack
 from ciharness.stack.install import install
 from ciharness.stack.starter import check_stack, lay_starter, mirror_env
@@ -110,6 +111,14 @@ def test_the_suites_pass_and_name_their_features(app_and_root, tmp_path):
     for suite, feature in [("backend", "req01"), ("frontend", "fe-01"), ("e2e", "fe-01")]:
         names = [case.name.lower().replace("_", "") for case in report.cases if case.suite == suite]
         assert {feature in name for name in names} == {True, False}
+
+
+@pytest.mark.parametrize("stack", STACKS, ids=label)
+def test_the_gate_is_green(app_and_root, tmp_path):
+    (verdict,) = gate_app(*app_and_root, ["FE-01"], tmp_path)
+
+    assert verdict.status == "green", verdict.model_dump_json(indent=1)
+    assert [control.verdict for control in verdict.controls if "save" in control.selector] == ["alive"]
 
 
 @pytest.mark.parametrize("stack", [SPRING, FASTAPI], ids=label)
