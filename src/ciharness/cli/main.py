@@ -8,12 +8,15 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ciharness.cli import app_tests, build, demo, gate, rule, status
+from ciharness.cli import app_tests, build, demo, doctor, gate, init, rule, status, step
 from ciharness.errors import BadInput, HarnessError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (demo.demo, build.build, gate.gate, app_tests.test, status.status, rule.rule, status.report):
     app.command()(command)
+app.command()(init.init)
+app.command()(doctor.doctor)
+app.command(hidden=True)(step.step)
 
 
 def _show_version(asked: bool) -> None:

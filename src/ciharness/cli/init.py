@@ -1,0 +1,65 @@
+"""`ciharness init`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ciharness.cli.options import Repo
+
+if TYPE_CHECKING:
+    from ciharness.forge.github.setup_files import Source
+
+
+def init(
+    repo: Repo = Path(),
+    source: Annotated[
+        str | None,
+        typer.Option("--from", metavar="OWNER/REPO@REF", help="The copy of ciharness that the workflows call."),
+    ] = None,
+    trial: Annotated[
+        bool, typer.Option("--trial", help="For a scratch repository: the recorded build, which needs no key.")
+    ] = False,
+) -> None:
+    """Write the files that set a repository up for builds on GitHub. It needs no network, and keeps edited files."""
+    from ciharness.cli.terminal import say
+    from ciharness.forge.github import setup_files
+    from ciharness.forge.local import LocalForge
+
+    root = LocalForge(repo).root
+    called = setup_files.source_in(root / next(iter(setup_files.WORKFLOWS)))
+    chosen = setup_files.parse_source(source) if source is not None else called or setup_files.installed_source()
+    for name, template in (setup_files.TRIAL_FILES if trial else setup_files.FILES).items():
+        outcome = setup_files.write_file(root / name, template, chosen)
+        say(f"{outcome:<10}{name}{' (edited; delete it to get a fresh one)' if outcome == 'kept' else ''}")
+    say("\nWhat is left:")
+    for number, left in enumerate(_steps_left(chosen, trial=trial), 1):
+        say(f"{number}. {left}")
+
+
+def _steps_left(source: "Source", *, trial: bool) -> list[str]:
+    from ciharness.forge.github.checkup import IMPORT_RULESET
+    from ciharness.forge.github.names import PULLS_SETTING, START_LABEL
+    from ciharness.forge.github.setup_files import UNKNOWN_PROJECT
+
+    again = "run `ciharness init --from OWNER/REPO@COMMIT`"
+    steps = []
+    if source.project == UNKNOWN_PROJECT:
+        steps.append(f"The workflows do not know yet which public repository on GitHub holds ciharness: {again}.")
+    elif not source.pinned:
+        steps.append(f"{source.ref} can be moved by its owner. To pin a commit, {again}.")
+    if not trial:
+        steps.append(
+            "Add the secret ANTHROPIC_API_KEY (for Codex, OPENAI_API_KEY) under Settings → Secrets and variables."
+        )
+    start = (
+        "Dispatch “ciharness trial” on the Actions tab." if trial else f"Open an issue with the `{START_LABEL}` form."
+    )
+    return [
+        *steps,
+        PULLS_SETTING,
+        "Commit these files, and push them to the default branch.",
+        IMPORT_RULESET,
+        "Check it all: GH_TOKEN=$(gh auth token) ciharness doctor",
+        start,
+    ]

@@ -1,0 +1,75 @@
+"""`ciharness step`: what the action runs. It takes its inputs from the runner's environment."""
+
+import traceback
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ciharness.errors import BadInput, HarnessError
+
+if TYPE_CHECKING:
+    from ciharness.forge.github.workflow_run import WorkflowRun
+
+# By name, so that a job imports only its own part.
+BUILD_STEPS = {
+    "wake": "ciharness.forge.github.wake:wake",
+    "plan": "ciharness.forge.github.plan:plan",
+    "run": "ciharness.forge.github.leg:run_leg",
+    "publish": "ciharness.forge.github.publish:publish",
+    "trial": "ciharness.forge.github.trial:trial",
+}
+STEPS = ("gate", *BUILD_STEPS)
+
+
+def step(name: Annotated[str, typer.Argument(help=", ".join(STEPS))]) -> None:
+    """Run one step of a GitHub workflow. The action calls this."""
+    from ciharness.forge.github.runner import Annotation, annotate_error, commands_ignored
+    from ciharness.forge.github.workflow_run import WorkflowRun
+
+    if name not in STEPS:
+        raise BadInput(f"There is no step {name!r}.", f"The steps are: {', '.join(STEPS)}.")
+    run, exit_status = WorkflowRun(), 0
+    run.variable("GITHUB_RUN_ID")
+    try:
+        if name == "gate":
+            exit_status = _gate(run)
+        else:
+            with commands_ignored():
+                resolve_name(BUILD_STEPS[name])(run)
+    except HarnessError as error:
+        annotate_error(Annotation(str(error)))
+        exit_status = error.exit_status
+    except Exception:
+        # A traceback can quote an agent's text or a secret, so it may not be printed as it is.
+        annotate_error(Annotation(traceback.format_exc()))
+        exit_status = HarnessError.exit_status
+    raise typer.Exit(exit_status)
+
+
+def _gate(run: "WorkflowRun") -> int:
+    from ciharness.cli.gate import ReportLanguage, gate
+    from ciharness.forge.github.lone_gate import show_verdicts
+    from ciharness.forge.github.runner import commands_ignored
+    from ciharness.forge.github.tools import install_browser
+
+    app, out, language, exit_status = run.input("app"), Path(run.input("out")), run.input("language"), 0
+    if language not in list(ReportLanguage) or run.input("allow_writes") not in ("true", "false"):
+        raise BadInput("An input is wrong.", "`language` is en or zh, and `allow-writes` is true or false.")
+    install_browser(run.scratch)
+    try:
+        with commands_ignored():
+            gate(
+                app=Path(app) if app else None,
+                feature=run.input("features").split(),
+                url=run.input("url") or None,
+                route=run.input("routes").split(),
+                allow_writes=run.input("allow_writes") == "true",
+                out=out,
+                language=ReportLanguage(language),
+            )
+    except typer.Exit as ending:
+        exit_status = ending.exit_code
+    show_verdicts(run, out, Path(app).parent, exit_status)
+    return exit_status

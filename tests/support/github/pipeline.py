@@ -1,0 +1,171 @@
+"""The shipped workflows' jobs, called in this process: each with its own token, mirror and event file.
+
+    with repository(tmp_path) as github:
+        pipeline = Pipeline(github, tmp_path)
+        github.person("alice").open_issue("[ciharness] Notes", "Keep notes.")
+        pipeline.settle()
+
+Legs do no work here: `pipeline.script` makes their results, which are stored as the artifacts that they would upload.
+"""
+
+import copy
+import json
+import shutil
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ciharness.errors import HarnessError
+from ciharness.forge.github import setup_files
+from ciharness.forge.github.client import Patience
+from ciharness.forge.github.plan import plan
+from ciharness.forge.github.publish import publish
+from ciharness.forge.github.wake import wake
+from ciharness.forge.github.workflow_run import WorkflowRun
+from ciharness.forge.store import Remote, Store
+from ciharness.model.policy import POLICY_FILE
+from ciharness.system.git import Repository
+from tests.support.github import StandIn, workflow_file
+from tests.support.paths import ROOT
+from tests.support.scripted import Script
+
+SOURCE = setup_files.Source("makers/ciharness", "c1" * 20)
+BUILD, WAKE = ".github/workflows/ciharness.yml", ".github/workflows/ciharness-wake.yml"
+JOBS = {
+    name: job
+    for path in (".github/workflows/pipeline.yml", ".github/workflows/trial.yml")
+    for name, job in workflow_file.parse((ROOT / path).read_bytes())["jobs"].items()
+} | workflow_file.parse(setup_files.rendered("wake.yml", SOURCE))["jobs"]
+
+
+def repository(folder, policy="reviewers: [rita]\n", files=None, **options):
+    """A repository as `init` leaves it, with the writers alice and rita."""
+    written = {name: setup_files.rendered(template, SOURCE) for name, template in setup_files.FILES.items()}
+    github = StandIn(folder, written | {POLICY_FILE: policy} | (files or {}), **options)
+    github.roles |= {"alice": "write", "rita": "write"}
+    return github
+
+
+def fork(github, folder):
+    """A copy of a stand-in that is not serving, so that many tests can start from one story."""
+    copied = StandIn(folder, {}, full_name=github.full_name, default_branch=github.default_branch)
+    shutil.copytree(github.git.path, copied.git.path, dirs_exist_ok=True)
+    own = ("git", "lock", "_server", "_ids", "requests", "faults")
+    vars(copied).update(copy.deepcopy({name: value for name, value in vars(github).items() if name not in own}))
+    copied._ids = iter(range(github.next_id(), 2**40))
+    return copied
+
+
+@dataclass
+class Ended:
+    """What a job left."""
+
+    error: HarnessError | None
+    outputs: dict
+    summary: str
+
+
+@dataclass
+class Wave:
+    run: object
+    plan: Ended
+    legs: list = field(default_factory=list)
+    publish: Ended | None = None
+
+
+class Pipeline:
+    def __init__(self, github, folder, script=None):
+        self.github, self.folder, self.script = github, folder, script or Script()
+        self.waits = []
+        self.patience = Patience(timeout=120, pauses=(0.001,) * 6, sleep=self.waits.append)
+        self.waves: list[Wave] = []
+        self.wakes = 0
+
+    @property
+    def queued(self):
+        return [run for run in self.github.runs if run.status == "queued" and run.workflow in (BUILD, WAKE)]
+
+    def stored(self, build="1"):
+        store = Store(Repository(self.github.git.path), Remote(str(self.github.git.path)))
+        store.branches = store.repository.refs("refs/heads/")
+        return store.load(build)
+
+    def state(self, build="1"):
+        stored = self.stored(build)
+        return stored and stored.state
+
+    def settle(self, *, until=lambda: False, limit=60, allow_failure=False):
+        """Does queued runs, oldest first, until there is none or `until` holds."""
+        for _ in range(limit):
+            if not self.queued or until():
+                return
+            ended = self.run()
+            errors = [job.error for job in ((ended.plan, ended.publish) if isinstance(ended, Wave) else [ended])]
+            assert allow_failure or not any(errors), errors
+        raise AssertionError(f"Still not quiet after {limit} runs.")
+
+    def run(self, run=None, *, cancel_before=None):
+        """One run. `cancel_before` is "legs" or "publish"."""
+        run = run or self.queued[0]
+        run.status, run.conclusion = "completed", "cancelled" if cancel_before else "success"
+        if run.workflow == WAKE:
+            self.wakes += 1
+            return self.job(run, "wake", wake)
+        wave = Wave(run, self.job(run, "plan", plan))
+        self.waves.append(wave)
+        if cancel_before != "legs":
+            wave.legs = [leg for name in ("agents", "checks") for leg in json.loads(wave.plan.outputs.get(name, "[]"))]
+            self._deliver(run, wave.legs)
+        if not cancel_before:
+            self.publish(wave)
+        return wave
+
+    def publish(self, wave):
+        wave.publish = self.job(wave.run, "publish", publish, wave=wave.plan.outputs.get("wave", ""))
+        return wave.publish
+
+    def job(self, run, name, step, **inputs):
+        env, error = self.environment(run, name, **inputs), None
+        try:
+            step(WorkflowRun(env, self.patience))
+        except HarnessError as raised:
+            error = raised
+        del self.github.tokens[env["CIHARNESS_GITHUB_TOKEN"]]
+        self.temp = Path(env["RUNNER_TEMP"])
+        outputs, summary = ((self.temp / name).read_text(encoding="utf-8") for name in ("output", "summary"))
+        return Ended(error, dict(line.split("=", 1) for line in outputs.splitlines()), summary)
+
+    def environment(self, run, job, **inputs):
+        github, temp = self.github, Path(tempfile.mkdtemp(prefix=f"{job}-", dir=self.folder))
+        (temp / "event").write_text(json.dumps(run.event.payload), encoding="utf-8")
+        (temp / "output").touch()
+        (temp / "summary").touch()
+        return {
+            "CIHARNESS_GITHUB_TOKEN": github.workflow_token(**self.permissions(job)),
+            "GITHUB_SERVER_URL": github.url,
+            "GITHUB_API_URL": github.api_url,
+            "GITHUB_REPOSITORY": github.full_name,
+            "GITHUB_REF": run.event.ref,
+            "GITHUB_RUN_ID": str(run.id),
+            "GITHUB_RUN_ATTEMPT": str(run.attempt),
+            "GITHUB_EVENT_NAME": run.event.name,
+            "GITHUB_EVENT_PATH": str(temp / "event"),
+            "GITHUB_OUTPUT": str(temp / "output"),
+            "GITHUB_STEP_SUMMARY": str(temp / "summary"),
+            "RUNNER_TEMP": str(temp),
+            **{f"INPUT_{name.upper()}": value for name, value in inputs.items()},
+        }
+
+    def permissions(self, job):
+        return JOBS[job]["permissions"]
+
+    def _deliver(self, run, legs):
+        if not legs:
+            return
+        results = Path(tempfile.mkdtemp(dir=self.folder))
+        self.script.deliver(
+            Repository(self.github.git.path), self.stored(run.event.payload["inputs"]["build"]), results
+        )
+        for leg in legs:
+            files = {path.name: path.read_bytes() for path in (results / leg["id"]).iterdir()}
+            self.github.add_artifact(run.id, f"{leg['id']}-t{run.attempt}", files)
