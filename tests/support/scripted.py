@@ -76,6 +76,8 @@ class Script:
     def __init__(self, tasks=None, usage=None):
         self.tasks = tasks or [task("REQ-01"), task("FE-01", "REQ-01")]
         self.usage = usage or Usage(cost_usd=0.1, tokens=1000)
+        self.descriptions = {}
+        """Changing a feature's description makes the next plan reopen it."""
         self._overrides = defaultdict(deque)
 
     def on(self, stage, subject, times=1, **fields):
@@ -111,9 +113,7 @@ class Script:
     def _answer(self, job, state):
         match job.stage:
             case "planner":
-                described = {"description": "It works.", "criteria": ["It works."]}
-                features = [{"id": t["id"], "title": f"Feature {t['id']}", **described} for t in self.tasks]
-                return {"product_spec": "# Product", "features": features}
+                return {"product_spec": "# Product", "features": [self._planned(t["id"]) for t in self.tasks]}
             case "architect":
                 return {"architecture": "# Architecture"}
             case "splitter":
@@ -127,6 +127,10 @@ class Script:
                 criteria = criteria_of(awaiting_acceptance(state, current_sprint(state)))
                 return {"criteria": [{"id": name, "met": True, "evidence": "A test."} for name in criteria]}
         return {"summary": f"Did the {job.stage}."}
+
+    def _planned(self, name):
+        description = self.descriptions.get(name, "It works.")
+        return {"id": name, "title": f"Feature {name}", "description": description, "criteria": ["It works."]}
 
     def _files(self, job):
         match job.stage:

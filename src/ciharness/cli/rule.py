@@ -41,6 +41,8 @@ def rule(
     forge = LocalForge(repo)
     with forge.writer() as store:
         before = catch_up(forge, store, load_build(store, build).state.build).state
+        if before.closed:
+            raise BadInput(f"Build {before.build} is merged or closed.", "Start another with `ciharness build TEXT`.")
         now = datetime.now(UTC)
         ruling = Ruling(id=f"local-{now.isoformat()}", author=forge.user(), at=now, command=command)
         record = engine.preview(before, ruling)

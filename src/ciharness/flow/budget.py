@@ -6,6 +6,9 @@ from ciharness.model.job import Job
 from ciharness.model.lane import Lane
 from ciharness.model.state import BuildState
 
+# A result may report any amount, and a sum that overflows could not be stored.
+LARGEST_CHARGE = 10**12
+
 
 def afford(state: BuildState, jobs: list[Job]) -> list[Job]:
     """The jobs that the caps leave room for. The agents of a wave share what is left."""
@@ -26,12 +29,12 @@ def charge(state: BuildState, lane: Lane, usage: Usage) -> None:
         state.spent.runs_without_cost += 1
         lane.calls_without_cost += 1
     else:
-        state.spent.cost_usd += usage.cost_usd
-        lane.cost_usd += usage.cost_usd
+        state.spent.cost_usd += min(usage.cost_usd, LARGEST_CHARGE)
+        lane.cost_usd += min(usage.cost_usd, LARGEST_CHARGE)
     if usage.tokens is None:
         state.spent.runs_without_tokens += 1
     else:
-        state.spent.tokens += usage.tokens
+        state.spent.tokens += min(usage.tokens, LARGEST_CHARGE)
 
 
 def halt_for_budget(state: BuildState, job: Job | None = None, usage: Usage | None = None) -> None:

@@ -14,7 +14,7 @@ def claim(before: BuildState, run: str) -> BuildState:
     jobs = next_jobs(before)
     if before.claim or not jobs:
         return before
-    state = before.model_copy(deep=True)
+    state = before.clone()
     state.wave += 1
     state.spent.runs += sum(1 for job in jobs if job.role)
     for job in jobs:
@@ -29,7 +29,7 @@ def claim(before: BuildState, run: str) -> BuildState:
 
 def adopt(before: BuildState, now: datetime) -> BuildState:
     """Take over a claim that its run left open. It stays open through a halt, so that its results can still be had."""
-    state = before.model_copy(deep=True)
+    state = before.clone()
     if state.claim:
         state.claim.adoptions += 1
         if state.claim.adoptions > limits.CLAIM_ADOPTIONS:

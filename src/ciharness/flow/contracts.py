@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from ciharness.flow.ownership import side_of, within
 from ciharness.model.app_file import APP_FILE
@@ -55,7 +56,9 @@ def _path_refusal(job: Job, layout: Layout, path: str) -> str | None:
 
 def _link_refusal(job: Job, layout: Layout, path: str, target: str) -> str | None:
     resolved = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
-    if posixpath.isabs(resolved) or resolved.split("/")[0] in (".", "..", ".git"):
+    # After a folder that is itself a link, `..` leads somewhere else than it reads.
+    doubles_back = any(part == ".." for part in dropwhile(lambda part: part in (".", ".."), target.split("/")))
+    if doubles_back or posixpath.isabs(resolved) or resolved.split("/")[0].casefold() in (".", "..", ".git"):
         return "a link must point at a part of the repository"
     reason = _path_refusal(job, layout, resolved)
     return f"it links to {resolved}, and {reason}" if reason else None

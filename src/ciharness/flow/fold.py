@@ -39,7 +39,7 @@ HANDLERS: dict[type, Callable[[BuildState, Any], None]] = {
 
 
 def fold(before: BuildState, happened: Iterable[events.Event], now: datetime) -> BuildState:
-    state = before.model_copy(deep=True)
+    state = before.clone()
     state.at = now
     for event in happened:
         HANDLERS[type(event)](state, event)
@@ -48,7 +48,7 @@ def fold(before: BuildState, happened: Iterable[events.Event], now: datetime) ->
 
 def settle(before: BuildState) -> BuildState:
     """Draw the conclusions once a publish has folded everything: what is done, and whether the build can go on."""
-    state = before.model_copy(deep=True)
+    state = before.clone()
     for feature in state.features.values():
         if not feature.done and _has_earned_done(feature):
             _finish(feature)

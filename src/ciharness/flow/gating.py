@@ -67,6 +67,9 @@ def _record(state: BuildState, feature: Feature, verdict: Verdict, job: Job) -> 
             findings=[finding.id for finding in verdict.hard_findings],
         )
     )
+    # Every sprint may sweep it again, and the state must not grow with sprints times features.
+    old_green = [run for run in feature.gate_runs if run.status == "green"][1 : -limits.GREEN_RUNS_KEPT]
+    feature.gate_runs = [run for run in feature.gate_runs if run not in old_green]
     for finding in verdict.findings:
         if finding.severity == "soft":
             text = f"{finding.kind} {finding.route}: {finding.expected} / {finding.actual}"

@@ -1,10 +1,14 @@
 """How patches reach the head, and what a moved head undoes."""
 
-from ciharness.flow.lanes import add_findings, halt, hand_back, must_fix, note, reopen
-from ciharness.flow.ownership import is_test_of, matches
+from ciharness.flow.lanes import add_findings, add_removals, halt, hand_back, must_fix, note, recheck, reopen
+from ciharness.flow.ownership import is_test_of, matches, own_side, side_of
+from ciharness.flow.verifying import UNIT_SUITES
 from ciharness.model.events import BaseConflicted, Conflicted, Landed, PatchLost, Pushed, Rewritten
-from ciharness.model.lane import Feature, Lane, MustFix, Pending
+from ciharness.model.lane import Feature, Lane, MustFix, Pending, Source
 from ciharness.model.state import BuildState, Note
+
+# What a person who pushes during a halt may have mended.
+MENDED_BY_HAND: tuple[Source, ...] = ("tests", "review", "gate", "build", "conflict", "sprint-tests", "acceptance")
 
 
 def ready_to_land(state: BuildState) -> list[str]:
@@ -25,7 +29,9 @@ def waits_its_turn(state: BuildState, lane: Lane) -> bool:
         return False
     halted = {halt.subject for halt in state.open_halts}
     for other in state.features.values():
-        if other.pending and other.pending.handed_back and other.specified and other.id not in halted:
+        if other.pending and other.pending.handed_back and other.specified and other.developed:
+            if other.id in halted:
+                continue
             if other is lane:
                 return False
             if not set(other.pending.files).isdisjoint(lane.pending.files):
@@ -42,8 +48,7 @@ def landed(state: BuildState, event: Landed) -> None:
     state.head_unchecked = not as_verified
     state.base_commit = pending.merges or state.base_commit
     state.tests |= dict.fromkeys(pending.tests, True)
-    for name in lane.removals:
-        state.tests.pop(name, None)
+    state.tests |= {name: False for name in lane.removals if name.split(":")[0] in UNIT_SUITES}
 
     lane.pending = lane.migration = None
     lane.rounds.test_fixes = lane.rounds.handbacks = 0
@@ -55,14 +60,23 @@ def landed(state: BuildState, event: Landed) -> None:
     if isinstance(lane, Feature):
         lane.tested = event.head if as_verified else None
         lane.gated = None
-    elif lane.id == "architect":
+    elif lane.id != "repair":
+        _scaffold_landed(state, lane)
+
+
+def _scaffold_landed(state: BuildState, lane: Lane) -> None:
+    if lane.removals:
+        # It has no review of its own, so the repair's reviewer answers for the tests that it took away.
+        repair = state.chores["repair"]
+        add_removals(repair, lane.removals)
+        repair.commits.append(state.head.commit)
+    lane.findings, lane.removals = [], []
+    if lane.id == "architect":
         state.architected = True
-        lane.findings = []
-    elif lane.id == "skeleton":
-        state.skeleton_commit = state.skeleton_commit or event.head.commit
-        lane.findings = []
-        for feature in state.features.values():
-            feature.placed = True
+        return
+    state.skeleton_commit = state.skeleton_commit or state.head.commit
+    for feature in state.features.values():
+        feature.placed = True
 
 
 def conflicted(state: BuildState, event: Conflicted) -> None:
@@ -71,14 +85,14 @@ def conflicted(state: BuildState, event: Conflicted) -> None:
     lane.pending.verified_on = None
     lane.pending.handed_back = True
     if not any(finding.source == "conflict" for finding in lane.open_findings):
-        hand_back(state, lane, [conflict_in(lane, event.files)])
+        hand_back(state, lane, [conflict_in(state, lane, event.files)])
 
 
 def base_conflicted(state: BuildState, event: BaseConflicted) -> None:
     repair = state.chores["repair"]
     reopen(repair)
     repair.pending = Pending(base=event.base_commit, merges=event.base_commit, files=event.files)
-    add_findings(repair, [conflict_in(repair, event.files)])
+    add_findings(repair, [conflict_in(state, repair, event.files)])
 
 
 def patch_lost(state: BuildState, event: PatchLost) -> None:
@@ -93,6 +107,7 @@ def patch_lost(state: BuildState, event: PatchLost) -> None:
 
 def pushed(state: BuildState, event: Pushed) -> None:
     changed = event.head.fingerprint != state.head.fingerprint
+    numbers_taken = range(state.layout.last_migration + 1, event.layout.last_migration + 1)
     state.head, state.layout, state.base_commit = event.head, event.layout, event.base_commit
     state.adopt_history = False
     if not changed:
@@ -105,9 +120,14 @@ def pushed(state: BuildState, event: Pushed) -> None:
         feature.waits_for = None
         if not feature.done:
             feature.tested = feature.gated = None
+    halted = {open_halt.subject for open_halt in state.open_halts}
     for lane in state.lanes:
         if lane.pending:
             lane.pending.verified_on = None
+        if lane.migration in numbers_taken:
+            lane.migration = None
+        if lane.id in halted or None in halted:
+            recheck(state, lane, *MENDED_BY_HAND)
     for open_halt in state.open_halts:
         # No ruling passes the guard, but a changed app file may satisfy it.
         if open_halt.kind == "guard":
@@ -118,9 +138,13 @@ def rewritten(state: BuildState, event: Rewritten) -> None:
     halt(state, "rewritten", None, event.branch)
 
 
-def conflict_in(lane: Lane, files: list[str]) -> MustFix:
+def conflict_in(state: BuildState, lane: Lane, files: list[str]) -> MustFix:
+    """It widens the fixer's contract only where it lies on the other side."""
     summary = f"The head has moved. Resolve the conflict markers, keeping the work of both sides: {', '.join(files)}"
-    return must_fix(lane, "conflict", summary).model_copy(update={"side": "app"})
+    finding = must_fix(lane, "conflict", summary)
+    if any(side_of(state.layout, path) not in (None, own_side(lane)) for path in files):
+        finding.side = "app"
+    return finding
 
 
 def _touch_features(state: BuildState, lander: Lane, files: list[str]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ciharness.flow import limits
-from ciharness.model.job import Job
+from ciharness.model.job import Job, Stage
 from ciharness.model.lane import Feature, Lane, MustFix, Rounds, Source
 from ciharness.model.state import BuildState, Halt, HaltKind, Note, Round
 from ciharness.model.verdict import stable_id
@@ -77,6 +77,27 @@ def reopen(lane: Lane) -> None:
     lane.rounds = Rounds()
     if isinstance(lane, Feature):
         lane.done = lane.passes = False
+
+
+def recheck(state: BuildState, lane: Lane, *sources: Source) -> None:
+    """Put findings before their judge again, where a fixer might find nothing left to mend."""
+    for finding in lane.findings:
+        finding.addressed = finding.addressed or finding.source in sources
+    if "tests" in sources and not lane.pending and any(finding.source == "tests" for finding in lane.findings):
+        clear_findings(lane, "tests")
+        state.head_unchecked = True
+
+
+def overtake(state: BuildState, subject: str, *stages: Stage) -> None:
+    """A job that is running has not seen the ruling, so its result must not undo it."""
+    if state.claim:
+        state.claim.overtaken += [job.id for job in state.claim.jobs if job.subject == subject and job.stage in stages]
+
+
+def close_halts(state: BuildState, subject: str) -> None:
+    for open_halt in state.open_halts:
+        if open_halt.subject == subject:
+            open_halt.open = False
 
 
 def add_removals(lane: Lane, names: Iterable[str]) -> None:

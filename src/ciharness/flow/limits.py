@@ -14,3 +14,5 @@ REJECTIONS = 3
 CLAIM_ADOPTIONS = 1
 """Runs that may try to publish a claim after the one that made it."""
 JOBS_A_WAVE = 256
+GREEN_RUNS_KEPT = 2
+"""The newest green gate runs that a feature remembers, beside its first and all that were not green."""

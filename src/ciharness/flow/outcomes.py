@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pydantic import ValidationError
 
 from ciharness.flow import budget, gating, limits, planning, reviewing, sprints, verifying, work
-from ciharness.flow.lanes import MAX_DETAIL, Unusable, environment_failed, halt
+from ciharness.flow.lanes import MAX_DETAIL, Unusable, add_findings, environment_failed, halt, must_fix
 from ciharness.model.agent_call import Failure
 from ciharness.model.events import Outcome, WaveEnded
-from ciharness.model.job import Stage
+from ciharness.model.job import Job, Result, Stage
 from ciharness.model.state import BuildState
 
 TAKERS: dict[Stage, Callable[[BuildState, Outcome], None]] = {
@@ -30,22 +30,28 @@ TAKERS: dict[Stage, Callable[[BuildState, Outcome], None]] = {
 
 
 def wave_ended(state: BuildState, event: WaveEnded) -> None:
-    claimed = {job.id for job in state.claim.jobs} if state.claim else set()
-    outcomes = {outcome.job.id: outcome for outcome in event.outcomes if outcome.job.id in claimed}
+    delivered = {outcome.job.id: outcome for outcome in event.outcomes}
+    claim = state.claim
+    if not claim or not any(job.id in delivered for job in claim.jobs):
+        return  # A wave that was published before.
+    outcomes = [delivered.get(job.id) or _lost(job) for job in claim.jobs]
     # Whether the head is red decides how the other checks are read. Verdicts and sprint tests come last, since they
     # raise findings on other lanes, which an answer of this wave must not be taken to have addressed.
     order = {"gate": 1, "sprint-tests": 2}
-    for outcome in sorted(
-        outcomes.values(), key=lambda o: -1 if o.job.subject == "head" else order.get(o.job.stage, 0)
-    ):
-        _take(state, outcome)
+    for outcome in sorted(outcomes, key=lambda o: -1 if o.job.subject == "head" else order.get(o.job.stage, 0)):
+        _take(state, outcome, overtaken=outcome.job.id in claim.overtaken)
     state.claim = None
     for open_halt in state.open_halts:
         if open_halt.kind == "claims":
             open_halt.open = False
 
 
-def _take(state: BuildState, outcome: Outcome) -> None:
+def _lost(job: Job) -> Outcome:
+    failure = Failure(kind="bad-result", detail="The job left no result.")
+    return Outcome(job, Result(job=job.id, commit=job.commit, failure=failure))
+
+
+def _take(state: BuildState, outcome: Outcome, *, overtaken: bool) -> None:
     job, result, lane = outcome.job, outcome.result, state.lane(outcome.job.subject)
     if job.role:
         budget.charge(state, lane, result.usage)
@@ -53,9 +59,14 @@ def _take(state: BuildState, outcome: Outcome) -> None:
         _failed(state, outcome, result.failure)
     elif result.env_error and result.env_error.kind == "testdb-guard":
         halt(state, "guard", None, result.env_error.detail, job)
+        if job.stage == "start":
+            # The app file that names the database has not landed, so no person's push can mend it.
+            add_findings(lane, [must_fix(lane, "tests", f"Leave out `database.url`.\n{result.env_error.detail}")])
     elif result.env_error:
         lane.feedback = result.env_error.detail[:MAX_DETAIL]
         environment_failed(state, lane, f"{result.env_error.kind}: {result.env_error.detail}", job)
+    elif overtaken:
+        lane.feedback = "A ruling changed this job's inputs while it ran."
     else:
         if job.role:
             lane.answers[job.role] = job.round

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from ciharness.model.job import Side
-from ciharness.model.lane import Feature
+from ciharness.model.lane import Feature, Lane
 from ciharness.model.state import BuildState, Layout
 
 # REQ-01, req_01 and Req01 name a feature; the `fe_01` in `safe_01` does not.
@@ -46,6 +46,12 @@ def is_test_of(feature: Feature, test: str) -> bool:
     if features_named(feature.id):
         return features_named(feature.id)[0] in features_named(test)
     return feature.id.casefold() in test.casefold()
+
+
+def own_side(lane: Lane) -> Side:
+    if isinstance(lane, Feature):
+        return "frontend" if lane.frontend else "backend"
+    return "frontend" if lane.id == "skeleton" else "app"
 
 
 def backend_folders(layout: Layout) -> list[str]:

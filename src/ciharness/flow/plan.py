@@ -2,6 +2,7 @@
 
 from ciharness.flow import budget, limits
 from ciharness.flow.landing import waits_its_turn
+from ciharness.flow.ownership import own_side
 from ciharness.flow.sprints import awaiting_acceptance, current_sprint, due_for_sweep
 from ciharness.model.job import Job, Side, Stage
 from ciharness.model.lane import Feature, Lane
@@ -35,7 +36,7 @@ def _steps(state: BuildState, halted: set[str | None]) -> list[Step]:
         return _drafted(chore["repair"], "fix", "verify")
 
     sprint = current_sprint(state)
-    unfinished = [feature for feature in state.features.values() if feature.sprint <= sprint and not feature.done]
+    unfinished = [f for f in state.features.values() if (f.sprint <= sprint or f.developed) and not f.done]
     steps = _feature_steps(state, unfinished, halted)
     if not all(feature.placed for feature in unfinished if feature.frontend) and (state.parallel > 1 or not steps):
         steps += _drafted(chore["skeleton"], "skeleton", "routes")
@@ -68,7 +69,7 @@ def feature_stage(feature: Feature) -> Stage | None:
         return None
     if feature.frontend and not feature.gated_as_tested:
         return "gate"
-    return "review" if needs_review(feature) else "verify"
+    return "review" if needs_review(feature) or not feature.approved else "verify"
 
 
 def _drafted(lane: Lane, writer: Stage, check: Stage) -> list[Step]:
@@ -85,6 +86,8 @@ def _feature_steps(state: BuildState, unfinished: list[Feature], halted: set[str
         and _may_work(state, feature)
         and (stage := feature_stage(feature))
         and not (stage == "fix" and waits_its_turn(state, feature))
+        # A verdict is of no use without the test run that goes with it.
+        and not ("head" in halted and stage != "review" and _needs_head_tests(state, stage, feature))
     ]
     if any(not feature.frontend for _, feature in ready):
         ready = [(stage, feature) for stage, feature in ready if feature.specified or not feature.frontend]
@@ -93,7 +96,7 @@ def _feature_steps(state: BuildState, unfinished: list[Feature], halted: set[str
 
 
 def _may_work(state: BuildState, feature: Feature) -> bool:
-    if feature.specified:
+    if feature.specified or feature.developed:
         return True
     return (feature.placed or not feature.frontend) and all(
         state.features[name].done for name in feature.depends_on if name in state.features
@@ -131,10 +134,8 @@ def _job(state: BuildState, stage: Stage, lane: Lane) -> Job:
 
 
 def _side(stage: Stage, lane: Lane) -> Side:
-    if not isinstance(lane, Feature):
-        return "frontend" if lane.id == "skeleton" else "app"
-    own: Side = "frontend" if lane.frontend else "backend"
-    if stage != "fix":
+    own = own_side(lane)
+    if stage != "fix" or own == "app":
         return own
     sides = {finding.side or own for finding in lane.open_findings}
     # A conflict may lie on both sides. Otherwise the back end goes first, since the page depends on it.

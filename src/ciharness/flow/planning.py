@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from ciharness.flow.lanes import Unusable, add_removals, clear_findings, halt, reopen
+from ciharness.flow.lanes import Unusable, add_removals, clear_findings, close_halts, halt, reopen
 from ciharness.model.answers import PlannedFeature, PlannerAnswer, ScopeAnswer, SpecAnswer, SplitterAnswer, Task
 from ciharness.model.events import Outcome
 from ciharness.model.lane import Feature
@@ -18,7 +18,10 @@ def take_plan(state: BuildState, outcome: Outcome) -> None:
         return
     _refuse(_plan_faults(state, answer))
     inherited = {name: feature for name, feature in state.features.items() if feature.inherited}
-    state.features = inherited | {planned.id: _replanned(state, planned) for planned in answer.features}
+    features = inherited | {planned.id: _replanned(state, planned) for planned in answer.features}
+    for dropped in state.features.keys() - features.keys():
+        close_halts(state, dropped)
+    state.features = features
     state.chores["planner"].findings = []
     state.planned = True
 
@@ -93,9 +96,7 @@ def _replanned(state: BuildState, planned: PlannedFeature) -> Feature:
     if (feature.description, feature.criteria) != (planned.description, planned.criteria):
         reopen(feature)
         feature.specified = feature.developed = False
-        for open_halt in state.open_halts:
-            if open_halt.subject == feature.id:
-                open_halt.open = False
+        close_halts(state, feature.id)
     feature.title, feature.description, feature.criteria = planned.title, planned.description, planned.criteria
     return feature
 

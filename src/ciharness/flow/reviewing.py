@@ -1,7 +1,7 @@
 """Taking a review."""
 
 from ciharness.flow import limits
-from ciharness.flow.lanes import Unusable, clear_findings, halt, listed, must_fix, note, raise_round
+from ciharness.flow.lanes import Unusable, halt, listed, must_fix, note, raise_round
 from ciharness.flow.ownership import side_of
 from ciharness.flow.work import send_to_spec
 from ciharness.model.answers import ReviewAnswer, ReviewFinding
@@ -18,7 +18,8 @@ def take_review(state: BuildState, outcome: Outcome) -> None:
     lane = state.lane(outcome.job.subject)
     scope_wrong = answer.scope_wrong if isinstance(lane, Feature) and lane.frontend else None
     raised = [finding for finding in answer.findings if finding.must_fix]
-    if answer.verdict == "request-changes" and not (raised or scope_wrong or lane.removals):
+    accepted = set(answer.accepted_removals)
+    if answer.verdict == "request-changes" and not (raised or scope_wrong or {*lane.removals} - accepted):
         raise Unusable("You requested changes but named no must-fix finding.")
 
     blocking = [finding for finding in raised if _can_block(lane, finding)]
@@ -27,8 +28,14 @@ def take_review(state: BuildState, outcome: Outcome) -> None:
             note(state, Note(kind="advice", subject=lane.id, text=f"{finding.file}: {finding.summary}"))
     waived = {waiver.id for waiver in state.waivers}
     findings = [made for finding in blocking if (made := _must_fix(state, lane, finding)).id not in waived]
-    findings += _unaccepted_removals(state, lane, answer.accepted_removals)
-    clear_findings(lane, *JUDGED_BY_REVIEW)
+    missed = _judge_removals(state, lane, accepted, waived)
+    # A fixer cannot bring back what the scope has lost.
+    narrowed = [name for name in missed if name.startswith("scope:")]
+    if narrowed:
+        scope_wrong = "\n".join(filter(None, [scope_wrong, "The scope has lost these; bring them back:", *narrowed]))
+    findings += [removal_finding(lane, name) for name in missed if name not in narrowed]
+    # What is still open came while the review ran. The gate has yet to judge its own.
+    lane.findings = [old for old in lane.findings if not old.addressed or old.source == "gate"]
     lane.reviewed_commits = len(lane.commits)
     set_approval(lane, approved=not findings and not scope_wrong)
     if lane.approved:
@@ -65,12 +72,21 @@ def _must_fix(state: BuildState, lane: Lane, finding: ReviewFinding) -> MustFix:
     return made
 
 
-def _unaccepted_removals(state: BuildState, lane: Lane, accepted: list[str]) -> list[MustFix]:
-    for name in lane.removals:
-        if name in accepted:
-            note(state, Note(kind="removal", subject=lane.id, text=name))
-    lane.removals = [name for name in lane.removals if name not in accepted]
-    return [removal_finding(lane, name) for name in lane.removals]
+def _judge_removals(state: BuildState, lane: Lane, accepted: set[str], waived: set[str]) -> list[str]:
+    """Record those that are accepted, and return those that must come back."""
+    excused = [name for name in lane.removals if name in accepted or removal_finding(lane, name).id in waived]
+    for name in excused:
+        note(state, Note(kind="removal", subject=lane.id, text=name))
+    missed = [name for name in lane.removals if name not in excused]
+    # Only the sprint tests can tell that a Playwright spec is back, so they are made to look for it again.
+    specs = [name for name in missed if name.startswith("e2e:")]
+    state.tests |= dict.fromkeys(specs, True)
+    for sprint in state.sprints.values() if specs else []:
+        sprint.tested = None
+    lane.removals = [name for name in missed if name not in specs]
+    # Only the gate can tell that a control is back, and it comes after this review.
+    awaits_gate = isinstance(lane, Feature) and not lane.gated
+    return [name for name in missed if not (awaits_gate and name.startswith("control:"))]
 
 
 def removal_finding(lane: Lane, name: str) -> MustFix:

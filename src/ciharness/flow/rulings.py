@@ -3,16 +3,18 @@
 from collections.abc import Callable
 
 from ciharness.flow import budget
-from ciharness.flow.lanes import add_findings, clear_findings, must_fix, note, reopen
+from ciharness.flow.lanes import add_findings, clear_findings, must_fix, note, overtake, recheck, reopen
 from ciharness.flow.ownership import first_named, owner_of_file, side_of
 from ciharness.flow.reviewing import JUDGED_BY_REVIEW, set_approval
 from ciharness.flow.sprints import current_sprint
 from ciharness.model.app_file import Waiver
+from ciharness.model.job import Stage
 from ciharness.model.lane import Feature, Lane, Rounds
 from ciharness.model.ruling import Action, Effect, Ruling, RulingRecord
 from ciharness.model.state import BuildState, Halt, Note
 
 PLAN_HALTS = ("questions", "plan-approval")
+PLANNING_STAGES: tuple[Stage, ...] = ("planner", "architect", "splitter")
 
 
 class Refused(Exception):
@@ -62,6 +64,9 @@ def _retry(state: BuildState, halt: Halt) -> None:
     halt.open = False
     for lane in [state.lane(halt.subject)] if halt.subject else []:
         lane.rounds = Rounds()
+        if halt.stage == "fix" and halt.kind in ("dispute", "failures"):
+            # A test that failed by chance leaves a fixer nothing to mend, and cannot be waived.
+            recheck(state, lane, "tests", "sprint-tests")
     if halt.kind in ("sweeps", "rejections") and state.sprints:
         sprint = state.sprints[current_sprint(state)]
         sprint.sweeps = sprint.revert_count = 0
@@ -101,6 +106,8 @@ def _accept_open_findings(state: BuildState, lane: Lane) -> None:
     if isinstance(lane, Feature) and any(finding.source == "scope" for finding in lane.findings):
         lane.specified = True
     clear_findings(lane, *JUDGED_BY_REVIEW, "scope")
+    for name in lane.removals:
+        note(state, Note(kind="accepted", subject=lane.id, text=name))
     lane.removals = []
     set_approval(lane, approved=True)
 
@@ -127,8 +134,15 @@ def _request_changes(state: BuildState, ruling: Ruling) -> None:
             finding = must_fix(lane, "person", text, file, line)
             finding.side = side_of(state.layout, file) if file else "app"
             add_findings(lane, [finding])
+            overtake(state, lane.id, *PLANNING_STAGES)
     if replan:
-        state.planned = state.split = False
+        _plan_again(state)
+
+
+def _plan_again(state: BuildState) -> None:
+    state.planned = state.split = False
+    for stage in PLANNING_STAGES:
+        overtake(state, stage, stage)
 
 
 def _takers(state: BuildState, named: Feature | None, held: list[Lane], *, replan: bool) -> list[Lane]:
@@ -151,6 +165,7 @@ def _waive(state: BuildState, ruling: Ruling) -> None:
             finding.addressed = finding.addressed or finding.source == "gate"
         if isinstance(lane, Feature):
             lane.gated = None
+            overtake(state, lane.id, "gate")
         for halt in _answerable(state, ruling):
             if halt.subject == lane.id or (halt.kind in ("sweeps", "rejections") and target in halt.detail):
                 _retry(state, halt)
@@ -164,9 +179,12 @@ def _waivable(lane: Lane) -> list[str]:
 
 def _amend(state: BuildState, ruling: Ruling) -> None:
     state.amendments.append(ruling.command.text)
-    state.planned = state.architected = state.split = False
+    state.architected = False
+    _plan_again(state)
+    if (architect := state.chores["architect"]).pending:
+        add_findings(architect, [must_fix(architect, "person", "The product spec has changed. Follow the new one.")])
     for halt in _answerable(state, ruling):
-        if halt.kind in (*PLAN_HALTS, "rejections") or halt.subject in ("planner", "architect", "splitter"):
+        if halt.kind in (*PLAN_HALTS, "rejections") or halt.subject in PLANNING_STAGES:
             _retry(state, halt)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from ciharness.flow import limits
 from ciharness.flow.lanes import Unusable, halt, listed, must_fix, note, raise_round, reopen
 from ciharness.flow.ownership import first_named, side_of
-from ciharness.flow.verifying import UNIT_SUITES, failures, follow_head_tests, has_passing_test, no_test_ran, report_of
+from ciharness.flow.verifying import UNIT_SUITES, failures, features_passing, follow_head_tests, no_test_ran, report_of
 from ciharness.model.answers import AcceptanceAnswer
 from ciharness.model.case_report import CaseReport
 from ciharness.model.events import Outcome
@@ -82,7 +82,8 @@ def take_acceptance(state: BuildState, outcome: Outcome) -> None:
         _reject(state, number, faults, outcome.job)
         return
     for feature in features:
-        feature.passes = True
+        # A ruling may have reopened it while the acceptance ran.
+        feature.passes = feature.done
 
 
 def _test_faults(state: BuildState, number: int, report: CaseReport, problems: list[str]) -> Faults:
@@ -98,10 +99,11 @@ def _test_faults(state: BuildState, number: int, report: CaseReport, problems: l
         faults[owner.id] += failures(owner, "sprint-tests", CaseReport(), [case])
     if faults:
         return faults
+    with_tests, with_specs = features_passing(report, UNIT_SUITES), features_passing(report, ["e2e"])
     for feature in built_by(state, number):
-        if not has_passing_test(feature, report):
+        if feature.id not in with_tests:
             faults[feature.id].append(no_test_ran(feature, "sprint-tests"))
-        if feature.frontend and not has_passing_test(feature, report, ["e2e"]):
+        if feature.frontend and feature.id not in with_specs:
             faults[feature.id].append(no_test_ran(feature, "sprint-tests", "Playwright spec"))
     return faults
 
@@ -118,7 +120,8 @@ def _acceptance_faults(state: BuildState, answer: AcceptanceAnswer, criteria: di
         if not result.met and result.id in criteria and name not in explained:
             summary = f"{result.id} is not met: {criteria[result.id]}\n{result.evidence}"
             faults[name].append(must_fix(state.features[name], "acceptance", summary))
-    return faults
+    waived = {waiver.id for waiver in state.waivers}
+    return {name: standing for name, found in faults.items() if (standing := [f for f in found if f.id not in waived])}
 
 
 def _reject(state: BuildState, number: int, faults: Faults, job: Job) -> None:

@@ -8,7 +8,7 @@ from ciharness.errors import BadInput
 from ciharness.model.lane import Feature, Snapshot
 from ciharness.model.policy import Policy
 from ciharness.model.record import Language
-from ciharness.model.state import BuildState, Layout
+from ciharness.model.state import CHORES, BuildState, Layout
 
 MAX_REQUIREMENT_BYTES = 1024 * 1024
 
@@ -45,6 +45,8 @@ def language_of(text: str) -> Language:
 
 def first_state(build: str, requirement: str, policy: Policy, ground: Ground, now: datetime) -> BuildState:
     requirement = clean_requirement(requirement)
+    if reserved := sorted(ground.gated_sources.keys() & set(CHORES)):
+        raise BadInput(f"The app file has a feature named `{reserved[0]}`, which a build uses itself.", "Rename it.")
     finished = dict.fromkeys(("inherited", "placed", "specified", "developed", "admitted", "approved", "done"), True)
     return BuildState(
         build=build,

@@ -13,7 +13,7 @@ from ciharness.flow.lanes import (
     must_fix,
     reopen,
 )
-from ciharness.flow.ownership import first_named, is_test_of
+from ciharness.flow.ownership import features_named, first_named, is_test_of
 from ciharness.model.case_report import CaseReport, CaseResult
 from ciharness.model.events import Outcome
 from ciharness.model.job import Result, Side
@@ -64,10 +64,16 @@ def key(case: CaseResult) -> str:
     return f"{case.suite}: {case.name}"
 
 
-def has_passing_test(feature: Feature, report: CaseReport, suites: Collection[str] = UNIT_SUITES) -> bool:
-    return any(
-        case.outcome == "passed" and case.suite in suites and is_test_of(feature, case.name) for case in report.cases
-    )
+def has_passing_test(feature: Feature, report: CaseReport) -> bool:
+    return any(is_test_of(feature, name) for name in _passed(report, UNIT_SUITES))
+
+
+def features_passing(report: CaseReport, suites: Collection[str]) -> set[str]:
+    return {feature for name in _passed(report, suites) for feature in features_named(name)}
+
+
+def _passed(report: CaseReport, suites: Collection[str]) -> list[str]:
+    return [case.name for case in report.cases if case.outcome == "passed" and case.suite in suites]
 
 
 def no_test_ran(feature: Feature, source: Source, what: str = "test") -> MustFix:
@@ -107,20 +113,28 @@ def _follow_tests(state: BuildState, lane: Lane, report: CaseReport, suites: Col
     if lane.id == "architect" and not state.tests:
         state.tests = {name: False for name, runs in seen.items() if not runs}
     else:
-        # The skeleton has no review of its own, so the repair's reviewer answers for it.
-        judged = lane if isinstance(lane, Feature) else state.chores["repair"]
-        judged.removals = [name for name in judged.removals if not seen.get(name)]
-        add_removals(judged, _gone(known, seen, suites, new_skips=not state.head_unchecked))
+        lane.removals = [name for name in lane.removals if not seen.get(name)]
+        add_removals(lane, _gone(known, seen, suites, new_skips=not state.head_unchecked))
     lane.pending.tests = [name for name, runs in seen.items() if runs and not state.tests.get(name)]
 
 
 def _take_head_tests(state: BuildState, outcome: Outcome) -> None:
-    report = report_of(outcome.result)
-    if not report.green or outcome.result.problems:
-        _start_repair(state, report, outcome.result.problems)
-        return
+    report, rounds = report_of(outcome.result), state.chores["head"].rounds
+    red = not report.green or outcome.result.problems
+    faulted = [_start_repair(state, report, outcome.result.problems)] if red else _take_green_head(state, report)
+    # Each fix passed its own run, so tests that fail by chance would go round for ever without this count.
+    rounds.test_fixes = rounds.test_fixes + 1 if faulted else 0
+    if rounds.test_fixes > limits.TEST_FIXES:
+        rounds.test_fixes = 0
+        for lane in faulted:
+            halt(state, "test-fixes", lane.id, listed(lane.open_findings), outcome.job)
+
+
+def _take_green_head(state: BuildState, report: CaseReport) -> list[Lane]:
+    """Returns the features of which no test ran."""
     follow_head_tests(state, report, UNIT_SUITES)
     state.head_unchecked = False
+    untested: list[Lane] = []
     for feature in state.features.values():
         # A feature that is gated keeps the test run that goes with its verdict.
         awaits_tests = feature.developed and not (feature.done or feature.pending or feature.gated_as_tested)
@@ -129,11 +143,14 @@ def _take_head_tests(state: BuildState, outcome: Outcome) -> None:
         elif awaits_tests:
             feature.tested = None
             add_findings(feature, [no_test_ran(feature, "tests")])
+            untested.append(feature)
+    return untested
 
 
-def _start_repair(state: BuildState, report: CaseReport, problems: list[str]) -> None:
+def _start_repair(state: BuildState, report: CaseReport, problems: list[str]) -> Lane:
     repair = state.chores["repair"]
     if not repair.findings:
         reopen(repair)
     add_findings(repair, [must_fix(repair, "tests", problem) for problem in problems])
     add_findings(repair, failures(repair, "tests", report, report.failed))
+    return repair

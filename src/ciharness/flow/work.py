@@ -2,6 +2,7 @@
 
 from ciharness.flow.landing import conflict_in
 from ciharness.flow.lanes import Unusable, add_findings, clear_findings, halt, hand_back, must_fix, note
+from ciharness.flow.ownership import own_side
 from ciharness.model.answers import ArchitectAnswer, FixAnswer, WorkAnswer
 from ciharness.model.events import Change, Outcome
 from ciharness.model.job import Job, Side
@@ -11,10 +12,9 @@ from ciharness.model.state import BuildState, Note
 
 def findings_for(job: Job, lane: Lane) -> list[MustFix]:
     """The open findings that this job's contract lets it mend."""
-    own: Side = "frontend" if isinstance(lane, Feature) and lane.frontend else "backend"
     if job.stage != "fix" or job.side == "app":
         return lane.open_findings
-    return [finding for finding in lane.open_findings if (finding.side or own) == job.side]
+    return [finding for finding in lane.open_findings if (finding.side or own_side(lane)) == job.side]
 
 
 def take_scaffold(state: BuildState, outcome: Outcome) -> None:
@@ -38,7 +38,7 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
     given = findings_for(job, lane)
     disputes = _disputes(answer, given)
     passes_on = isinstance(lane, Feature) and lane.frontend and bool(answer.other_side or answer.scope_wrong)
-    if not outcome.change and not (job.stage == "fix" and (disputes or passes_on)):
+    if not outcome.change and not (job.stage == "fix" and (disputes or passes_on or _only_trimmed(lane, given))):
         raise Unusable("\n".join(["The agent reported success but changed no file.", *outcome.result.problems]))
 
     for finding in given:
@@ -60,6 +60,11 @@ def send_to_spec(feature: Feature, reason: str) -> None:
     add_findings(feature, [must_fix(feature, "scope", reason)])
 
 
+def _only_trimmed(lane: Lane, given: list[MustFix]) -> bool:
+    """The waiting patch may be whole without the paths that were refused. Its checks decide."""
+    return bool(lane.pending and lane.pending.files) and all(finding.source == "contract" for finding in given)
+
+
 def _disputes(answer: WorkAnswer, given: list[MustFix]) -> dict[str, str]:
     disputes = {dispute.finding: dispute.reason for dispute in answer.disputes} if isinstance(answer, FixAnswer) else {}
     if unknown := disputes.keys() - {finding.id for finding in given}:
@@ -68,13 +73,12 @@ def _disputes(answer: WorkAnswer, given: list[MustFix]) -> dict[str, str]:
 
 
 def _keep(state: BuildState, lane: Lane, job: Job, change: Change, summary: str) -> None:
-    earlier = lane.pending or Pending(base=job.commit)
-    lane.pending = earlier.model_copy(
-        update={"base": job.commit, "files": change.files, "summary": earlier.summary or summary, "verified_on": None}
-    )
+    pending = lane.pending = lane.pending or Pending(base=job.commit)
+    pending.base, pending.files, pending.unresolved = job.commit, change.files, change.unresolved
+    pending.summary, pending.verified_on = pending.summary or summary, None
     clear_findings(lane, "conflict", "contract")
     if change.unresolved:
-        hand_back(state, lane, [conflict_in(lane, change.unresolved)], job)
+        hand_back(state, lane, [conflict_in(state, lane, change.unresolved)], job)
     if change.refused:
         text = "These changes were refused and left out; the rest is kept. Finish the work without them:\n"
         finding = must_fix(lane, "contract", text + "\n".join(change.refused[:50]))

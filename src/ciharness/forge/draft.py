@@ -19,7 +19,7 @@ CHORE_TITLES = {"architect": "Lay out the app", "skeleton": "Add the front end's
 class Draft:
     def __init__(self, repository: Repository, stored: Stored, now: datetime) -> None:
         self.repository = repository
-        self.state = stored.state
+        self.state = stored.state.model_copy(update={"at": now})
         self.patches = dict(stored.patches)
         self.now = now
 
@@ -28,14 +28,20 @@ class Draft:
         return self.state.head.commit
 
     def fold(self, *happened: events.Event) -> None:
-        self.state = fold(self.state, happened, self.now)
+        if happened:
+            self.state = fold(self.state, happened, self.now)
 
     def adopt(self, commit: str, base_commit: str) -> None:
         """Take someone else's code as the head."""
         self.fold(events.Pushed(snapshot(self.repository, commit), layout_at(self.repository, commit), base_commit))
         for lane in self.state.lanes:
             pending = lane.pending
-            if pending and pending.base != pending.merges and not self.repository.is_ancestor(pending.base, commit):
+            if not pending:
+                continue
+            merged_by_hand = pending.merges and self.repository.is_ancestor(pending.merges, commit)
+            if merged_by_hand or not (
+                pending.base == pending.merges or self.repository.is_ancestor(pending.base, commit)
+            ):
                 self.fold(events.PatchLost(lane.id))
 
     def merge_base(self, tip: str) -> None:
@@ -54,12 +60,18 @@ class Draft:
                 self.adopt(repository.commit(tree, f"Merge {_inert(self.state.base)}", self.head, tip), tip)
 
     def land_patches(self) -> None:
-        """Land what has passed its check, then hand back whatever the new head conflicts with."""
         while ready := ready_to_land(self.state):
             self._land(self.state.lane(ready[0]))
-        waiting = [lane for lane in self.state.lanes if lane.pending and lane.pending.base != self.head]
+
+    def settle_patches(self) -> None:
+        """Land what can land, and hand back whatever the new head conflicts with."""
+        self.land_patches()
+        waiting = [lane for lane in self.state.lanes if lane.pending]
         conflicts = {lane.id: self._combined(lane).conflicts for lane in waiting}
         self.fold(*(events.Conflicted(name, files) for name, files in conflicts.items() if files))
+        # A lane that has just halted no longer holds up those that waited for it.
+        if ready_to_land(self.state):
+            self.settle_patches()
 
     def write(self, files: Mapping[str, bytes], message: str) -> None:
         if not files:

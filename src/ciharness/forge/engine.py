@@ -117,26 +117,41 @@ def _next(store: Store, stored: Stored, results: Path | None, rulings: Sequence[
     taken = _take_results(draft, stored, results) if results and not rewritten else []
     if before.status == "done" and repository.is_ancestor(draft.head, base_tip):
         draft.fold(events.Merged())
-    draft.fold(*rulings)
-    if rewritten and not draft.state.adopt_history and not draft.state.closed:
-        draft.fold(events.Rewritten(rewritten))
+    draft.fold(*(ruling for ruling in rulings if ruling.command.action in ("close", "reopen")))
 
     # While a wave runs, the head must stay where its jobs expect it.
-    on_branch = not (rewritten or draft.state.claim or (draft.state.closed and not taken))
+    free = not (draft.state.claim or (draft.state.closed and not taken))
+    on_branch = free and not rewritten
+    # Pushes come before rulings, since a person mends the code first and then approves.
     if on_branch:
-        if tip != draft.head or draft.state.adopt_history:
-            draft.adopt(tip, before.base_commit)
-        if _can_merge_base(draft.state):
-            draft.merge_base(base_tip)
-        draft.land_patches()
+        _move_head(draft, tip, base_tip)
+    draft.fold(*rulings)
+    if free and draft.state.adopt_history:
+        on_branch = True
+        _move_head(draft, tip if rewritten else draft.head, base_tip)
+    elif rewritten and not draft.state.adopt_history and not draft.state.closed:
+        draft.fold(events.Rewritten(rewritten))
+
+    if on_branch:
         files = documents.requirement_document(draft.state) if draft.state.amendments else {}
         files |= documents.outcome_documents(draft.state, taken)
         files |= documents.app_file_update(repository, draft.state, taken)
         draft.write(files, f"Record {', '.join(sorted({outcome.job.stage for outcome in taken})) or 'a ruling'}")
+        draft.settle_patches()
     draft.state = settle(draft.state)
     if on_branch:
         draft.write(documents.reports(repository, before, draft.state), "Update the reports")
     return Stored(draft.state, draft.patches, stored.commit), on_branch
+
+
+def _move_head(draft: Draft, tip: str, base_tip: str) -> None:
+    if tip != draft.head or draft.state.adopt_history:
+        known = draft.state.base_commit
+        draft.adopt(tip, known if draft.repository.is_ancestor(known, base_tip) else base_tip)
+    # Landing comes first: a merge undoes every check, so on a busy base no patch would ever land.
+    draft.land_patches()
+    if _can_merge_base(draft.state):
+        draft.merge_base(base_tip)
 
 
 def _can_merge_base(state: BuildState) -> bool:
@@ -171,6 +186,8 @@ def _outcome(draft: Draft, stored: Stored, job: Job, folder: Path) -> tuple[even
     try:
         admitted = admit(draft.repository, stored, job, delivery.patch)
     except GitFailed as error:
+        # On a full disk this raises too, and the result waits for the next publish in place of being blamed.
+        draft.repository.with_files(None, {job.id: job.id.encode() + delivery.patch})
         failure = failed(job, "bad-result", f"The patch does not apply. {error.cause}", delivery.result.usage)
         return events.Outcome(job, failure.result), b""
     if not admitted:

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ciharness.errors import BadInput, BuildBusy
-from ciharness.forge.store import Remote, Store, Stored
+from ciharness.forge.store import TAG_FAMILIES, Remote, Store, Stored
 from ciharness.model.policy import POLICY_FILE, Policy
 from ciharness.model.state import build_branch
 from ciharness.system.git import Output, Repository, forget_inherited_repository, git, require_git
@@ -41,7 +41,7 @@ class LocalForge:
 
     def base_branch(self) -> str:
         """The branch that is checked out."""
-        branch = self._git("symbolic-ref", "--quiet", "--short", "HEAD").text
+        branch = self._git("symbolic-ref", "--quiet", "HEAD").text.removeprefix("refs/heads/")
         if not branch or branch.startswith("ciharness/"):
             raise BadInput("A build starts from a branch of yours, and none is checked out.", "Switch to one.")
         if self._git("rev-parse", "--quiet", "--verify", "HEAD").status:
@@ -65,7 +65,7 @@ class LocalForge:
 
     def reader(self) -> Store:
         """For looking only. It needs no lock and writes nothing."""
-        repository = Repository(self.root / os.fsdecode(self._git("rev-parse", "--git-common-dir").data.rstrip(b"\n")))
+        repository = Repository(self._git_folder())
         store = Store(repository, Remote(str(self.root)))
         store.branches = repository.refs("refs/heads/")
         return store
@@ -83,11 +83,16 @@ class LocalForge:
         with lock:
             mirror = self.home / "mirror.git"
             # With the lock held, any of these was left by a git that was killed.
-            for stale in [*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock")]:
+            refs = self._git_folder() / "refs"
+            ours = [mirror / "refs", refs / "heads/ciharness", *(refs / "tags" / family for family in TAG_FAMILIES)]
+            for stale in [*mirror.glob("*.lock"), *(lock for folder in ours for lock in folder.glob("**/*.lock"))]:
                 stale.unlink(missing_ok=True)
             store = Store(Repository(mirror), Remote(str(self.root)))
             store.fetch()
             yield store
+
+    def _git_folder(self) -> Path:
+        return self.root / os.fsdecode(self._git("rev-parse", "--git-common-dir").data.rstrip(b"\n"))
 
     def _git(self, *words: str) -> Output:
         return git(self.root, *words, env={}, allow=(1,))

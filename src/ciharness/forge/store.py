@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from pydantic import ValidationError
 
 from ciharness.errors import BadInput, GitFailed
-from ciharness.model.state import STATE_FILE, STATE_VERSION, BuildState, build_branch, state_branch
+from ciharness.model.state import CHORES, STATE_FILE, STATE_VERSION, BuildState, build_branch, state_branch
 from ciharness.system.git import Repository, git
 
 HEADS, TAGS = "refs/seen/heads/", "refs/seen/tags/"
 TAG_FAMILIES = ("req-done", "milestone", "fe-skeleton-done")
+# Without the last option, git passes over the branches of a shallow clone.
+FETCH = ("fetch", "--prune", "--no-tags", "--update-shallow")
 
 
 @dataclass(frozen=True)
@@ -46,15 +48,13 @@ class Store:
     def fetch(self) -> None:
         """Look at every build's branches and tags again."""
         families = [f"+refs/tags/{family}/*:{TAGS}{family}/*" for family in TAG_FAMILIES]
-        self._transfer(
-            "fetch", "--prune", "--no-tags", specs=[f"+refs/heads/ciharness/*:{HEADS}ciharness/*", *families]
-        )
+        self._transfer(*FETCH, specs=[f"+refs/heads/ciharness/*:{HEADS}ciharness/*", *families])
         self.branches, self.tags = self.repository.refs(HEADS), self.repository.refs(TAGS)
 
     def fetch_branch(self, branch: str) -> str | None:
         """The tip of a branch that is not ours, or None if there is no such branch."""
         # A pattern, because fetching a missing ref by its name is an error.
-        self._transfer("fetch", "--prune", "--no-tags", specs=[f"+refs/heads/{branch}*:refs/seen/base/{branch}*"])
+        self._transfer(*FETCH, specs=[f"+refs/heads/{branch}*:refs/seen/base/{branch}*"])
         return self.repository.refs("refs/seen/base/").get(branch)
 
     def builds(self) -> list[str]:
@@ -68,13 +68,19 @@ class Store:
         if commit is None:
             return None
         state = parse_state(self.repository.read(commit, STATE_FILE) or b"", state_branch(build))
-        waiting = (lane.id for lane in state.lanes if lane.pending)
-        return Stored(state, {name: self.repository.read(commit, _patch_path(name)) or b"" for name in waiting}, commit)
+        if state.build != build:
+            raise _damaged(state_branch(build), "build", f"it names build {state.build[:40]}")
+        patches = {}
+        for name in (lane.id for lane in state.lanes if lane.pending):
+            if (patch := self.repository.read(commit, _patch_path(name))) is None:
+                raise _damaged(state_branch(build), name, f"{_patch_path(name)} is missing")
+            patches[name] = patch
+        return Stored(state, patches, commit)
 
     def save(self, stored: Stored, *, with_branch: bool) -> Stored:
         """Push the state, the app and new tags together or not at all. It fails if anyone else has moved either."""
         state, repository = stored.state, self.repository
-        files = {_patch_path(name): patch for name, patch in stored.patches.items() if state.lane(name).pending}
+        files = {_patch_path(lane.id): stored.patches.get(lane.id, b"") for lane in state.lanes if lane.pending}
         tree = repository.with_files(None, {STATE_FILE: state.model_dump_json(indent=1).encode(), **files})
         message = f"Wave {state.wave}: {'claimed' if state.claim else state.status}"
         commit = repository.commit(tree, message, *filter(None, [stored.commit]))
@@ -130,17 +136,32 @@ class Store:
 
 def parse_state(data: bytes, branch: str) -> BuildState:
     try:
-        return BuildState.model_validate_json(data)
+        state = BuildState.model_validate_json(data)
     except ValidationError as error:
         with suppress(ValueError, TypeError, KeyError, RecursionError):
             if json.loads(data)["version"] > STATE_VERSION:
                 raise BadInput(f"{STATE_FILE} on {branch} is from a newer ciharness.", "Upgrade ciharness.") from error
         first = error.errors(include_input=False)[0]
-        where = ".".join(map(str, first["loc"])) or "its top"
-        raise BadInput(
-            f"{STATE_FILE} on {branch} is damaged at {where}: {first['msg']}. It was left as it is.",
-            f"Revert the commit that changed it; `git log {branch}` lists them.",
-        ) from error
+        raise _damaged(branch, ".".join(map(str, first["loc"])) or "its top", first["msg"]) from error
+    if missing := _missing_lanes(state):
+        raise _damaged(branch, missing[0], "it is referred to, but not there")
+    if state.split and not state.sprints:
+        raise _damaged(branch, "sprints", "there are none")
+    return state
+
+
+def _missing_lanes(state: BuildState) -> list[str]:
+    named = [*CHORES, *(lane.id for lane in state.lanes), *(halt.subject for halt in state.open_halts)]
+    named += [feature.waits_for for feature in state.features.values()]
+    named += [job.subject for job in state.claim.jobs] if state.claim else []
+    return [name for name in named if name and name not in state.features and name not in state.chores]
+
+
+def _damaged(branch: str, where: str, why: str) -> BadInput:
+    return BadInput(
+        f"{STATE_FILE} on {branch} is damaged at {where}: {why}. It was left as it is.",
+        f"Revert the commit that changed it; `git log {branch}` lists them.",
+    )
 
 
 def _patch_path(lane: str) -> str:

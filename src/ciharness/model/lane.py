@@ -50,6 +50,8 @@ class Pending(Record):
     merges: str | None = None
     """A commit of the base branch that landing this patch merges."""
     handed_back: bool = False
+    unresolved: list[str] = []
+    """Files in which it still holds conflict markers."""
     verified_on: str | None = None
     """The fingerprint of the head on which it passed."""
     tests: list[str] = []

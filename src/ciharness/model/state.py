@@ -113,6 +113,8 @@ class Claim(Record):
     jobs: list[Job]
     adoptions: int = 0
     """How many later runs have set out to publish its results."""
+    overtaken: list[str] = []
+    """The jobs whose inputs a ruling has changed since."""
 
 
 class BuildState(Record):
@@ -163,6 +165,10 @@ class BuildState(Record):
     waivers: list[Waiver] = []
     rounds: list[Round] = []
     notes: dict[str, Note] = {}
+
+    def clone(self) -> "BuildState":
+        """A deep copy, several times faster than pydantic's own."""
+        return BuildState.model_validate(self.model_dump())
 
     def lane(self, subject: str) -> Lane:
         return self.features.get(subject) or self.chores[subject]

@@ -41,7 +41,7 @@ def read_result(folder: Path, job: Job) -> Delivery:
     try:
         result = Result.model_validate_json(_read(folder / RESULT_FILE, MAX_RESULT_BYTES))
         patch = _read(folder / PATCH_FILE, MAX_PATCH_BYTES) if (folder / PATCH_FILE).exists() else b""
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return failed(job, "bad-result", "The job left no result.")
     except ValidationError as error:
         first = error.errors(include_input=False)[0]

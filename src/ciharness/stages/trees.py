@@ -23,8 +23,9 @@ def combine(repository: Repository, head: str, pending: Pending | None, patch: b
         return Combined(repository.tree_of(head), [])
     tree = repository.apply(pending.base, patch)
     if pending.base == head:
-        return Combined(tree, [])
-    return Combined(*repository.merge(head, repository.commit(tree, "Waiting patch", pending.base, timeless=True)))
+        return Combined(tree, pending.unresolved)
+    tree, conflicts = repository.merge(head, repository.commit(tree, "Waiting patch", pending.base, timeless=True))
+    return Combined(tree, sorted({*conflicts, *pending.unresolved}))
 
 
 def snapshot(repository: Repository, commit: str) -> Snapshot:

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from ciharness.model.job import Job
-from ciharness.system.git import Repository, git
+from ciharness.system.git import SUBMODULE_MODE, Entry, Repository, git
 
 INPUTS = ".ciharness"
 """What the harness hands an agent inside its work tree. It is no part of a patch."""
@@ -62,7 +62,11 @@ def capture(repository: Repository, commit: str, tree: Path, keep: Iterable[str]
         env = {**index, "GIT_WORK_TREE": str(tree), "GIT_LITERAL_PATHSPECS": "0"}
         repository.run("add", "--update", env=env)
         new = repository.run("ls-files", "-z", "--others", "--exclude-standard", "--", ":/", *left_out, env=env).data
-        if new:
+        names = new.split(b"\0")[:-1]
+        if files := b"\0".join(name for name in names if not name.endswith(b"/")):
             listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
-            repository.run("add", *listed, stdin=new, env={**env, "GIT_LITERAL_PATHSPECS": "1"})
-        return repository.run("write-tree", env=env).text
+            repository.run("add", *listed, stdin=files, env={**env, "GIT_LITERAL_PATHSPECS": "1"})
+        captured = repository.run("write-tree", env=env).text
+    # Git fails on a nested repository that has no commit. As a submodule it is refused by name, and the rest is kept.
+    nested = [Entry(name.removesuffix(b"/"), SUBMODULE_MODE, commit) for name in names if name.endswith(b"/")]
+    return repository.with_entries(captured, nested) if nested else captured
