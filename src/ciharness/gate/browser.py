@@ -19,7 +19,11 @@ from playwright.sync_api import sync_playwright
 from ciharness.errors import MissingTool
 from ciharness.system.process import base_env
 
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell comes first: it has no window furniture to start for each context, and so needs far less CPU.
+PROGRAMS = (
+    *("chromium-headless-shell", "chrome-headless-shell"),
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+)
 PAGE_SCRIPTS = ("timers", "hooks", "source", "widgets", "screen", "settle", "hands")
 LONG_LIVED = r"poll(ing)?$|/stream\b|/subscribe$|/sse\b|/watch$|socket\.io|sockjs"
 """Paths of requests that stay open by design, and so are not waited for."""
