@@ -6,6 +6,8 @@ from urllib.parse import quote, unquote, urlsplit
 
 from ciharness.stack.schema import Column, Row
 
+Schema = Mapping[str, Mapping[str, Column]]
+
 PARAMETER = re.compile(r":([A-Za-z_]\w*)\??")
 
 
@@ -45,7 +47,7 @@ def _table_named(word: str, tables: Iterable[str]) -> str | None:
 
 
 def fill_route(
-    route: str, shows: list[str], seeded: Mapping[str, list[Row]], schema: Mapping[str, Mapping[str, Column]]
+    route: str, shows: list[str], seeded: Mapping[str, list[Row]], schema: Schema, nth: int = 0
 ) -> tuple[str, dict[str, Row]] | None:
     """The route with each parameter taken from a row, and those rows by table. None if no table fits."""
     tables = [table for table, rows in seeded.items() if rows]
@@ -58,21 +60,15 @@ def fill_route(
         table = next(filter(None, (_table_named(lead, tables) for lead in leads)), None) or next(iter(shown), None)
         if table is None:
             return None
-        children = [(row, column) for owner, row in chosen.items() for column in schema[owner].values()]
-        row = next(
-            (
-                row
-                for row in seeded[table]
-                for parent, _ in children
-                for column in schema[table].values()
-                if column.foreign_key and parent.get(column.foreign_key[1]) == row.get(column.name)
-            ),
-            seeded[table][0],
-        )
+        rows = [row for row in seeded[table] if _belongs(row, schema[table].values(), chosen)] or seeded[table]
+        row = chosen[table] = rows[nth % len(rows)]
         keys = [column.name for column in schema[table].values() if column.primary_key]
-        source = next((key for key in (name, *keys) if key in row), None)
-        if source is None:
+        if (source := next((key for key in (name, *keys) if key in row), None)) is None:
             return None
-        chosen[table] = row
         filled = filled.replace(match[0], quote(str(row[source]), safe=""), 1)
     return filled, chosen
+
+
+def _belongs(row: Row, columns: Iterable[Column], parents: Mapping[str, Row]) -> bool:
+    links = ((column.name, *column.foreign_key) for column in columns if column.foreign_key)
+    return all(row[name] == parents[table][key] for name, table, key in links if table in parents)

@@ -10,6 +10,7 @@ from ciharness.gate.agenda import Agenda, Task
 from ciharness.gate.faults import Fault, crash, garbage_faults, key_faults
 from ciharness.gate.forms import Forms
 from ciharness.gate.hands import Covered
+from ciharness.gate.identity import has_testid
 from ciharness.gate.navigator import Navigator
 from ciharness.gate.observation import Observation, Screen, Widget
 from ciharness.gate.rules import Setting, role_of
@@ -31,7 +32,15 @@ class Explorer:
         self.stage = stage
         self.navigator = Navigator(visit, stage)
         self.agenda = Agenda()
+        self.agenda.known |= visit.settled - self._listed_keys()
         self.stored = "\n".join(visit.session.site.texts)
+
+    def _listed_keys(self) -> set[str]:
+        """Listed controls that have yet to do their duty, which they may for this record."""
+        feature = self.visit.feature
+        open_duties = [duty.testid for duty in feature.scope.controls if not feature.duties.get(duty.testid)]
+        widgets = self.navigator.screen.widgets
+        return {widget.key for widget in widgets if any(has_testid(widget, testid) for testid in open_duties)}
 
     async def run(self) -> None:
         self._discover(self.navigator.screen, None, None)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ciharness.errors import StackFailed
 from ciharness.gate import login, looking
-from ciharness.gate.addresses import PARAMETER, fill_route, page_of, url_of
+from ciharness.gate.addresses import PARAMETER, page_of, url_of
 from ciharness.gate.effects import Noise, learn_noise
 from ciharness.gate.explorer import Explorer
 from ciharness.gate.faults import Fault, key_faults
@@ -81,33 +81,36 @@ def _account(feature: Feature, route: str) -> str | None:
 async def _gate_route(feature: Feature, route: str, number: int, *, drive: bool) -> None:
     site, account = feature.session.site, _account(feature, route)
     shows = feature.scope.shows.get(route, [])
-    rows = {table: site.data.sentinels_of(table, account) or site.seeded[table] for table in site.schema if site.data}
-    filled = fill_route(route, shows, rows, site.schema)
-    if filled is None and not drive:
-        filled = PARAMETER.sub("1", route), {}
-    if filled is None:
+    fillings = looking.fillings(site, route, shows, account) or ([] if drive else [(PARAMETER.sub("1", route), {})])
+    if not fillings:
         feature.ledger.add_gap("route", "No seeded row fills the route's parameter.", route, blocking=True)
         return
-    visit = Visit(feature, route, url_of(site.url, filled[0]), account)
-    wanted = looking.wanted_rows(site, shows, filled[1], account) if site.data and drive else []
+    (path, rows), *others = fillings
+    visit = Visit(feature, route, url_of(site.url, path), account)
+    wanted = looking.wanted_rows(site, shows, rows, account) if site.data and drive else []
     try:
         screen = await _look(visit, wanted, number, drive=drive)
         if screen and drive:
-            tables = [
-                *(each.table for each in wanted),
-                *(duty.writes for duty in feature.scope.controls if duty.writes),
-            ]
-            await Explorer(
-                visit, Stage(feature.session, feature.scope, site.columns(tables), await _noise(visit))
-            ).run()
+            await _drive(visit, wanted, [path for path, _ in others])
             await _check_denials(visit, screen)
     except (Stuck, Unreachable) as error:
         visit.gap("stuck", f"The page could not be judged: {error}.", blocking=True)
         await feature.session.close()
     if not site.alive():
-        raise StackFailed(
-            "stack-not-ready", f"The app ended while the gate was using it.\n{site.log_tail('backend')[-2000:]}"
-        )
+        log = site.log_tail("backend")[-2000:]
+        raise StackFailed("stack-not-ready", f"The app ended while the gate was using it.\n{log}")
+
+
+async def _drive(visit: Visit, wanted: list[Wanted], other_paths: list[str]) -> None:
+    """A record in another state may offer other controls, so its page is driven for those."""
+    feature, site = visit.feature, visit.session.site
+    tables = [*(each.table for each in wanted), *(duty.writes for duty in feature.scope.controls if duty.writes)]
+    stage = Stage(feature.session, feature.scope, site.columns(tables), await _noise(visit))
+    await Explorer(visit, stage).run()
+    for path in other_paths:
+        other = visit.again(url=url_of(site.url, path))
+        if not looking.unreached(site, other.url, await other.open()):
+            await Explorer(other, stage).run()
 
 
 async def _look(visit: Visit, wanted: list[Wanted], number: int, *, drive: bool) -> Screen | None:
@@ -160,6 +163,8 @@ def _note_gaps(visit: Visit, load: Observation, wanted: list[Wanted], *, drive: 
         and not any(owns(scope.sources, file) for file in visit.locator.authors)
     ):
         visit.gap("empty", "Nothing on the route comes from the feature's source files.", blocking=True)
+    elif screen.modal and screen.widgets and not screen.reachable:
+        visit.gap("empty", "Something covers the whole page, so no control can be used.", blocking=True)
     elif drive and screen.stubs and all(widget.shell for widget in screen.widgets) and not wanted:
         visit.gap("empty", f"The route shows only the placeholder of {screen.stubs[0][0]}.", blocking=True)
     if screen.rows_beyond:
@@ -190,8 +195,7 @@ async def _noise(visit: Visit) -> Noise:
 async def _check_denials(visit: Visit, allowed: Screen) -> None:
     feature = visit.feature
     for account in feature.scope.denies.get(visit.route, []):
-        other = Visit(feature, visit.route, visit.url, account)
-        other.locator = visit.locator
+        other = visit.again(account=account)
         if not looking.gets_route(feature.session.site, visit.url, allowed, await other.open()):
             continue
         if looking.gets_route(feature.session.site, visit.url, allowed, await other.open_to_confirm()):

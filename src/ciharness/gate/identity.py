@@ -44,18 +44,20 @@ def _is_page_number(widget: Widget) -> bool:
 def _mark_data(widgets: list[Widget], stored: Container[str]) -> None:
     """Notes which controls in rows are named by their row's data, and not by a label."""
     in_rows = [widget for widget in widgets if widget.row and not widget.is_field]
-    columns: dict[tuple[int, int, str, str], list[str]] = {}
+    columns: dict[tuple[int, int, str, str], list[Widget]] = {}
     for widget in in_rows:
-        columns.setdefault(_column(widget), []).append(widget.name)
-    varied = {
-        column
-        for column, names in columns.items()
-        if len(set(names)) > (MOST_LABELS_A_COLUMN if column[2] == "button" else 1) and len(set(names)) == len(names)
-    }
+        columns.setdefault(_column(widget), []).append(widget)
+    varied = {column for column, members in columns.items() if _differs_in_every_row(members)}
     for widget in in_rows:
         wordy = len(widget.name) > 16 or bool(VARYING.search(widget.name))
         alone = widget.kind == "double-click" or (_column(widget) in varied and not EDIT.search(widget.name))
         widget.named_by_data = wordy or alone or widget.name in stored
+
+
+def _differs_in_every_row(column: list[Widget]) -> bool:
+    """A few buttons may do that too, if each row is in another state."""
+    names, rows = {widget.name for widget in column}, {widget.row for widget in column}
+    return len(names) == len(rows) == len(column) > (MOST_LABELS_A_COLUMN if column[0].kind == "button" else 1)
 
 
 def _column(widget: Widget) -> tuple[int, int, str, str]:

@@ -1,9 +1,10 @@
 """What can be told from opening a route: whether it is there, what it shows, and who is turned away."""
 
+import re
 from collections.abc import Mapping
 
 from ciharness.gate import words
-from ciharness.gate.addresses import arrived, page_of
+from ciharness.gate.addresses import arrived, fill_route, page_of
 from ciharness.gate.faults import Fault, crash, garbage_faults
 from ciharness.gate.login import is_login_page
 from ciharness.gate.observation import Observation, Screen
@@ -11,6 +12,9 @@ from ciharness.gate.rules.links import says_not_found
 from ciharness.gate.sentinels import Reader, Wanted
 from ciharness.gate.site import Site
 from ciharness.stack.schema import Row
+
+STATUS = re.compile(r"(status|stage)$|^state$", re.IGNORECASE)
+MOST_STATES = 8
 
 
 def unreached(site: Site, url: str, load: Observation) -> str:
@@ -35,6 +39,18 @@ def is_empty(screen: Screen) -> bool:
     """Nothing is there but navigation, or a spinner."""
     content = [text for text in screen.content if not (words.RUNNING.search(text) and len(text) < 20)]
     return not (content or screen.pictures or screen.frames or any(not widget.shell for widget in screen.widgets))
+
+
+def fillings(site: Site, route: str, shows: list[str], account: str | None) -> list[tuple[str, dict[str, Row]]]:
+    """The route as a path, with the rows that fill its parameters: once for each state that such a row can be in."""
+    data = site.data
+    rows = {table: data.sentinels_of(table, account) or site.seeded[table] for table in site.schema} if data else {}
+    by_state: dict[str, tuple[str, dict[str, Row]]] = {}
+    for nth in range(MOST_STATES):
+        if filled := fill_route(route, shows, rows, site.schema, nth):
+            state = [cell for row in filled[1].values() for name, cell in row.items() if STATUS.search(name)]
+            by_state.setdefault(repr(state), filled)
+    return list(by_state.values())
 
 
 def wanted_rows(site: Site, shows: list[str], chosen: Mapping[str, Row], account: str | None) -> list[Wanted]:

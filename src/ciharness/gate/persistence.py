@@ -71,6 +71,8 @@ def _spellings(entry: Entry) -> list[str]:
 def _has_choice(entry: Entry, change: Change, tables: Tables, schema: Schema) -> bool:
     for name, cell in (change.new or {}).items():
         parts = {str(cell).lower(), *re.split(r"[\s,;|\[\]\"']+", str(cell).lower())} - {""}
+        if isinstance(cell, bool | Decimal):
+            parts.add(f"{float(cell):g}")
         if {entry.value.lower(), entry.label.lower()} & parts:
             return True
         column = schema.get(change.table, {}).get(name)
@@ -153,12 +155,12 @@ def fate(entry: Entry, written: Sequence[Change], calls: Sequence[Exchange], tab
     if is_stored(entry, written, tables, schema):
         return "stored"
     names = sent_as(entry, pairs)
+    if not entry.value:  # A library's option whose value the gate could not read.
+        return "unknown"
     if entry.trace == "text":
         return "dropped" if names or any(call.carries(entry.value) for call in calls) else "unsent"
     columns = {spaced(name): column for change in written for name, column in schema.get(change.table, {}).items()}
     named = [columns.get(name) for name in names] if names else [column_for(entry.widget, columns)]
-    if not names and not any(named) and entry.trace != "date" and entry.value and pairs and _is_blank(pairs):
-        return "unsent"
     if entry.trace == "number" and any(column and _is_in_cents(entry, column, written) for column in named):
         return "unsent"
     untouched = any(column and _is_untouched(column, written) for column in named)
@@ -169,11 +171,6 @@ def _is_in_cents(entry: Entry, column: Column, written: Sequence[Change]) -> boo
     """A column with decimals holds the amount itself, so a hundred times that is a mix-up of units."""
     cells = (_decimal(change.new.get(column.name)) for change in written if change.new)
     return any(cell and cell / 100 == _decimal(entry.value) for cell in cells)
-
-
-def _is_blank(pairs: Sequence[tuple[str, Any]]) -> bool:
-    """Whether a form that was filled in whole still sent an empty value."""
-    return any(value in (None, "") and name != "id" for name, value in pairs)
 
 
 def _is_untouched(column: Column, written: Sequence[Change]) -> bool:

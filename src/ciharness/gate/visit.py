@@ -1,6 +1,7 @@
 """One route of one feature: how to open it, and how what is found there is written down."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -46,6 +47,14 @@ class Visit:
         self.account = account
         self.session = feature.session
         self.locator = Locator(feature.session, feature.sources, feature.scope.sources)
+        self.settled: set[str] = set()
+        """The keys of controls that were found alive or dead."""
+
+    def again(self, *, url: str | None = None, account: str | None = None) -> "Visit":
+        """The same route, for another record or another account."""
+        other = copy(self)
+        other.url, other.account = url or self.url, account or self.account
+        return other
 
     async def open(self) -> Observation:
         return await self.session.open(self.url, self.account)
@@ -79,6 +88,8 @@ class Visit:
             file=file,
         )
         self.feature.ledger.add_control(control)
+        if verdict in ("alive", "dead"):
+            self.settled.add(widget.key)
 
     def gap(self, sort: str, reason: str, selector: str | None = None, *, blocking: bool = False) -> None:
         self.feature.ledger.add_gap(sort, reason, self.route, selector, blocking=blocking)

@@ -14,6 +14,7 @@ def words(chinese: str, english: str) -> Meaning:
 
 SAVE = words("保存|提交|更新|(?:确认|确定|立即)[^删取退]{2}|注册$", "save|submit|update|register|sign up")
 KEEP = words("保存|提交|更新|创建|注册", "save|submit|update|create|register")
+PLAIN_SAVE = words("保存|^(?:提交|添加|新增|创建|更新)$", "save|^(?:submit|add|create|update)$")
 SEND = words("发送|测试|计算|校验|预览|生成", "send|test|calculate|check|preview|generate")
 CONFIRM = words("^确定$|^确认|^是的?$|^好的?$|^完成$|^继续", "ok|okay|confirm|yes|done|proceed")
 ADD = words("添加|新增|增加|新建|创建|加入|录入|登记|发布|发送|发表|^[+＋]", "add|create|new|post|send|publish")

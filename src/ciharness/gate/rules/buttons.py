@@ -27,11 +27,21 @@ async def press(trial: Trial) -> Outcome:
     if widget.active:
         await leave(trial)
     outcome = await _try_rows(trial)
+    if outcome and outcome.verdict == "inconclusive" and trial.seen and complaint(trial.seen[-1]):
+        outcome = await _with_fields_filled(trial) or outcome
     if outcome is None and (trial.careful or trial.now().disabled):
         async for _ in _preconditions(trial):
             if outcome := await _try_rows(trial):
                 break
     return outcome or await _without_effect(trial)
+
+
+async def _with_fields_filled(trial: Trial) -> Outcome | None:
+    """A “Reject” may ask for the reason in a field beside it."""
+    if trial.widget.row or not fields_near(trial.widget)(trial.screen):
+        return None
+    await Filling(trial, fields_near(trial.widget)).run()
+    return await _try_rows(trial)
 
 
 async def _try_rows(trial: Trial) -> Outcome | None:

@@ -14,7 +14,7 @@ from ciharness.gate.rules.filling import Filling, same_group
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.rules.saving import judge_save
 from ciharness.gate.tab import Unreachable
-from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
+from ciharness.gate.trial import Outcome, Trial, accuse, alive, confirmation, unsure
 from ciharness.gate.values import Entry
 
 GOES_SOMEWHERE = "Its value reaches the page, a request or the browser's storage."
@@ -119,6 +119,8 @@ async def _used_by_a_button(trial: Trial) -> Outcome | None:
     for button in near[:3]:
         with contextlib.suppress(Unreachable):
             seen = await trial.prepare(button)
+            if agree := confirmation(seen):
+                seen = seen.then(await trial.prepare(agree))
             if _carried(trial.entries, seen):
                 return alive(f"“{button.label}” used its value")
             worked |= bool(trial.effects(seen)) and not (
@@ -126,7 +128,11 @@ async def _used_by_a_button(trial: Trial) -> Outcome | None:
             )
             if left_page(seen) or (seen.new_layers and not await trial.hands.dismiss()):
                 break
-    return unsure("a button beside it may use its value") if worked and closest <= 1 else None
+    return (
+        unsure("a button beside it may use its value")
+        if worked and closest <= (1 if widget.kind == "checkbox" else 3)
+        else None
+    )
 
 
 def _carried(entries: list[Entry], seen: Observation) -> bool:
@@ -146,25 +152,32 @@ async def _filter(trial: Trial) -> Outcome:
     if start.rows and not data_rows(start) and not trial.careful:
         return unsure("the list is empty", retry=True)
     sent = acted = False
+    tried = set()
     # A value that every row matches proves nothing, so a choice is given several.
     for attempt in range(1 if widget.kind == "text" and widget.type in ("text", "search") else 4):
         entry, seen = await _give_filter(trial, attempt)
         if entry is None:
             return unsure("it offers nothing to choose")
+        tried.add(entry.label)
         steps = [seen]
         if listed(seen.after, noise) == listed(start, noise) and not crash(seen):
             steps += await _apply(trial, button)
         if any(map(crash, steps)):
             return unsure("it failed")
-        if listed(trial.screen, noise) != listed(start, noise) or any(
-            step.new_layers or left_page(step) for step in steps
-        ):
+        if listed(trial.screen, noise) != listed(start, noise) or any(map(_shows_elsewhere, steps)):
             await _undo(trial, widget, button if len(steps) > 1 else None)
             return alive("changed the list")
         sent |= any(_carried([entry], replace(step, events=[])) and step.calls for step in steps)
         acted |= any(trial.effects(step) for step in steps)
     await _undo(trial, widget, button)
+    if widget.kind == "select" and len(tried) < 2:
+        return alive("its value was sent") if sent else unsure("every row may match its only option")
     return _unfiltered(trial, button, rows=len(data_rows(start)), sent=sent, acted=acted)
+
+
+def _shows_elsewhere(seen: Observation) -> bool:
+    """A filter's results may be a chart, a dialog or another page."""
+    return bool(seen.new_layers) or left_page(seen) or any(kind == "canvas" for kind, _ in seen.events)
 
 
 async def _give_filter(trial: Trial, attempt: int) -> tuple[Entry | None, Observation]:

@@ -44,6 +44,7 @@ def says_not_found(seen: Observation) -> str:
     """The sign that the router, the server or the page gives of a route that does not exist."""
     missing = [call for call in seen.calls if call.kind == "document" and call.status == 404 and not call.writes]
     lines = [line.text for line in seen.new_lines if not line.row and len(line.text) < 80]
+    lines = [text for text in lines if text != "404" or len(lines) < 6]  # On a full page it is some figure.
     worded = [f"The page says “{text}”." for text in lines if words.NOT_FOUND.search(text)]
     return next(iter([*(f"{call} answered 404." for call in missing), *worded, *seen.warnings]), "")
 

@@ -3,13 +3,14 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ciharness.gate import words
 from ciharness.gate.effects import claims_success, complaint, left_page, standing_complaint
 from ciharness.gate.faults import crash
 from ciharness.gate.forms import Forms, describe, is_login, is_save
 from ciharness.gate.observation import Observation, Widget
-from ciharness.gate.persistence import Fate, fate
+from ciharness.gate.persistence import Fate, fate, sent_as, sent_pairs
 from ciharness.gate.rules.filling import Filling, fields_of
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.tab import Unreachable
@@ -64,10 +65,23 @@ async def _finish_inner_dialog(trial: Trial) -> None:
 
 
 async def _submit(trial: Trial, filling: Filling) -> Outcome:
+    """The fields share their form's fate: alone, each would seem to do nothing."""
+    fields = [field for field in filling.fields(trial.screen) if not field.disabled and not field.readonly]
+    outcome = await _press_save(trial, filling)
+    if outcome is None:
+        return await arrival(trial, trial.seen[-1]) or alive(trial.effects(trial.seen[-1]))
+    known = {widget.key for widget, _, _ in outcome.others}
+    verdict: ControlVerdict = "alive" if outcome.verdict == "alive" else "inconclusive"
+    note = "its form was saved" if verdict == "alive" else "its form was not saved"
+    rest = ((field, verdict, note) for field in fields if field.key not in known)
+    return replace(outcome, others=(*outcome.others, *rest))
+
+
+async def _press_save(trial: Trial, filling: Filling) -> Outcome | None:
+    """None if it turns out to be no save."""
+    if deaf := await _deaf(trial, filling):
+        return accuse(deaf, "dead-control", "The field takes what is typed.", "Its value does not change.")
     entries = filling.held()
-    fields = filling.fields(trial.screen)
-    if deaf := _deaf(filling, entries, trial):
-        return deaf
     if trial.now().disabled:
         if filling.unfilled or standing_complaint(trial.screen) or filling.attempt < ATTEMPTS - 1:
             return unsure("it stayed disabled for the values that the gate made up", retry=True)
@@ -75,28 +89,41 @@ async def _submit(trial: Trial, filling: Filling) -> Outcome:
     has_other_save = Forms(trial.screen).has_other_save(trial.widget) or len(trial.screen.layers) > 1
     seen = await trial.commit()
     if not trial.written and not is_save(trial.widget) and _only_opens(seen, entries):
-        return await arrival(trial, seen) or alive(trial.effects(seen))
+        return None
+    if _ignores_fields(trial, seen, entries):
+        return None
     if not trial.effects(seen) and filling.unfilled:
         return unsure(f"the field {describe(filling.unfilled[0])} could not be filled in")
-    outcome = judge_save(trial, seen, entries, draft=has_other_save)
-    known = {widget.key for widget, _, _ in outcome.others}
-    verdict: ControlVerdict = "alive" if outcome.verdict == "alive" else "inconclusive"
-    rest = [field for field in fields if field.key not in known and not field.disabled and not field.readonly]
-    note = "its form was saved" if verdict == "alive" else "its form was not saved"
-    return replace(outcome, others=(*outcome.others, *((field, verdict, note) for field in rest)))
+    return judge_save(trial, seen, entries, draft=has_other_save)
 
 
-def _deaf(filling: Filling, held: Sequence[Entry], trial: Trial) -> Outcome | None:
-    """A field that keeps its old value, whatever is typed."""
-    kept = {entry.widget.ref for entry in held}
-    now = {widget.ref: widget for widget in trial.screen.widgets}
-    for entry in filling.entries.values():
-        widget = now.get(entry.widget.ref)
-        if widget and widget.kind == "text" and widget.ref not in kept and not widget.disabled:
-            staged = Forms(trial.screen).adders(trial.now())  # Adding a line may empty the fields that made it.
-            if not staged and widget.value == entry.widget.value and (entry.trace != "text" or widget.tag != "div"):
-                return accuse(widget, "dead-control", "The field takes what is typed.", "Its value does not change.")
+async def _deaf(trial: Trial, filling: Filling) -> Widget | None:
+    """A field that keeps its old value. Another field may have reset it, or it may take only digits."""
+    hands = trial.hands
+    for entry in list(filling.entries.values()):
+        old = entry.widget
+        if old.kind != "text" or old.value == entry.value or not _is_unchanged(trial, old):
+            continue
+        if Forms(trial.screen).adders(trial.now()):  # Adding a line may empty the fields that made it.
+            continue
+        for value in (entry.value, "2", "1"):
+            await hands.during(None, partial(hands.type, old, value))
+            if not _is_unchanged(trial, old):
+                break
+        else:
+            return old
     return None
+
+
+def _is_unchanged(trial: Trial, old: Widget) -> bool:
+    return any(now.ref == old.ref and now.value == old.value and not now.disabled for now in trial.screen.widgets)
+
+
+def _ignores_fields(trial: Trial, seen: Observation, entries: Sequence[Entry]) -> bool:
+    """Whether a “Submit for review” merely stands near some fields, and does other work."""
+    button, pairs = trial.widget, sent_pairs(seen.calls)
+    bound = button.layer or button.form or words.PLAIN_SAVE.search(button.name)
+    return not bound and bool(trial.written) and not any(sent_as(entry, pairs) for entry in entries)
 
 
 def _only_opens(seen: Observation, entries: Sequence[Entry]) -> bool:
