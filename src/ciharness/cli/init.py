@@ -39,7 +39,7 @@ def init(
 
 def _steps_left(source: "Source", *, trial: bool) -> list[str]:
     from ciharness.forge.github.checkup import IMPORT_RULESET
-    from ciharness.forge.github.names import PULLS_SETTING, START_LABEL
+    from ciharness.forge.github.names import PULLS_SETTING
     from ciharness.forge.github.setup_files import UNKNOWN_PROJECT
 
     again = "run `ciharness init --from OWNER/REPO@COMMIT`"
@@ -53,7 +53,9 @@ def _steps_left(source: "Source", *, trial: bool) -> list[str]:
             "Add the secret ANTHROPIC_API_KEY (for Codex, OPENAI_API_KEY) under Settings → Secrets and variables."
         )
     start = (
-        "Dispatch “ciharness trial” on the Actions tab." if trial else f"Open an issue with the `{START_LABEL}` form."
+        "Dispatch “ciharness trial” on the Actions tab."
+        if trial
+        else "Open an issue with the form “Build with ciharness”."
     )
     return [
         *steps,

@@ -26,6 +26,7 @@ from ciharness.forge.store import Remote, Store
 from ciharness.model.policy import POLICY_FILE
 from ciharness.system.git import Repository
 from tests.support.github import StandIn, workflow_file
+from tests.support.github.access import BOT
 from tests.support.paths import ROOT
 from tests.support.scripted import Script
 
@@ -115,7 +116,8 @@ class Pipeline:
         self.waves.append(wave)
         if cancel_before != "legs":
             wave.legs = [leg for name in ("agents", "checks") for leg in json.loads(wave.plan.outputs.get(name, "[]"))]
-            self._deliver(run, wave.legs)
+        if wave.legs:
+            self.deliver(run, wave.legs)
         if not cancel_before:
             self.publish(wave)
         return wave
@@ -159,9 +161,7 @@ class Pipeline:
     def permissions(self, job):
         return JOBS[job]["permissions"]
 
-    def _deliver(self, run, legs):
-        if not legs:
-            return
+    def deliver(self, run, legs):
         results = Path(tempfile.mkdtemp(dir=self.folder))
         self.script.deliver(
             Repository(self.github.git.path), self.stored(run.event.payload["inputs"]["build"]), results
@@ -169,3 +169,14 @@ class Pipeline:
         for leg in legs:
             files = {path.name: path.read_bytes() for path in (results / leg["id"]).iterdir()}
             self.github.add_artifact(run.id, f"{leg['id']}-t{run.attempt}", files)
+
+
+def posts(subject, key=""):
+    """The text of what ciharness posted on an issue or pull request, under a marker that starts with `key`."""
+    records = [*subject.comments, *getattr(subject, "reviews", []), *getattr(subject, "review_comments", [])]
+    return [each.body for each in records if each.author == BOT and each.body.startswith(f"<!-- ciharness:{key}")]
+
+
+def required_status(github, number=2):
+    status = github.latest_statuses(github.pulls[number].head_sha).get("ciharness")
+    return status and status.state

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections import Counter
 from itertools import accumulate
 
 from markdown_it import MarkdownIt
@@ -48,12 +49,12 @@ def _without_hidden_blocks(text: str) -> tuple[str, list[range]]:
     """The text less its link definitions and the words after a fence's language, and where its code blocks lie."""
     lines = [f"{line}\n" for line in text.split("\n")]
     parser = MarkdownIt("commonmark", {"inline_definitions": True}).disable("inline")
-    code = []
+    code, labels = [], Counter(re.findall(r"\[([^\[\]]*)\]", text.lower()))
     for token in parser.parse(text):
         first, end = token.map or (0, 0)
         if token.type == "definition":
             label, address = token.meta["label"], token.meta["url"]
-            used = text.lower().count(f"[{label.lower()}]") > 1 and WEB_ADDRESS.fullmatch(address)
+            used = labels[label.lower()] > 1 and WEB_ADDRESS.fullmatch(address)
             lines[first:end] = [f"[{label}]: {address}\n" if used else "", *[""] * (end - first - 1)]
         elif token.type in ("fence", "code_block"):
             if words := token.info.split():

@@ -6,8 +6,8 @@ RULESET_FILE = ".github/ciharness-ruleset.json"
 
 START_LABEL = "ciharness"
 START_TITLE = "[ciharness]"
-"""An issue form can apply only a label that exists already, so it marks the title too."""
 FORM_HEADING = "Requirement / 需求"
+"""The issue form is known by either of these two, since people often type over the title."""
 
 HALTED_LABEL = "ciharness:halted"
 REQUIRED_STATUS = "ciharness"

@@ -18,13 +18,13 @@ def requirement_of(title: str, body: str | None) -> str:
     description = FORM_WORDS.sub("", strip_hidden(body or "")).strip()
     # A title is shown as plain text, so only blank characters can hide in it.
     heading = visible(title).strip()
-    if has_start_title(heading):
+    if heading.lower().startswith(START_TITLE):
         heading = heading[len(START_TITLE) :].strip()
     return f"{heading}\n\n{description}".strip() if description else ""
 
 
-def has_start_title(title: str) -> bool:
-    return title.lstrip().lower().startswith(START_TITLE)
+def is_meant_for_us(title: str, body: str | None) -> bool:
+    return title.lower().startswith(START_TITLE) or (body or "").startswith(f"### {FORM_HEADING}")
 
 
 def as_input(requirement: str) -> str:

@@ -8,7 +8,7 @@ from ciharness.forge import engine
 from ciharness.forge.github import queue
 from ciharness.forge.github.conversation import MARKER, Conversation
 from ciharness.forge.github.names import START_LABEL
-from ciharness.forge.github.requirement import as_input, has_start_title, requirement_of
+from ciharness.forge.github.requirement import as_input, is_meant_for_us, requirement_of
 from ciharness.forge.github.rulings import new_rulings
 from ciharness.forge.github.runner import log
 from ciharness.forge.github.view import is_current
@@ -42,7 +42,7 @@ def _asks_to_start(event: dict[str, Any]) -> bool:
     if event["action"] == "labeled":
         return bool(event["label"]["name"].lower() == START_LABEL and issue["state"] == "open")
     labelled = any(label["name"].lower() == START_LABEL for label in issue.get("labels", []))
-    return event["action"] == "opened" and (labelled or has_start_title(issue["title"]))
+    return event["action"] == "opened" and (labelled or is_meant_for_us(issue["title"], issue["body"]))
 
 
 def _gives_a_command(event: dict[str, Any]) -> bool:

@@ -34,7 +34,7 @@ def fill_caches(*, requirements=(), package_locks=(), project=ROOT, constraints=
     settings = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8"))
     pins = [Path(constraints)] if constraints else []
     with FileLock(folder / "lock"):
-        _wheels(folder, settings["build-system"]["requires"])
+        _wheels(folder, settings["build-system"]["requires"], "--constraint", pins)
         project_site = _wheels(folder, settings["project"].get("dependencies", []), "--constraint", pins)
         app_site = _wheels(folder, ["pip"], "--requirement", [Path(each) for each in requirements])
         env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": (folder / "wheels").as_uri()}

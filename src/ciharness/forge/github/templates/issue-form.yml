@@ -1,7 +1,7 @@
+# It adds no label, so that a maintainer can add one to start an outsider's issue.
 name: Build with ciharness / 用 ciharness 构建
 description: Describe a web app, or a change to this one. / 描述一个 Web 应用，或对现有应用的改动。
 title: "[ciharness] "
-labels: [ciharness]
 body:
   - type: markdown
     attributes:
