@@ -9,7 +9,7 @@ from collections import defaultdict, deque
 
 from ciharness.flow.sprints import awaiting_acceptance, criteria_of, current_sprint
 from ciharness.model.agent_call import Usage
-from ciharness.model.case_report import CaseReport, CaseResult
+from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault
 from ciharness.model.job import Result
 from ciharness.model.verdict import Control, Coverage, Finding, Verdict, stable_id
 from ciharness.stages.results import Delivery, write_result
@@ -23,6 +23,8 @@ database:
 backend: {cwd: backend, run: serve}
 frontend: {cwd: frontend, run: serve}
 """
+APPROVAL = {"verdict": "approve", "summary": "Good."}
+RED_TESTS = CaseReport(faults=[SuiteFault(suite="backend", detail="The runner crashed.")])
 
 
 def task(name, *depends_on, sprint=1):
@@ -59,6 +61,10 @@ def verdict(feature, *findings, testids=("export", "save"), gaps=(), env_error=N
     return made.model_copy(update={"status": made.earned_status})
 
 
+def red_gate(feature="FE-01", **changes):
+    return {"verdicts": [verdict(feature, dead_control(feature, **changes))]}
+
+
 def changes_requested(file, summary="The total is wrong.", line=1, repeats=None):
     finding = {"file": file, "line": line, "summary": summary, "must_fix": True, "repeats": repeats}
     return {"verdict": "request-changes", "summary": "Not yet.", "findings": [finding]}
@@ -67,8 +73,12 @@ def changes_requested(file, summary="The total is wrong.", line=1, repeats=None)
 def green_tests(job, state):
     """One test for each feature whose code is in the tree under test."""
     present = [f for f in state.features.values() if f.commits or f.inherited or (f.id == job.subject and f.pending)]
-    cases = [("frontend" if f.frontend else "backend", f"{f.id}::works") for f in present]
-    cases += [("e2e", f"{f.id}.spec::works") for f in present if f.frontend and job.stage == "sprint-tests"]
+    return passing(*(feature.id for feature in present), specs=job.stage == "sprint-tests")
+
+
+def passing(*features, specs=False):
+    cases = [("frontend" if name.startswith("FE") else "backend", f"{name}::works") for name in features]
+    cases += [("e2e", f"{name}.spec::works") for name in features if name.startswith("FE") and specs]
     return CaseReport(cases=[CaseResult(suite=suite, name=name, outcome="passed") for suite, name in cases])
 
 
@@ -122,7 +132,7 @@ class Script:
                 scope = {"routes": [{"path": route_of(job.subject)}], "sources": [source_of(job.subject)]}
                 return {"spec": f"# {job.subject}", "scope": scope if job.subject.startswith("FE") else None}
             case "review":
-                return {"verdict": "approve", "summary": "Good."}
+                return APPROVAL
             case "acceptance":
                 criteria = criteria_of(awaiting_acceptance(state, current_sprint(state)))
                 return {"criteria": [{"id": name, "met": True, "evidence": "A test."} for name in criteria]}

@@ -88,7 +88,7 @@ def _plan_faults(state: BuildState, answer: PlannerAnswer) -> Iterator[str]:
 
 
 def _begun(feature: Feature) -> bool:
-    return (feature.specified and not feature.inherited) or bool(feature.commits or feature.pending)
+    return not feature.inherited and bool(feature.specified or feature.commits or feature.pending)
 
 
 def _replanned(state: BuildState, planned: PlannedFeature) -> Feature:

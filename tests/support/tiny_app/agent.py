@@ -1,8 +1,9 @@
 """An agent command that builds a tiny notes app, for tests that need the real stages but no npm.
 
-    agent.py [--dead-button] [--useless-fixes N] [--log FILE]
+    agent.py [--dead-button] [--useless-fixes N] [--extend REQ-NN] [--log FILE]
 
 With --dead-button, FE-01 arrives with a Count button that does nothing. The first N fixes then leave it dead.
+With --extend, it adds that one back-end feature to the app that exists.
 """
 
 import argparse
@@ -43,12 +44,14 @@ def page(dead):
 
 
 def planner():
-    titles = {"REQ-01": "Notes API", "FE-01": "Notes page"}
+    titles = {options.extend: "More API"} if options.extend else {"REQ-01": "Notes API", "FE-01": "Notes page"}
     features = [{"id": name, "title": t, "description": t, "criteria": [f"{t} works."]} for name, t in titles.items()]
     return {"product_spec": "# Notes", "features": features}
 
 
 def architect():
+    if options.extend:
+        return {"architecture": "# As it was"}
     write({name: shipped(name) for name in ("backend/server.py", "frontend/index.html", "tests/run.sh")})
     write({"ciharness.app.yml": APP_FILE, PAGE: "document.querySelector('main').textContent = 'Notes';\n"})
     write({"tests/unit/smoke.sh": "test -f backend/server.py\n", "tests/e2e/smoke.sh": 'test -n "$BASE_URL"\n'})
@@ -57,6 +60,8 @@ def architect():
 
 def splitter():
     tasks = [{"id": "REQ-01", "sprint": 1}, {"id": "FE-01", "sprint": 1, "depends_on": ["REQ-01"], "routes": ["/"]}]
+    if options.extend:
+        tasks = [{"id": options.extend, "sprint": 1, "depends_on": ["REQ-01"]}]
     return {"api_contract": "GET and POST /api/notes", "tasks": tasks}
 
 
@@ -72,8 +77,8 @@ def spec():
 
 
 def develop():
-    if feature == "REQ-01":
-        write({"tests/unit/REQ-01.sh": "grep -q do_POST backend/server.py\n"})
+    if feature.startswith("REQ"):
+        write({f"tests/unit/{feature}.sh": "grep -q do_POST backend/server.py\n"})
     else:
         write({PAGE: page(options.dead_button), "tests/unit/FE-01.sh": f"grep -q Count {PAGE}\n"})
         write({"tests/e2e/FE-01.spec.sh": 'curl -fsS "$BASE_URL/api/notes"\n'})
@@ -81,6 +86,10 @@ def develop():
 
 
 def fix():
+    if conflict := re.search(r"keeping the work of both sides: (.*)", prompt):
+        for name in conflict[1].split(", "):
+            write({name: re.sub(r"(?m)^[<=>]{7}.*\n", "", Path(name).read_text(encoding="utf-8"))})
+        return {"summary": "Kept both sides."}
     fixes = Path(PAGE).read_text(encoding="utf-8").count("// Fixed.") + 1
     write({PAGE: page(options.dead_button and fixes <= options.useless_fixes) + "// Fixed.\n" * fixes})
     return {"summary": "Wired the Count button."}
@@ -99,6 +108,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--dead-button", action="store_true")
     parser.add_argument("--useless-fixes", type=int, default=0)
+    parser.add_argument("--extend")
     parser.add_argument("--log", type=Path)
     options = parser.parse_args()
     role, feature = os.environ["CIHARNESS_ROLE"], os.environ.get("CIHARNESS_FEATURE", "")

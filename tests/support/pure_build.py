@@ -1,0 +1,148 @@
+"""A whole build on the pure flow, with a dictionary in the place of git: thousands of waves a minute.
+
+build = PureBuild([task("REQ-01")])
+build.script.on("review", "REQ-01", answer=changes_requested("backend/REQ-01.txt"))
+build.run()                      # until it is done or halted
+build.rule("approve")
+"""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+
+from ciharness.flow import claims
+from ciharness.flow.commands import parse_command
+from ciharness.flow.contracts import Edit, refusal
+from ciharness.flow.fold import fold, settle
+from ciharness.flow.landing import ready_to_land
+from ciharness.flow.outcomes import was_taken
+from ciharness.flow.start import Ground, first_state
+from ciharness.model import events
+from ciharness.model.job import WRITING_ROLES
+from ciharness.model.lane import Snapshot
+from ciharness.model.policy import Policy
+from ciharness.model.ruling import Command, Ruling
+from ciharness.model.state import Layout
+from tests.support.scripted import Script
+
+LAYOUT = Layout(backend="backend", frontend="frontend", migrations="backend/migrations", seeds=["sql/seed.sql"])
+APP_FILE = "ciharness.app.yml"
+
+
+def fingerprint(code):
+    return hashlib.sha256(repr(sorted(code.items())).encode()).hexdigest()[:32]
+
+
+class PureBuild:
+    def __init__(self, tasks=None, *, inherited=None, usage=None, **policy):
+        self.script = Script(tasks, usage)
+        self.now = datetime(2030, 1, 1, tzinfo=UTC)
+        self.commits = {}
+        """The code at each commit, oldest first."""
+        self.patches = {}
+        """For each lane, the commit that its patch was made on, and the files that it writes."""
+        self.jobs = []
+        ground = Ground("main", "base", self._commit({}), gated_sources=inherited or {})
+        self.state = first_state("1", "A small app.", Policy(**policy), ground, self.now)
+
+    @property
+    def code(self):
+        return self.commits[self.state.head.commit]
+
+    @property
+    def halts(self):
+        return [(halt.kind, halt.subject) for halt in self.state.open_halts]
+
+    def stages(self, subject):
+        return [job.stage for job in self.jobs if job.subject == subject]
+
+    def notes(self, kind):
+        return [note.text for note in self.state.notes.values() if note.kind == kind]
+
+    def run(self, until=None):
+        """Play waves until the build rests, or until it has claimed the job `until`, a stage and a subject."""
+        while self.state.status == "running":
+            if not self.state.claim and until in [(job.stage, job.subject) for job in self.claim()]:
+                return self
+            self.finish_wave()
+        assert until is None, f"the build is {self.state.status} at {self.halts} before {until}"
+        return self
+
+    def claim(self):
+        self.state = claims.claim(self.state, "run")
+        self.jobs += self.state.claim.jobs
+        return self.state.claim.jobs
+
+    def finish_wave(self):
+        self.deliver([(job, *self.script.play(job, self.state)) for job in self.state.claim.jobs])
+
+    def deliver(self, played):
+        """Publish a wave. Each entry is a job, its result and the files that its agent wrote."""
+        outcomes, patches = [], {}
+        for job, result, files in played:
+            change, patches[job.subject] = self._admit(job, files) if job.stage in WRITING_ROLES else (None, None)
+            outcomes.append(events.Outcome(job, result, None if result.failure else change))
+        self._fold(events.WaveEnded(outcomes))
+        taken = [outcome for outcome in outcomes if was_taken(self.state, outcome)]
+        self.patches |= {o.job.subject: (o.job.commit, patches[o.job.subject]) for o in taken if o.change}
+        self._publish(scopes=any(o.job.stage == "spec" and o.job.subject.startswith("FE") for o in taken))
+        return events.WaveEnded(outcomes)
+
+    def ruling(self, words):
+        self.now += timedelta(seconds=1)
+        command = words if isinstance(words, Command) else parse_command(words)
+        return Ruling(id=f"ruling-{self.now}", author="owner", at=self.now, command=command)
+
+    def rule(self, words):
+        """Returns what came of it."""
+        self.tell(words if isinstance(words, Ruling) else self.ruling(words))
+        return self.state.rulings[-1].effect
+
+    def push(self, files):
+        self.tell(events.Pushed(self._commit(self.code | files), LAYOUT, self.state.base_commit))
+
+    def tell(self, *happened):
+        waivers = len(self.state.waivers)
+        self._fold(*happened)
+        self._publish(scopes=len(self.state.waivers) > waivers)
+
+    def code_under_test(self, job):
+        return self.commits[job.commit] | (self.patches.get(job.subject, ("", {}))[1] if job.stage == "verify" else {})
+
+    def landed(self, subject):
+        """Called once a lane's patch is on the head."""
+
+    def _admit(self, job, files):
+        if not files:
+            return None, None
+        reasons = {path: refusal(job, self.state.layout, Edit(path)) for path in files}
+        patch = self.patches.get(job.subject, ("", {}))[1] | {p: text for p, text in files.items() if not reasons[p]}
+        return events.Change(sorted(patch), [f"{path}: {why}" for path, why in reasons.items() if why]), patch
+
+    def _publish(self, *, scopes):
+        if not self.state.claim:
+            self._land_patches()
+            if scopes:
+                self._fold(events.Documented(self._commit(self.code | {APP_FILE: str(self.now)})))
+        self.state = settle(self.state)
+
+    def _land_patches(self):
+        while True:
+            for lane in [lane for lane in self.state.lanes if lane.pending]:
+                base, patch = self.patches.get(lane.id, (self.state.head.commit, {}))
+                if files := [path for path in patch if self.commits[base].get(path) != self.code.get(path)]:
+                    self._fold(events.Conflicted(lane.id, files))
+            if not (ready := ready_to_land(self.state)):
+                return
+            _, patch = self.patches.pop(ready[0], ("", {}))
+            lines = {path: [(1, 1)] for path in patch}
+            self._fold(events.Landed(ready[0], self._commit(self.code | patch), LAYOUT, lines))
+            self.landed(ready[0])
+
+    def _commit(self, code):
+        name = f"{len(self.commits):040x}"
+        self.commits[name] = code
+        return Snapshot(commit=name, fingerprint=fingerprint(code))
+
+    def _fold(self, *happened):
+        self.now += timedelta(seconds=1)
+        self.state = fold(self.state, happened, self.now)
