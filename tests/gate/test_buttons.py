@@ -122,7 +122,7 @@ def test_a_todo_list_with_enter_hover_double_click_and_hash_routes(shop):
               <label data-testid="title" ondblclick="say('Editing ${id}')">${title}</label>
               <button class="destroy" aria-label="Delete" onclick="api('items/${id}', 'DELETE').then(load)">×</button>`).join('');
           }
-          $('#new').onkeydown = (event) => event.key === 'Enter' && api('items', 'POST', {title: $('#new').value}).then(load);
+          $('#new').onkeyup = (event) => event.key === 'Enter' && api('items', 'POST', {title: $('#new').value}).then(load);
           onhashchange = load; load();
         </script>
     """

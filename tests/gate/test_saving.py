@@ -66,7 +66,7 @@ def test_one_form_is_driven_both_to_create_and_to_edit(shop):
           let editing = null;
           const edit = (id, title) => ((editing = id), ($('#title').value = title));
           const load = async () => draw(await api('items'), (row) => [row.title, `<button onclick="edit(${row.id}, '${row.title}')">编辑</button>`]);
-          async function save() { editing || await api('items', 'POST', {title: $('#title').value}); say('已保存' + editing); load() }
+          async function save() { editing || await api('items', 'POST', {title: $('#title').value}); say('已保存'); load() }
           load();
         </script>
     """)

@@ -12,7 +12,7 @@ def verdicts(verdict):
 
 def assert_all_alive(verdict, *names):
     """The feature is green, all its controls are alive, and these are among them."""
-    assert [(finding.kind, finding.name, finding.actual) for finding in verdict.hard_findings] == []
-    assert [(control.name, control.detail) for control in verdict.controls if control.verdict != "alive"] == []
-    assert set(names) <= set(verdicts(verdict))
+    assert not verdict.hard_findings, verdict.hard_findings
+    assert set(verdicts(verdict).values()) <= {"alive"}, [each for each in verdict.controls if each.verdict != "alive"]
+    assert set(names) <= set(verdicts(verdict)), verdict.controls
     assert verdict.status == "green", (verdict.coverage.gaps, verdict.env_error)

@@ -47,11 +47,8 @@ def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
     """A 4xx that turns down made-up input or applies a business rule, and of which the user is told."""
     if exchange.status in (401, 429):
         return True
-    if (
-        not (messages(seen) or standing_complaint(seen.shown))
-        or exchange.status in (405, 415)
-        or UNBOUND.search(exchange.url)
-    ):
+    told = messages(seen) or standing_complaint(seen.shown) or seen.still_told
+    if not told or exchange.status in (405, 415) or UNBOUND.search(exchange.url):
         return False
     typed = any(exchange.carries(value) for value in seen.typed)
     if exchange.status == 404:  # A missing endpoint, unless the server says which of our values it did not find.

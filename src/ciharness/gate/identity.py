@@ -12,7 +12,7 @@ from ciharness.gate.words import EDIT
 VARYING = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\d+")
 GENERATED_ID = re.compile(r"^(el-id|rc[-_]|mui-|tab-|radix|headlessui|_r_|v-\d)|[:«]|\d{3}")
 PLAIN_WORD = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
-STATE_CLASS = re.compile(r"active|select|current|focus|hover|disabled|checked|open|^is-|^css-|[^\w-]|\d")
+STATE_CLASS = re.compile(r"active|selected|current|focus|hover|disabled|checked|open|^is-|^css-|[^\w-]|\d")
 MOST_LABELS_A_COLUMN = 6
 
 

@@ -203,6 +203,8 @@ class Observation:
     restyled: Literal["", "own", "page"] = ""
     typed: tuple[str, ...] = ()
     """Values that the gate made up and entered before this action."""
+    still_told: bool = False
+    """The page's answer to an earlier, refused attempt is still there, so it need not say it again."""
 
     @property
     def calls(self) -> list[Exchange]:

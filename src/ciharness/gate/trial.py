@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ciharness.gate import words
-from ciharness.gate.effects import Noise, effects
+from ciharness.gate.effects import Noise, effects, messages
 from ciharness.gate.faults import Fault
 from ciharness.gate.forms import is_button, is_save
 from ciharness.gate.hands import Hands
@@ -126,6 +126,8 @@ class Trial:
 
     def own(self, seen: Observation) -> Observation:
         seen.typed = tuple(entry.value for entry in self.entries)
+        refused = (earlier for earlier in self.seen if any(call.refused for call in earlier.calls))
+        seen.still_told = any(text in seen.shown.text for earlier in refused for text in messages(earlier))
         self.seen.append(seen)
         return seen
 

@@ -121,5 +121,5 @@ function restyling() {
 
 function outcome(horizon, rested) {
   if ([...scrolls].some(([node, offset]) => node.isConnected && node.scrollTop + node.scrollLeft !== offset)) note("scroll");
-  return { screen: readScreen(), events, restyled: restyling(), waiting: pending > 0 || !rested, delayed: nextTimer(horizon) !== null, background: heldTimers().length > 0, restless: restless || streams > 0 };
+  return { screen: readScreen(), events, restyled: restyling(), waiting: pending > 0 || !rested, delayed: nextTimer(horizon) !== null, background: [...timers.values()].some(isRegular), restless: restless || streams > 0 };
 }

@@ -84,11 +84,10 @@ function skipTo(timer) {
   fire(timer);
 }
 
-function heldTimers() {
-  return [...timers.values()].filter((timer) => timer.held && timer.delay <= 60000);
-}
+// Longer ones end sessions, and must not be hurried.
+const isRegular = (timer) => timer.delay <= 60000;
 
 function tickHeldTimers() {
   skipped += 1000;
-  for (const timer of heldTimers()) if (timers.has(timer.id)) fire(timer);
+  for (const timer of [...timers.values()]) if (timer.held && isRegular(timer) && timers.has(timer.id)) fire(timer);
 }

@@ -66,7 +66,8 @@ def _judge(trial: Trial, seen: Observation, widget: Widget, row: str) -> Outcome
     sent = next((call for call in seen.calls if call.writes), None)
     asks_more = bool(seen.new_layers) or (left_page(seen) and not sent and not claims_success(seen))
     cells = (cell for rows in trial.tables.values() for stored in rows[-500:] for cell in stored.values())
-    is_stored = any(isinstance(cell, str) and len(cell) > 4 and cell in row for cell in cells)
+    gone = " ".join([row, *set(seen.before.rows.values()) - set(seen.after.rows.values())])
+    is_stored = any(isinstance(cell, str) and len(cell) > 4 and cell in gone for cell in cells)
     is_data = trial.duty or sent or trial.confirmer or is_stored
     if not trial.has_database or asks_more or not is_data:
         return alive(found)

@@ -37,8 +37,11 @@ async def _give(trial: Trial, attempt: int) -> tuple[Entry | None, Observation]:
     before = trial.stage.session.site.dump()
     seen = await hands.during(widget, act)
     trial.compare(before)
-    trial.entries = [entry for entry in given if entry]
-    return given[0], trial.own(seen)
+    entry, now = given[0], seen.after.current(widget)
+    if entry and entry.trace == "text" and now and now.value not in ("", widget.value):
+        entry = replace(entry, value=now.value)  # The page may tidy what is typed.
+    trial.entries = [entry] if entry else []
+    return entry, trial.own(seen)
 
 
 def _search_button(trial: Trial) -> Widget | None:
@@ -123,16 +126,21 @@ async def _used_by_a_button(trial: Trial) -> Outcome | None:
                 seen = seen.then(await trial.prepare(agree))
             if _carried(trial.entries, seen):
                 return alive(f"“{button.label}” used its value")
-            worked |= bool(trial.effects(seen)) and not (
-                seen.new_layers or left_page(seen) or words.says(button, words.EDIT)
-            )
+            if trial.effects(seen) and not (seen.new_layers or left_page(seen) or words.says(button, words.EDIT)):
+                worked = worked or widget.kind != "checkbox" or await _depends_on_tick(trial, button, seen)
             if left_page(seen) or (seen.new_layers and not await trial.hands.dismiss()):
                 break
-    return (
-        unsure("a button beside it may use its value")
-        if worked and closest <= (1 if widget.kind == "checkbox" else 3)
-        else None
-    )
+    return unsure("a button beside it may use its value") if worked and closest <= 3 else None
+
+
+async def _depends_on_tick(trial: Trial, button: Widget, first: Observation) -> bool:
+    """Whether the button does something else once the box is the other way."""
+
+    def result(seen: Observation) -> object:
+        return listed(seen.after, trial.stage.noise), [(call.url, call.sent) for call in seen.calls], seen.events
+
+    await trial.prepare(trial.widget)
+    return result(await trial.prepare(button)) != result(first)
 
 
 def _carried(entries: list[Entry], seen: Observation) -> bool:
