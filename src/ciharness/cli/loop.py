@@ -10,6 +10,7 @@ from ciharness.cli.progress import Progress
 from ciharness.forge import engine
 from ciharness.forge.local import LocalForge
 from ciharness.forge.store import Store, Stored
+from ciharness.model.agent_call import Usage
 from ciharness.model.job import RESULT_FILE, Job
 from ciharness.model.policy import Policy
 from ciharness.model.state import BuildState
@@ -71,5 +72,6 @@ def catch_up(forge: LocalForge, store: Store, build: str) -> Stored:
     results, stored = forge.results(build), store.load(build)
     for job in stored.state.claim.jobs if stored and stored.state.claim else []:
         if not (results / job.id / RESULT_FILE).exists():
-            write_result(results / job.id, failed(job, "interrupted", "The command was stopped during this job."))
+            usage = Usage() if (results / job.id).exists() else Usage(cost_usd=0, tokens=0)
+            write_result(results / job.id, failed(job, "interrupted", "The command was stopped.", usage))
     return engine.publish(store, build, results)

@@ -88,6 +88,8 @@ def _failed(state: BuildState, outcome: Outcome, failure: Failure) -> None:
         halt(state, "auth", None, failure.detail, job)
     elif failure.kind == "over-budget":
         budget.halt_for_budget(state, job, outcome.result.usage)
+    elif failure.kind in ("timeout", "overloaded"):
+        environment_failed(state, lane, f"{failure.kind}: {failure.detail}", job)
     elif failure.kind != "interrupted":
         lane.rounds.failures += 1
         if lane.rounds.failures >= limits.FAILED_ATTEMPTS:
