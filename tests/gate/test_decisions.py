@@ -171,3 +171,10 @@ def test_bad_input_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("CIHARNESS_BROWSER", str(tmp_path / "absent"))
     with pytest.raises(MissingTool, match="CIHARNESS_BROWSER"):
         find_browser()
+
+
+def test_a_401_is_a_fault_only_for_someone_who_is_logged_in():
+    seen = observed(exchanges=[Exchange("GET", "/api/export", status=401)])
+    assert crash(seen) is None
+    seen.logged_in = True
+    assert crash(seen).kind == "request-failed"

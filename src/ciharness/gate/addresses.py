@@ -57,8 +57,9 @@ def fill_route(
     for match in PARAMETER.finditer(route):
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", match[1]).lower()
         leads = [name.removesuffix("id"), *reversed(re.findall(r"(?<![:\w-])[\w-]+", route[: match.start()]))]
-        table = next(filter(None, (_table_named(lead, tables) for lead in leads)), None) or next(iter(shown), None)
-        if table is None:
+        candidates = [*(_table_named(lead, tables) for lead in leads), *shown]
+        table = next((candidate for candidate in candidates if candidate), "")
+        if not table:
             return None
         rows = [row for row in seeded[table] if _belongs(row, schema[table].values(), chosen)] or seeded[table]
         row = chosen[table] = rows[nth % len(rows)]

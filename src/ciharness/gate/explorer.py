@@ -3,6 +3,8 @@
 from collections.abc import Container
 from dataclasses import dataclass, replace
 
+from playwright.async_api import Error as BrowserError
+
 from ciharness.errors import StackFailed
 from ciharness.gate import words
 from ciharness.gate.addresses import matches
@@ -94,6 +96,8 @@ class Explorer:
             outcome = await task.role.rule(trial)
         except DeadConfirmation as dead:
             outcome = accuse(dead.button, "dead-control", "It carries out what was asked about.", "Nothing happens.")
+        except BrowserError as error:
+            raise Stuck(error.message.partition("\n")[0]) from error
         except Unreachable as error:
             outcome = Outcome("inconclusive" if trial.seen else "not-driven", str(error), retry=True)
             if careful and isinstance(error, Covered) and error.blank and error.ref == widget.ref:

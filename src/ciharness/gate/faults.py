@@ -6,6 +6,7 @@ from typing import Literal
 
 from ciharness.gate.effects import complaint, messages, standing_complaint
 from ciharness.gate.observation import Exchange, Observation, PageError, Screen, Widget
+from ciharness.gate.words import LOGOUT, says
 from ciharness.model.verdict import HardKind, SoftKind
 
 GARBAGE = re.compile(
@@ -45,7 +46,9 @@ class Fault:
 
 def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
     """A 4xx that turns down made-up input or applies a business rule, and of which the user is told."""
-    if exchange.status in (401, 429):
+    if exchange.status == 401:  # Rightly so for a stranger or a wrong password, but not for a forgotten token.
+        return not (seen.logged_in and seen.actor) or says(seen.actor, LOGOUT) or bool(exchange.writes and seen.typed)
+    if exchange.status == 429:
         return True
     told = messages(seen) or standing_complaint(seen.shown) or seen.still_told
     if not told or exchange.status in (405, 415) or UNBOUND.search(exchange.url):

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from playwright.async_api import Error as BrowserError
+
 from ciharness.errors import StackFailed
 from ciharness.gate import login, looking
 from ciharness.gate.addresses import PARAMETER, page_of, url_of
@@ -93,8 +95,8 @@ async def _gate_route(feature: Feature, route: str, number: int, *, drive: bool)
         if screen and drive:
             await _drive(visit, wanted, [path for path, _ in others])
             await _check_denials(visit, screen)
-    except (Stuck, Unreachable) as error:
-        visit.gap("stuck", f"The page could not be judged: {error}.", blocking=True)
+    except (Stuck, Unreachable, BrowserError) as error:
+        visit.gap("stuck", f"The page could not be judged: {str(error)[:300]}.", blocking=True)
         await feature.session.close()
     if not site.alive():
         log = site.log_tail("backend")[-2000:]
@@ -124,6 +126,9 @@ async def _look(visit: Visit, wanted: list[Wanted], number: int, *, drive: bool)
     load = await visit.open()
     suspects = faults(load)
     if suspects or looking.unreached(site, visit.url, load) or looking.is_empty(load.after):
+        load = await _linger(visit, await visit.open_to_confirm())
+    if {fault.identity for fault in faults(load)} - {suspect.identity for suspect in suspects}:
+        suspects = faults(load)  # Seen once so far, which is not enough.
         load = await _linger(visit, await visit.open_to_confirm())
     await visit.locator.learn_page(load)
     for fault in faults(load):

@@ -203,6 +203,7 @@ class Observation:
     restyled: Literal["", "own", "page"] = ""
     typed: tuple[str, ...] = ()
     """Values that the gate made up and entered before this action."""
+    logged_in: bool = False
     still_told: bool = False
     """The page's answer to an earlier, refused attempt is still there, so it need not say it again."""
 

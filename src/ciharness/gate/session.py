@@ -29,6 +29,8 @@ class Identity:
 
 
 NOBODY = Identity([], [{}, {}])
+LOADS_A_TAB = 12
+"""A tab keeps a record of its every request, so it is replaced before that adds up."""
 
 
 class Session:
@@ -41,6 +43,7 @@ class Session:
         self._tab: Tab | None = None
         self._identities: dict[str, Identity] = {}
         self._tracing = False
+        self._loads = 0
 
     @property
     def tab(self) -> Tab:
@@ -54,9 +57,10 @@ class Session:
 
     async def open(self, url: str, account: str | None, *, fresh: bool = False, trace: bool = False) -> Observation:
         """Loads a page with the seeded data, and with no more in the browser than the account's login."""
-        if fresh or self._tab is None:
+        if fresh or self._tab is None or self._loads >= LOADS_A_TAB:
             await self._new_tab(trace=trace)
         self.account = account
+        self._loads += 1
         try:
             seen = await self._load(url)
             if account and self._is_logged_out(seen, url):
@@ -96,7 +100,7 @@ class Session:
 
     async def _new_tab(self, *, trace: bool) -> None:
         await self.close()
-        site = self.site
+        site, self._loads = self.site, 0
         self._tab = await Tab.create(self.chromium, site.origins, self.limits, read_only=site.read_only)
         self._tab.stored = site.texts
         self._tab.traffic.prompt_answer = token(next(self.serials))

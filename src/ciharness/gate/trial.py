@@ -128,6 +128,7 @@ class Trial:
         seen.typed = tuple(entry.value for entry in self.entries)
         refused = (earlier for earlier in self.seen if any(call.refused for call in earlier.calls))
         seen.still_told = any(text in seen.shown.text for earlier in refused for text in messages(earlier))
+        seen.logged_in = self.stage.session.account is not None
         self.seen.append(seen)
         return seen
 

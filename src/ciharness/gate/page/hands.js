@@ -1,5 +1,6 @@
 // The half of each gesture that happens inside the page. The real mouse and keyboard do the rest.
-const shown = (element) => element.checkVisibility({ visibilityProperty: true }) && element.getBoundingClientRect().height > 0;
+const shown = (element) =>
+  element.checkVisibility({ visibilityProperty: true }) && element.getBoundingClientRect().height > 0;
 const centre = (box) => [box.left + box.width / 2, box.top + box.height / 2];
 
 function pointOn(element) {
@@ -23,7 +24,9 @@ function aim(element) {
   if (point) return { point };
   const cover = document.elementFromPoint(...centre(element.getBoundingClientRect()));
   if (!cover || cover.closest(`${TOAST},${TOOLTIP},${POPUP}`)) return { direct: true };
-  const blank = cover.contains(element) ? getComputedStyle(element).pointerEvents === "none" : !tidy(cover.textContent) && !cover.closest(CANDIDATE);
+  const blank = cover.contains(element)
+    ? getComputedStyle(element).pointerEvents === "none"
+    : !tidy(cover.textContent) && !cover.closest(CANDIDATE);
   return { cover: cover.cloneNode().outerHTML.slice(0, 120), blank };
 }
 
@@ -39,18 +42,34 @@ function optionValue(option) {
   return typeof value === "object" || value === undefined ? "" : String(value);
 }
 
-const usable = (element) => shown(element) && !/disabled/.test(classOf(element)) && element.getAttribute("aria-disabled") !== "true";
+const usable = (element) =>
+  shown(element) && !/disabled/.test(classOf(element)) && element.getAttribute("aria-disabled") !== "true";
 
 function choicesOf(element) {
   if (element.localName === "select") {
-    return [...element.options].filter((option) => !option.disabled).map((option) => ({ ref: refOf(option), label: tidy(option.text), value: option.value, chosen: option.selected }));
+    return [...element.options]
+      .filter((option) => !option.disabled)
+      .map((option) => ({
+        ref: refOf(option),
+        label: tidy(option.text),
+        value: option.value,
+        chosen: option.selected,
+      }));
   }
-  const popups = [...document.querySelectorAll(`${POPUP},[role=listbox]`)].filter((popup) => shown(popup) && popup.getBoundingClientRect().width > 0);
+  const popups = [...document.querySelectorAll(`${POPUP},[role=listbox]`)].filter(
+    (popup) => shown(popup) && popup.getBoundingClientRect().width > 0,
+  );
   const columns = popups.flatMap((popup) => [...popup.querySelectorAll(".el-cascader-menu,.ant-cascader-menu")]);
   const options = (columns.length ? columns.slice(-1) : popups).flatMap((popup) => [...popup.querySelectorAll(OPTION)]);
-  return [...new Set(options)].filter((option) => usable(option) && option.getBoundingClientRect().width > 0).slice(0, 30).map((option) => ({
-    ref: refOf(option), label: tidy(option.textContent), value: optionValue(option), chosen: option.getAttribute("aria-selected") === "true" || /selected/.test(classOf(option)),
-  }));
+  return [...new Set(options)]
+    .filter((option) => usable(option) && option.getBoundingClientRect().width > 0)
+    .slice(0, 30)
+    .map((option) => ({
+      ref: refOf(option),
+      label: tidy(option.textContent),
+      value: optionValue(option),
+      chosen: option.getAttribute("aria-selected") === "true" || /selected/.test(classOf(option)),
+    }));
 }
 
 async function answerTo(url, options) {
@@ -91,17 +110,20 @@ const api = {
   click: (element) => element.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, view: window })),
   clickNothing() {
     document.activeElement?.blur();
-    for (const type of ["pointerdown", "mousedown", "mouseup", "click"]) document.body.dispatchEvent(new MouseEvent(type, { bubbles: true }));
+    for (const type of ["pointerdown", "mousedown", "mouseup", "click"])
+      document.body.dispatchEvent(new MouseEvent(type, { bubbles: true }));
   },
   clear(element) {
     const cross = element.querySelector("[class*=clear],[class*=close]");
-    for (const type of ["mousedown", "click"]) cross?.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true }));
+    for (const type of ["mousedown", "click"])
+      cross?.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true }));
   },
-  back: () => new Promise((resolve) => {
-    addEventListener("popstate", () => resolve(), { once: true });
-    real.setTimeout(resolve, 500);
-    history.back();
-  }),
+  back: () =>
+    new Promise((resolve) => {
+      addEventListener("popstate", () => resolve(), { once: true });
+      real.setTimeout(resolve, 500);
+      history.back();
+    }),
   stayInTab: (element) => element.removeAttribute("target"),
   focus(element) {
     const input = innerInput(element) ?? element;
@@ -118,8 +140,23 @@ const api = {
     select.selectedIndex = option.index;
     for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, { bubbles: true }));
   },
-  cells: () => [...document.querySelectorAll(CELL)].filter(usable).map((cell) => ({ ref: refOf(cell), label: tidy(cell.textContent), value: "", chosen: /current|selected/.test(classOf(cell)) })),
-  popupButton: () => refOf([...document.querySelectorAll(".ant-picker-ok button,.el-picker-panel__footer button:last-child,.el-time-panel__btn.confirm")].findLast((button) => shown(button) && !button.disabled)),
+  cells: () =>
+    [...document.querySelectorAll(CELL)]
+      .filter(usable)
+      .map((cell) => ({
+        ref: refOf(cell),
+        label: tidy(cell.textContent),
+        value: "",
+        chosen: /current|selected/.test(classOf(cell)),
+      })),
+  popupButton: () =>
+    refOf(
+      [
+        ...document.querySelectorAll(
+          ".ant-picker-ok button,.el-picker-panel__footer button:last-child,.el-time-panel__btn.confirm",
+        ),
+      ].findLast((button) => shown(button) && !button.disabled),
+    ),
   popupOpen: () => [...document.querySelectorAll(POPUP)].some(shown),
   element: (element) => element,
   saveStorage: () => [{ ...localStorage }, { ...sessionStorage }],
@@ -130,7 +167,11 @@ const api = {
     });
   },
   scrollDown() {
-    for (const node of [document.scrollingElement, ...document.querySelectorAll("main,[class*=scroll],[class*=content]")]) node.scrollTo({ top: 1e5, behavior: "instant" });
+    for (const node of [
+      document.scrollingElement,
+      ...document.querySelectorAll("main,[class*=scroll],[class*=content]"),
+    ])
+      node.scrollTo({ top: 1e5, behavior: "instant" });
   },
   locate(element) {
     const marked = element.closest("[data-testid]");
@@ -147,7 +188,8 @@ const api = {
   },
   unmark: () => document.getElementById("ciharness-mark")?.remove(),
   download: (_, url) => answerTo(url),
-  post: (_, url, body) => answerTo(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) }),
+  post: (_, url, body) =>
+    answerTo(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) }),
 };
 
 Object.defineProperty(window, "__ciharnessRef", { value: refOf });
@@ -158,6 +200,8 @@ Object.defineProperty(window, "__ciharness", {
     const element = ref ? elements.get(ref) : null;
     if (ref && !element?.isConnected) return '"gone"';
     const result = await api[name](element, ...args);
-    return result instanceof Element ? result : JSON.stringify(result ?? null, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+    return result instanceof Element
+      ? result
+      : JSON.stringify(result ?? null, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
   },
 });

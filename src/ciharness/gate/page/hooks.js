@@ -14,7 +14,8 @@ function wrap(owner, name, around) {
 }
 
 function note(kind, detail = "") {
-  if (events.length < 50 && !events.some((event) => event[0] === kind && event[1] === detail)) events.push([kind, detail]);
+  if (events.length < 50 && !events.some((event) => event[0] === kind && event[1] === detail))
+    events.push([kind, detail]);
 }
 
 function begun() {
@@ -31,7 +32,8 @@ const isLongLived = (url) => new RegExp(settings.longLived, "i").test(String(url
 wrap(window, "fetch", (call, [url]) => (isLongLived(url) ? call() : tracked(call)));
 for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, tracked);
 wrap(XMLHttpRequest.prototype, "open", function (call, [, url]) {
-  if (!isLongLived(url)) this.addEventListener("loadstart", () => this.addEventListener("loadend", begun(), { once: true }), { once: true });
+  if (!isLongLived(url))
+    this.addEventListener("loadstart", () => this.addEventListener("loadend", begun(), { once: true }), { once: true });
   return call();
 });
 

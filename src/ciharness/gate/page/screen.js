@@ -21,28 +21,50 @@ function hash(text) {
 
 function revealedByHover(element) {
   if (hoverRules.sheets !== document.styleSheets.length) {
-    const selectors = [...document.styleSheets].flatMap((sheet) => {
-      try {
-        return [...sheet.cssRules].filter((rule) => rule.selectorText?.includes(":hover") && /^(?!none|hidden)./.test(rule.style.display || rule.style.visibility));
-      } catch {
-        return []; // A sheet from another origin cannot be read.
-      }
-    }).flatMap((rule) => rule.selectorText.split(",")).filter((selector) => /:hover[^:]*[\s>]/.test(selector) && !/::|\.(el|ant)-|\(/.test(selector));
+    const selectors = [...document.styleSheets]
+      .flatMap((sheet) => {
+        try {
+          return [...sheet.cssRules].filter(
+            (rule) =>
+              rule.selectorText?.includes(":hover") &&
+              /^(?!none|hidden)./.test(rule.style.display || rule.style.visibility),
+          );
+        } catch {
+          return []; // A sheet from another origin cannot be read.
+        }
+      })
+      .flatMap((rule) => rule.selectorText.split(","))
+      .filter((selector) => /:hover[^:]*[\s>]/.test(selector) && !/::|\.(el|ant)-|\(/.test(selector));
     hoverRules = { sheets: document.styleSheets.length, selector: selectors.join().replaceAll(":hover", "") };
   }
   return hoverRules.selector !== "" && element.matches(hoverRules.selector);
 }
 
-const shapeOf = (element) => `${element.localName}.${classOf(element).split(" ")[0]}>${element.firstElementChild?.localName}`;
+const shapeOf = (element) =>
+  `${element.localName}.${classOf(element).split(" ")[0]}>${element.firstElementChild?.localName}`;
 
 // A row of a table or list, or one of several cards of the same shape.
 function isRow(element, within) {
   if (element.matches(ROW)) return !element.closest("thead,tfoot") && !element.querySelector("[role=columnheader]");
   if (within.row || within.shell || within.pager || within.control || !element.firstElementChild) return false;
-  if (element.localName === "li") return !element.matches(MENU_ITEM) && !(element.childElementCount === 1 && element.firstElementChild.matches("a,button") && element.childNodes.length === 1);
+  if (element.localName === "li")
+    return (
+      !element.matches(MENU_ITEM) &&
+      !(
+        element.childElementCount === 1 &&
+        element.firstElementChild.matches("a,button") &&
+        element.childNodes.length === 1
+      )
+    );
   const signs = `${classOf(element)} ${element.dataset?.testid ?? ""}`;
   if (element.localName !== "article" && !/(card|item|row|line|entry|tile)(-\d+)?(\s|$)/i.test(signs)) return false;
-  if (element.matches(`${FORM_ITEM},.el-row,.ant-row,[class*=form-item],[class*=descriptions],[class*=breadcrumb],${CANDIDATE}`) || element.querySelector("table,form,ul")) return false;
+  if (
+    element.matches(
+      `${FORM_ITEM},.el-row,.ant-row,[class*=form-item],[class*=descriptions],[class*=breadcrumb],${CANDIDATE}`,
+    ) ||
+    element.querySelector("table,form,ul")
+  )
+    return false;
   const buttons = (node) => node.querySelector(CANDIDATE)?.localName;
   const twin = (other) => other && shapeOf(other) === shapeOf(element) && buttons(other) === buttons(element);
   return Boolean(twin(element.previousElementSibling) || twin(element.nextElementSibling));
@@ -50,32 +72,67 @@ function isRow(element, within) {
 
 function headerOf(element) {
   const cell = element.closest("td");
-  return cell ? tidy(cell.closest(".el-table,.ant-table")?.querySelectorAll("thead th")[cell.cellIndex]?.textContent ?? cell.closest("table").querySelector("tr")?.querySelectorAll("th")[cell.cellIndex]?.textContent) : "";
+  return cell
+    ? tidy(
+        cell.closest(".el-table,.ant-table")?.querySelectorAll("thead th")[cell.cellIndex]?.textContent ??
+          cell.closest("table").querySelector("tr")?.querySelectorAll("th")[cell.cellIndex]?.textContent,
+      )
+    : "";
 }
 
 function describe(element, kind, within) {
   const isField = !["button", "link", "tab", "sort", "pointer", "double-click"].includes(kind);
   const input = isField ? (element.control ?? innerInput(element) ?? element) : element;
   const ancestors = [];
-  for (let node = element.parentElement; node; node = node.parentElement) if (node.childElementCount > 1 || node.localName === "form") ancestors.push(refOf(node));
+  for (let node = element.parentElement; node; node = node.parentElement)
+    if (node.childElementCount > 1 || node.localName === "form") ancestors.push(refOf(node));
   const icon = isField ? null : element.querySelector("svg,i");
   const widget = {
-    ref: refOf(element), kind, tag: element.localName, name: nameOf(element, isField).slice(0, 80), testid: testIdOf(element, isField),
-    id: input.id, classes: `${classOf(element)} ${icon ? `${classOf(icon)} ${icon.dataset.testid ?? ""}` : ""}`.trim().slice(0, 200),
-    type: input.type ?? "", ancestors, form: refOf(input.form ?? element.closest("form")),
-    row: refOf(within.row), listing: within.list, slot: within.slot, cell: element.closest("td,th")?.cellIndex ?? -1,
-    disabled: isDisabled(element, kind), shell: within.shell, pager: within.pager, hover: within.hover, toast: within.toast,
+    ref: refOf(element),
+    kind,
+    tag: element.localName,
+    name: nameOf(element, isField).slice(0, 80),
+    testid: testIdOf(element, isField),
+    id: input.id,
+    classes: `${classOf(element)} ${icon ? `${classOf(icon)} ${icon.dataset.testid ?? ""}` : ""}`.trim().slice(0, 200),
+    type: input.type ?? "",
+    ancestors,
+    form: refOf(input.form ?? element.closest("form")),
+    row: refOf(within.row),
+    listing: within.list,
+    slot: within.slot,
+    cell: element.closest("td,th")?.cellIndex ?? -1,
+    disabled: isDisabled(element, kind),
+    shell: within.shell,
+    pager: within.pager,
+    hover: within.hover,
+    toast: within.toast,
     files: places(element).map((place) => place[0]),
   };
   if (!isField) {
     const header = element.closest("th,[role=columnheader]");
-    return { ...widget, menu: Boolean(element.closest("[role=menu]")), href: kind === "link" ? String(element.href) : "", active: isActive(element), header: Boolean(header), handled: listensTo(element, "click") };
+    return {
+      ...widget,
+      menu: Boolean(element.closest("[role=menu]")),
+      href: kind === "link" ? String(element.href) : "",
+      active: isActive(element),
+      header: Boolean(header),
+      handled: listensTo(element, "click"),
+    };
   }
   return {
-    ...widget, value: valueOf(element, kind), field: input.name ?? "", placeholder: placeholderOf(element) || headerOf(element),
-    readonly: kind === "text" && Boolean(input.readOnly), header: Boolean(element.closest("thead")),
+    ...widget,
+    value: valueOf(element, kind),
+    field: input.name ?? "",
+    placeholder: placeholderOf(element) || headerOf(element),
+    readonly: kind === "text" && Boolean(input.readOnly),
+    header: Boolean(element.closest("thead")),
     type: element.matches(STEPPER) || /numeric|decimal/.test(input.inputMode) ? "number" : widget.type,
-    limits: Object.fromEntries(["min", "max", "step", "maxlength", "minlength", "pattern", "accept", "aria-valuemin", "aria-valuemax"].map((name) => [name.replace("aria-value", ""), input.getAttribute(name)]).filter((pair) => pair[1])),
+    limits: Object.fromEntries(
+      ["min", "max", "step", "maxlength", "minlength", "pattern", "accept", "aria-valuemin", "aria-valuemax"]
+        .map((name) => [name.replace("aria-value", ""), input.getAttribute(name)])
+        .filter((pair) => pair[1]),
+    ),
   };
 }
 
@@ -83,8 +140,30 @@ function addText(node, within, found) {
   if (!node.data.trim() && !within.block.line) return;
   if (!within.block.line) {
     const element = node.parentElement;
-    const zone = within.tooltip ? "tooltip" : within.popup ? "popup" : within.toast ? "toast" : within.shell ? "shell" : within.code ? "code" : within.pager ? "pager" : within.control ? "control" : "";
-    within.block.line = { text: "", ref: refOf(element), slot: within.slot, row: refOf(within.row), zone, alarm: within.alarm, header: within.row ? headerOf(element) : "" };
+    const zone = within.tooltip
+      ? "tooltip"
+      : within.popup
+        ? "popup"
+        : within.toast
+          ? "toast"
+          : within.shell
+            ? "shell"
+            : within.code
+              ? "code"
+              : within.pager
+                ? "pager"
+                : within.control
+                  ? "control"
+                  : "";
+    within.block.line = {
+      text: "",
+      ref: refOf(element),
+      slot: within.slot,
+      row: refOf(within.row),
+      zone,
+      alarm: within.alarm,
+      header: within.row ? headerOf(element) : "",
+    };
     found.lines.push(within.block.line);
   }
   within.block.line.text += (within.block.last === node.parentElement ? "" : " ") + node.data;
@@ -105,16 +184,24 @@ function enterZones(element, within, found) {
   within.shell ||= element.matches(SHELL) || (element.localName === "header" && element.querySelector("nav") !== null);
 }
 
+function isForScreenReaders(element, style) {
+  return (
+    style.position === "absolute" && style.overflow === "hidden" && element.offsetWidth <= 1 && element.type !== "file"
+  );
+}
+
 function walk(element, outer, index, found) {
   if (/^(SCRIPT|STYLE|NOSCRIPT|TEMPLATE)$/.test(element.tagName)) return;
   const style = getComputedStyle(element);
   const within = { ...outer, slot: (outer.slot * 31 + index + 1) | 0, pointer: style.cursor === "pointer" };
   if (style.display === "none" || style.visibility === "hidden") {
-    if (element.type === "file" && !within.popup && !element.parentElement.querySelector(BUTTON)) found.controls.push([element, "file", within]);
+    if (element.type === "file" && !within.popup && !element.parentElement.querySelector(BUTTON))
+      found.controls.push([element, "file", within]);
     if (!outer.hover && !revealedByHover(element)) return;
     within.hover = true;
   }
   if (style.display !== "contents" && !within.hover && !element.checkVisibility()) return;
+  if (isForScreenReaders(element, style)) return;
   if (element.matches(ZONES)) enterZones(element, within, found);
   if (style.position === "fixed" && !within.toast && !within.popup) found.fixed.push(element);
   if (!style.display.startsWith("inline")) within.block = {};
@@ -127,7 +214,10 @@ function walk(element, outer, index, found) {
   const kind = within.popup || within.control ? null : kindOf(element, within.pointer && !outer.pointer);
   if (kind) {
     found.controls.push([element, kind, { ...within }]);
-    within.control = kind !== "pointer" && kind !== "double-click" && !(kind === "link" && element.querySelector(BUTTON) && element.childElementCount > 1);
+    within.control =
+      kind !== "pointer" &&
+      kind !== "double-click" &&
+      !(kind === "link" && element.querySelector(BUTTON) && element.childElementCount > 1);
     if (!within.row && kind !== "pointer") within.block = {};
   }
   if (/^(select|textarea)$/.test(element.localName) || (kind === "select" && !within.row)) return;
@@ -147,18 +237,31 @@ function topAt(x, y) {
 function isOnTop(element) {
   const box = element.getBoundingClientRect();
   const middle = (from, to, most) => (Math.max(from, 0) + Math.min(to, most)) / 2;
-  return box.width > 0 && element.contains(topAt(middle(box.left, box.right, innerWidth), middle(box.top, box.bottom, innerHeight)));
+  return (
+    box.width > 0 &&
+    element.contains(topAt(middle(box.left, box.right, innerWidth), middle(box.top, box.bottom, innerHeight)))
+  );
 }
 
 // The layers that take clicks, outermost first, and whether the page below them is out of reach.
 function openLayers(found) {
   const holds = (layer) => found.controls.some(([element]) => layer.contains(element));
   const covers = (element) => element.offsetWidth >= innerWidth * 0.95 && element.offsetHeight >= innerHeight * 0.95;
-  const isApp = (element) => found.controls.every(([control]) => element.contains(control)) && !element.querySelector(LAYER);
+  const isApp = (element) =>
+    found.controls.every(([control]) => element.contains(control)) && !element.querySelector(LAYER);
   const corner = topAt(3, innerHeight - 3);
-  const veil = document.querySelector("dialog:modal") ?? found.fixed.findLast((element) => covers(element) && element.contains(corner) && !isApp(element));
+  const veil =
+    document.querySelector("dialog:modal") ??
+    found.fixed.findLast((element) => covers(element) && element.contains(corner) && !isApp(element));
   const marked = found.layers.filter((layer) => holds(layer) && (!veil || isOnTop(layer)));
-  const plain = veil ? found.fixed.filter((element) => holds(element) && isOnTop(element) && !marked.some((layer) => element.contains(layer) || layer.contains(element))) : [];
+  const plain = veil
+    ? found.fixed.filter(
+        (element) =>
+          holds(element) &&
+          isOnTop(element) &&
+          !marked.some((layer) => element.contains(layer) || layer.contains(element)),
+      )
+    : [];
   return { layers: [...plain, ...marked], modal: Boolean(veil) };
 }
 
@@ -172,22 +275,56 @@ function storageDigest() {
 
 function readScreen() {
   elements.clear();
-  const found = { lines: [], controls: [], layers: [], fixed: [], stubs: [], pictures: [], beyond: [], rows: new Map(), frames: 0 };
+  const found = {
+    lines: [],
+    controls: [],
+    layers: [],
+    fixed: [],
+    stubs: [],
+    pictures: [],
+    beyond: [],
+    rows: new Map(),
+    frames: 0,
+  };
   const start = { slot: 0, list: 0, block: {}, shell: false, pager: false, hover: false, toast: false, alarm: false };
   if (document.body) walk(document.body, start, 0, found);
   const { layers, modal } = openLayers(found);
   const layerOf = (element) => refOf(layers.findLast((layer) => layer.contains(element)));
-  const sized = ([element, kind, within]) => within.hover || kind === "file" || (element.getBoundingClientRect().width > 1 && !element.matches("input[aria-hidden=true],textarea[aria-hidden=true],li[aria-hidden=true] *"));
+  const sized = ([element, kind, within]) =>
+    within.hover ||
+    kind === "file" ||
+    (element.getBoundingClientRect().width > 1 &&
+      !element.matches("input[aria-hidden=true],textarea[aria-hidden=true],li[aria-hidden=true] *"));
   const overlay = document.querySelector("vite-error-overlay")?.shadowRoot;
   const storage = storageDigest();
   return {
-    url: location.href, document: firstRef, title: document.title, modal, layers: layers.map(refOf), stubs: found.stubs,
-    lines: found.lines.map((line) => ({ ...line, text: tidy(line.text).slice(0, 2000), layer: layers.length ? layerOf(elements.get(line.ref)) : 0 })).filter((line) => line.text),
-    widgets: found.controls.filter(sized).map(([element, kind, within]) => ({ ...describe(element, kind, within), layer: layerOf(element) })),
+    url: location.href,
+    document: firstRef,
+    title: document.title,
+    modal,
+    layers: layers.map(refOf),
+    stubs: found.stubs,
+    lines: found.lines
+      .map((line) => ({
+        ...line,
+        text: tidy(line.text).slice(0, 2000),
+        layer: layers.length ? layerOf(elements.get(line.ref)) : 0,
+      }))
+      .filter((line) => line.text),
+    widgets: found.controls
+      .filter(sized)
+      .map(([element, kind, within]) => ({ ...describe(element, kind, within), layer: layerOf(element) })),
     storage: storage.length > 20000 ? String(hash(storage)) : storage,
     focus: document.activeElement?.matches("input,textarea,select") ? refOf(document.activeElement) : 0,
     pictures: found.pictures.filter((picture) => picture.getBoundingClientRect().width > 80).length,
-    frames: found.frames, rows_beyond: found.beyond.length, text_beyond: found.beyond.map((row) => [...row.children].map((cell) => cell.textContent).join(" ")).join("\n").slice(0, 1e6),
-    build_error: overlay ? [".message", ".file", ".frame"].map((part) => overlay.querySelector(part)?.textContent ?? "").join("\n") : "",
+    frames: found.frames,
+    rows_beyond: found.beyond.length,
+    text_beyond: found.beyond
+      .map((row) => [...row.children].map((cell) => cell.textContent).join(" "))
+      .join("\n")
+      .slice(0, 1e6),
+    build_error: overlay
+      ? [".message", ".file", ".frame"].map((part) => overlay.querySelector(part)?.textContent ?? "").join("\n")
+      : "",
   };
 }

@@ -21,7 +21,13 @@ new MutationObserver((records) => {
     if (!restyled.has(node)) restyled.set(node, new Map());
     if (!restyled.get(node).has(record.attributeName)) restyled.get(node).set(record.attributeName, record.oldValue);
   }
-}).observe(document, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+}).observe(document, {
+  subtree: true,
+  childList: true,
+  characterData: true,
+  attributes: true,
+  attributeOldValue: true,
+});
 
 // React renders in slices that it posts to itself, and libraries step through a transition frame by frame. Both can
 // be under way for a while before the DOM shows it.
@@ -33,20 +39,29 @@ wrap(MessagePort.prototype, "postMessage", (call) => (errands++, call()));
 wrap(window, "requestAnimationFrame", (call) => (framesAsked++, call()));
 const activity = () => mutations + errands + (animatesAlways ? 0 : framesAsked);
 
-const nextFrame = () => new Promise((resolve) => {
-  const fallback = real.setTimeout(resolve, 100);
-  real.frame(() => (real.clearTimeout(fallback), resolve()));
-});
-const nextTask = () => new Promise((resolve) => {
-  const channel = new MessageChannel();
-  channel.port1.onmessage = resolve;
-  post.call(channel.port2, 0);
-});
+const nextFrame = () =>
+  new Promise((resolve) => {
+    const fallback = real.setTimeout(resolve, 100);
+    real.frame(() => (real.clearTimeout(fallback), resolve()));
+  });
+const nextTask = () =>
+  new Promise((resolve) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = resolve;
+    post.call(channel.port2, 0);
+  });
 
 function finishAnimations() {
-  const ending = document.getAnimations().filter((animation) => animation.playState === "running" && Number.isFinite(animation.effect?.getComputedTiming().endTime));
+  const ending = document
+    .getAnimations()
+    .filter(
+      (animation) =>
+        animation.playState === "running" && Number.isFinite(animation.effect?.getComputedTiming().endTime),
+    );
   for (const animation of ending) animation.finish();
-  return ending.some((animation) => animation.effect.target?.closest(`${LAYER},${POPUP},[class*=enter],[class*=leave],[class*=appear],[class*=motion]`));
+  return ending.some((animation) =>
+    animation.effect.target?.closest(`${LAYER},${POPUP},[class*=enter],[class*=leave],[class*=appear],[class*=motion]`),
+  );
 }
 
 function begin(element) {
@@ -56,7 +71,12 @@ function begin(element) {
   pending = 0;
   pendingSince += 1;
   restyled = new Map();
-  scrolls = new Map([document.scrollingElement, ...document.querySelectorAll("main,[class*=scroll],[class*=content],[class*=main]")].map((node) => [node, node.scrollTop + node.scrollLeft]));
+  scrolls = new Map(
+    [
+      document.scrollingElement,
+      ...document.querySelectorAll("main,[class*=scroll],[class*=content],[class*=main]"),
+    ].map((node) => [node, node.scrollTop + node.scrollLeft]),
+  );
 }
 
 // Ends when nothing has moved for a few frames, no request is under way and no timer is due within `horizon`.
@@ -67,7 +87,7 @@ async function becomeQuiet(horizon, patience, quietFrames = QUIET_FRAMES) {
   let frames = 0;
   let seen = activity();
   moved = new Map();
-  for (let quiet = 0; quiet < quietFrames && real.now() < giveUp; ) {
+  for (let quiet = 0; quiet < quietFrames && real.now() < giveUp;) {
     const errandsBefore = errands;
     await nextFrame();
     await nextTask();
@@ -90,19 +110,28 @@ async function becomeQuiet(horizon, patience, quietFrames = QUIET_FRAMES) {
 
 // A class that no style sheet names changes nothing. A sheet that the gate kept out might have named it.
 function isStyled(names) {
-  const foreign = [...document.querySelectorAll("link[rel=stylesheet],script[src]")].some((node) => new URL(node.href ?? node.src).origin !== location.origin);
+  const foreign = [...document.querySelectorAll("link[rel=stylesheet],script[src]")].some(
+    (node) => new URL(node.href ?? node.src).origin !== location.origin,
+  );
   if (foreign) return true;
   const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
-  const mentions = (sheet, name) => (sheet.ownerNode?.textContent || [...sheet.cssRules].map((rule) => rule.cssText).join()).includes(name);
+  const mentions = (sheet, name) =>
+    (sheet.ownerNode?.textContent || [...sheet.cssRules].map((rule) => rule.cssText).join()).includes(name);
   return names.some((name) => sheets.some((sheet) => mentions(sheet, `.${CSS.escape(name)}`)));
 }
 
 function looksDifferent(node, name, old) {
   const now = node.getAttribute(name);
-  if (/describedby|tabindex|^value$/.test(name) || (old || "") === (now || "") && (name === "style" || old === now)) return false;
+  if (/describedby|tabindex|^value$/.test(name) || ((old || "") === (now || "") && (name === "style" || old === now)))
+    return false;
   if (name !== "class") return true;
-  const [before, after] = [old, now].map((value) => (value ?? "").split(/\s+/).filter((word) => word && !DECORATION.test(word)));
-  const changed = [...before.filter((word) => !after.includes(word)), ...after.filter((word) => !before.includes(word))];
+  const [before, after] = [old, now].map((value) =>
+    (value ?? "").split(/\s+/).filter((word) => word && !DECORATION.test(word)),
+  );
+  const changed = [
+    ...before.filter((word) => !after.includes(word)),
+    ...after.filter((word) => !before.includes(word)),
+  ];
   return changed.length > 0 && isStyled(changed);
 }
 
@@ -110,9 +139,16 @@ function looksDifferent(node, name, old) {
 function restyling() {
   let own = false;
   for (const [node, attributes] of restyled) {
-    if (!node.isConnected || alwaysMoving.has(node) || node.closest(`${TOOLTIP},${TOAST},${POPUP},head,[class*=wave],[class*=Ripple],.el-scrollbar__bar`)) continue;
+    if (
+      !node.isConnected ||
+      alwaysMoving.has(node) ||
+      node.closest(`${TOOLTIP},${TOAST},${POPUP},head,[class*=wave],[class*=Ripple],.el-scrollbar__bar`)
+    )
+      continue;
     if (![...attributes].some(([name, old]) => looksDifferent(node, name, old))) continue;
-    const near = target && (target.contains(node) || (node.contains(target) && tidy(node.textContent) === tidy(target.textContent)));
+    const near =
+      target &&
+      (target.contains(node) || (node.contains(target) && tidy(node.textContent) === tidy(target.textContent)));
     if (!near) return "page";
     own = true;
   }
@@ -120,6 +156,15 @@ function restyling() {
 }
 
 function outcome(horizon, rested) {
-  if ([...scrolls].some(([node, offset]) => node.isConnected && node.scrollTop + node.scrollLeft !== offset)) note("scroll");
-  return { screen: readScreen(), events, restyled: restyling(), waiting: pending > 0 || !rested, delayed: nextTimer(horizon) !== null, background: [...timers.values()].some(isRegular), restless: restless || streams > 0 };
+  if ([...scrolls].some(([node, offset]) => node.isConnected && node.scrollTop + node.scrollLeft !== offset))
+    note("scroll");
+  return {
+    screen: readScreen(),
+    events,
+    restyled: restyling(),
+    waiting: pending > 0 || !rested,
+    delayed: nextTimer(horizon) !== null,
+    background: [...timers.values()].some(isRegular),
+    restless: restless || streams > 0,
+  };
 }

@@ -34,7 +34,8 @@ function vuePlaces(element) {
   let author = element.__vnode?.ctx ?? element.__vueParentComponent;
   for (; author; author = author.vnode.ctx ?? author.parent) {
     const file = author.type.__file;
-    if (file?.includes("/") && !LIBRARY.test(file) && !/\/packages\/components\//.test(file)) places.push([file, 0, 0, "file"]);
+    if (file?.includes("/") && !LIBRARY.test(file) && !/\/packages\/components\//.test(file))
+      places.push([file, 0, 0, "file"]);
   }
   return places;
 }
@@ -43,8 +44,15 @@ function places(element) {
   if (!element) return [];
   if (!placesOf.has(element)) {
     const fiber = reactPart(element, "Fiber");
-    const found = fiber ? reactPlaces(fiber) : element.__vueParentComponent ? vuePlaces(element) : places(element.parentElement);
-    placesOf.set(element, found.filter((place, index) => found.findIndex((other) => other[0] === place[0]) === index));
+    const found = fiber
+      ? reactPlaces(fiber)
+      : element.__vueParentComponent
+        ? vuePlaces(element)
+        : places(element.parentElement);
+    placesOf.set(
+      element,
+      found.filter((place, index) => found.findIndex((other) => other[0] === place[0]) === index),
+    );
   }
   return placesOf.get(element);
 }

@@ -1,32 +1,53 @@
 // What counts as a control, and of which kind. To support another component library, add its classes here.
-const SELECT = ".el-select,.el-select-v2,.el-cascader,.ant-select,.MuiAutocomplete-root,.MuiSelect-select,.n-select,.arco-select,[role=combobox]:not(input)";
+const SELECT =
+  ".el-select,.el-select-v2,.el-cascader,.ant-select,.MuiAutocomplete-root,.MuiSelect-select,.n-select,.arco-select,[role=combobox]:not(input)";
 const PICKER = ".el-date-editor,.ant-picker,.n-date-picker,.arco-picker";
-const TOGGLE = ".el-checkbox,.el-checkbox-button,.el-radio,.el-radio-button,.el-switch,.ant-checkbox-wrapper,.ant-radio-wrapper,.ant-radio-button-wrapper,.ant-segmented-item,.el-segmented__item,.MuiCheckbox-root,.MuiRadio-root,.MuiSwitch-switchBase,[role=checkbox],[role=switch],[role=radio]";
+const TOGGLE =
+  ".el-checkbox,.el-checkbox-button,.el-radio,.el-radio-button,.el-switch,.ant-checkbox-wrapper,.ant-radio-wrapper,.ant-radio-button-wrapper,.ant-segmented-item,.el-segmented__item,.MuiCheckbox-root,.MuiRadio-root,.MuiSwitch-switchBase,[role=checkbox],[role=switch],[role=radio]";
 const STEPPER = ".el-input-number,.ant-input-number";
 const SLIDER = "[role=slider]";
 const SORT = "th.is-sortable,th.ant-table-column-has-sorters,.MuiTableSortLabel-root";
 const TAB = "[role=tab],.el-tabs__item";
 const MENU_ITEM = "[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],.el-sub-menu__title";
 const BUTTON = "button,summary,[role=button],input[type=button],input[type=submit],input[type=reset],input[type=image]";
-const PAGER = '.el-pagination,.ant-pagination,.MuiPagination-root,.MuiTablePagination-actions,[class*=pagina i],[class*=pager i],[aria-label*=pagina i],[data-testid*=pagina i],[data-testid*=pager i]';
+const PAGER =
+  ".el-pagination,.ant-pagination,.MuiPagination-root,.MuiTablePagination-actions,[class*=pagina i],[class*=pager i],[aria-label*=pagina i],[data-testid*=pagina i],[data-testid*=pager i]";
 // The pop-up of a select or picker is part of that control.
-const POPUP = ".el-select__popper,.el-picker__popper,.el-cascader__dropdown,.el-autocomplete__popper,.ant-select-dropdown,.ant-picker-dropdown,.MuiAutocomplete-popper,.MuiMenu-list[role=listbox],.n-select-menu,.arco-select-dropdown";
-const OPTION = "[role=option],.ant-select-item-option,.el-select-dropdown__item,.el-cascader-node,.ant-cascader-menu-item,.ant-select-tree-title,.n-base-select-option,.arco-select-option";
-const CELL = ".el-date-table td.available,.el-month-table td,.el-year-table td,.ant-picker-cell-in-view,.ant-picker-time-panel-cell,.n-date-panel-date,.arco-picker-cell-in-view";
-const LAYER = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.el-popper,.ant-popover,.ant-dropdown,.MuiPopover-paper,.MuiPopper-root";
+const POPUP =
+  ".el-select__popper,.el-picker__popper,.el-cascader__dropdown,.el-autocomplete__popper,.ant-select-dropdown,.ant-picker-dropdown,.MuiAutocomplete-popper,.MuiMenu-list[role=listbox],.n-select-menu,.arco-select-dropdown";
+const OPTION =
+  "[role=option],.ant-select-item-option,.el-select-dropdown__item,.el-cascader-node,.ant-cascader-menu-item,.ant-select-tree-title,.n-base-select-option,.arco-select-option";
+const CELL =
+  ".el-date-table td.available,.el-month-table td,.el-year-table td,.ant-picker-cell-in-view,.ant-picker-time-panel-cell,.n-date-panel-date,.arco-picker-cell-in-view";
+const LAYER =
+  "dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.el-popper,.ant-popover,.ant-dropdown,.MuiPopover-paper,.MuiPopper-root";
 const TOAST = ".el-message,.el-notification,.ant-message,.ant-notification,.MuiSnackbar-root,[class*=toast i]";
 const TOOLTIP = "[role=tooltip],.ant-tooltip";
-const ALARM = '[class*=error i],[class*=danger i]:not(button,a),[class*=warning i]:not(button,a),[class*=invalid i],.err';
-const SHELL = "nav,aside,[role=navigation],[role=menubar],[role=banner],.el-menu,.el-header,.ant-menu-root:not(.ant-dropdown-menu),.ant-layout-header,.MuiAppBar-root";
+const ALARM =
+  "[class*=error i],[class*=danger i]:not(button,a),[class*=warning i]:not(button,a),[class*=invalid i],.err";
+const SHELL =
+  "nav,aside,[role=navigation],[role=menubar],[role=banner],.el-menu,.el-header,.ant-menu-root:not(.ant-dropdown-menu),.ant-layout-header,.MuiAppBar-root";
 const ROW = "tr,[role=row]";
 const FORM_ITEM = ".el-form-item,.ant-form-item,.MuiFormControl-root,.form-item,.form-group,.form-row,.field";
 const UNCLICKABLE = /^(LABEL|HTML|BODY|OPTION|CANVAS|FORM)$/;
 const ACTIVE = /(^|[\s_-])(active|selected|current|checked)($|\s)/;
-const CANDIDATE = [SELECT, PICKER, TOGGLE, STEPPER, SLIDER, SORT, TAB, MENU_ITEM, BUTTON, "a[href],input,select,textarea,[contenteditable]"].join();
+const CANDIDATE = [
+  SELECT,
+  PICKER,
+  TOGGLE,
+  STEPPER,
+  SLIDER,
+  SORT,
+  TAB,
+  MENU_ITEM,
+  BUTTON,
+  "a[href],input,select,textarea,[contenteditable]",
+].join();
 
 const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const classOf = (element) => element.getAttribute("class") ?? "";
-const innerInput = (element) => (element.matches("input,textarea,select") ? element : element.querySelector("input:not([type=hidden]),textarea"));
+const innerInput = (element) =>
+  element.matches("input,textarea,select") ? element : element.querySelector("input:not([type=hidden]),textarea");
 const isToggleInput = (element) => element?.type === "checkbox" || element?.type === "radio";
 
 function toggleKind(element) {
@@ -55,16 +76,27 @@ function markedKind(element) {
 // `pointer` is whether this is the outermost element of an area with a pointer cursor.
 function kindOf(element, pointer) {
   if (element.matches(CANDIDATE)) return markedKind(element);
-  if (element.localName === "label" && isToggleInput(element.control) && !element.control.checkVisibility()) {
+  if (element.localName === "label" && isToggleInput(element.control) && element.control.offsetWidth <= 1) {
     return toggleKind(element.control);
   }
-  if (listensTo(element, "dblclick") && !element.matches(`${ROW},td,th,html,body`) && element.childElementCount < 3 && element.parentElement !== document.body) return "double-click";
+  if (
+    listensTo(element, "dblclick") &&
+    !element.matches(`${ROW},td,th,html,body`) &&
+    element.childElementCount < 3 &&
+    element.parentElement !== document.body
+  )
+    return "double-click";
   if (UNCLICKABLE.test(element.tagName)) return null;
   const handled = element.hasAttribute("onclick") || (element.localName === "a" && listensTo(element, "click"));
-  if (element.localName === "th" && element.hasAttribute("aria-sort") && !element.querySelector(CANDIDATE)) return "sort";
+  if (element.localName === "th" && element.hasAttribute("aria-sort") && !element.querySelector(CANDIDATE))
+    return "sort";
   if (!pointer && !handled) return null;
   const inner = element.querySelector(CANDIDATE);
-  if (inner && (tidy(inner.textContent) === tidy(element.textContent) || isToggleInput(inner) || element.localName === "th")) return null;
+  if (
+    inner &&
+    (tidy(inner.textContent) === tidy(element.textContent) || isToggleInput(inner) || element.localName === "th")
+  )
+    return null;
   if (element.closest(".el-input,.ant-input-affix-wrapper")) return null;
   return element.localName === "th" ? "sort" : "pointer";
 }
@@ -73,24 +105,47 @@ function labelOf(element) {
   const input = innerInput(element) ?? element;
   const labelledBy = document.getElementById(input.getAttribute("aria-labelledby")?.split(" ")[0]);
   const label = input.labels?.[0] ?? labelledBy ?? element.closest(FORM_ITEM)?.querySelector("label,[class*=label]");
-  const own = label && [...label.childNodes].filter((node) => !node.matches?.(`select,textarea,${SELECT}`)).map((node) => node.textContent).join("");
+  const own =
+    label &&
+    [...label.childNodes]
+      .filter((node) => !node.matches?.(`select,textarea,${SELECT}`))
+      .map((node) => node.textContent)
+      .join("");
   const before = element.previousElementSibling;
   const beside = before?.matches("label,span") && !before.querySelector(CANDIDATE) ? before.textContent : "";
   return tidy(own) || input.getAttribute("aria-label") || tidy(beside);
 }
 
 function placeholderOf(element) {
-  const shown = element.querySelector(".el-select__placeholder.is-transparent,.ant-select-selection-placeholder,.ant-select-placeholder");
-  return innerInput(element)?.placeholder || tidy(shown?.textContent) || (element.options?.[0]?.value === "" ? element.options[0].text : "");
+  const shown = element.querySelector(
+    ".el-select__placeholder.is-transparent,.ant-select-selection-placeholder,.ant-select-placeholder",
+  );
+  return (
+    innerInput(element)?.placeholder ||
+    tidy(shown?.textContent) ||
+    (element.options?.[0]?.value === "" ? element.options[0].text : "")
+  );
 }
 
 function nameOf(element, isField) {
   const titled = element.getAttribute("aria-label") || element.getAttribute("title");
-  if (isField) return labelOf(element) || titled || (element.matches(`${TOGGLE},label`) ? tidy(element.textContent) : "");
+  if (isField)
+    return labelOf(element) || titled || (element.matches(`${TOGGLE},label`) ? tidy(element.textContent) : "");
   // Ant Design puts a space between the two characters of a Chinese button.
-  const text = tidy(element.localName === "input" ? element.value : element.textContent).replace(/^([\u4e00-\u9fff]) ([\u4e00-\u9fff])$/, "$1$2");
+  const text = tidy(element.localName === "input" ? element.value : element.textContent).replace(
+    /^([\u4e00-\u9fff]) ([\u4e00-\u9fff])$/,
+    "$1$2",
+  );
   const icon = element.querySelector("[aria-label],img[alt],[data-icon]");
-  return (/[\p{L}\p{N}]/u.test(text) && text) || titled || text || icon?.getAttribute("aria-label") || icon?.alt || icon?.dataset.icon || "";
+  return (
+    (/[\p{L}\p{N}]/u.test(text) && text) ||
+    titled ||
+    text ||
+    icon?.getAttribute("aria-label") ||
+    icon?.alt ||
+    icon?.dataset.icon ||
+    ""
+  );
 }
 
 // A library may put the app's test id on a wrapper of the control, or on the input inside it.
@@ -99,31 +154,60 @@ function testIdOf(element, isField) {
   if (own) return own;
   const wrapper = element.parentElement?.closest("[data-testid]");
   if (!wrapper) return "";
-  if (wrapper.matches(".el-radio-group,.ant-radio-group,.el-checkbox-group,.ant-checkbox-group,[role=radiogroup]")) return wrapper.dataset.testid;
-  const near = [element.parentElement, element.parentElement.parentElement].includes(wrapper) && !wrapper.matches(`${ROW},form,li`);
+  if (wrapper.matches(".el-radio-group,.ant-radio-group,.el-checkbox-group,.ant-checkbox-group,[role=radiogroup]"))
+    return wrapper.dataset.testid;
+  const near =
+    [element.parentElement, element.parentElement.parentElement].includes(wrapper) &&
+    !wrapper.matches(`${ROW},form,li`);
   const alone = near && [...wrapper.querySelectorAll(CANDIDATE)].every((other) => element.contains(other));
   return alone && (isField || tidy(wrapper.textContent) === tidy(element.textContent)) ? wrapper.dataset.testid : "";
 }
 
 function isChecked(element) {
   const input = element.control ?? innerInput(element);
-  return element.getAttribute("aria-checked") === "true" || element.classList.contains("is-checked") || Boolean(input?.checked);
+  return (
+    element.getAttribute("aria-checked") === "true" ||
+    element.classList.contains("is-checked") ||
+    Boolean(input?.checked)
+  );
 }
 
 function valueOf(element, kind) {
   if (kind === "checkbox" || kind === "radio") return isChecked(element) ? "on" : "";
   if (element.localName === "select") return [...element.selectedOptions].map((option) => option.text).join();
-  if (kind === "picker") return [...element.querySelectorAll("input")].map((input) => input.value).filter(Boolean).join(" ~ ");
-  if (kind === "select") return tidy(element.querySelector(".el-select__placeholder.is-transparent,.ant-select-selection-placeholder,.ant-select-placeholder") ? "" : element.matches(".MuiAutocomplete-root") ? "" : element.textContent) || (innerInput(element)?.value ?? "");
+  if (kind === "picker")
+    return [...element.querySelectorAll("input")]
+      .map((input) => input.value)
+      .filter(Boolean)
+      .join(" ~ ");
+  if (kind === "select")
+    return (
+      tidy(
+        element.querySelector(
+          ".el-select__placeholder.is-transparent,.ant-select-selection-placeholder,.ant-select-placeholder",
+        )
+          ? ""
+          : element.matches(".MuiAutocomplete-root")
+            ? ""
+            : element.textContent,
+      ) ||
+      (innerInput(element)?.value ?? "")
+    );
   return innerInput(element)?.value ?? element.getAttribute("aria-valuenow") ?? tidy(element.textContent);
 }
 
 function isDisabled(element, kind) {
   const input = kind === "text" ? innerInput(element) : null;
-  return element.matches(":disabled,[aria-disabled=true],.is-disabled,.disabled,.Mui-disabled,[class*=-disabled]:not([class*=':'])") || Boolean(input?.disabled);
+  return (
+    element.matches(
+      ":disabled,[aria-disabled=true],.is-disabled,.disabled,.Mui-disabled,[class*=-disabled]:not([class*=':'])",
+    ) || Boolean(input?.disabled)
+  );
 }
 
 function isActive(element) {
-  const marked = (node) => ACTIVE.test(classOf(node)) || node.matches("[aria-selected=true],[aria-pressed=true],[aria-current]:not([aria-current=false])");
+  const marked = (node) =>
+    ACTIVE.test(classOf(node)) ||
+    node.matches("[aria-selected=true],[aria-pressed=true],[aria-current]:not([aria-current=false])");
   return marked(element) || (element.parentElement.localName === "li" && marked(element.parentElement));
 }

@@ -7,7 +7,7 @@ from ciharness.gate import words
 from ciharness.gate.forms import Forms, is_add, is_button, is_save, is_search
 from ciharness.gate.identity import has_testid
 from ciharness.gate.observation import Widget
-from ciharness.gate.rules import buttons, deleting, fields, links, lists, saving
+from ciharness.gate.rules import buttons, deleting, fields, filters, links, lists, saving
 from ciharness.gate.trial import Outcome, Trial
 from ciharness.gate.words import says
 from ciharness.model.app_file import Scope
@@ -74,7 +74,7 @@ ROLES = (
     Role("delete", _deletes, deleting.delete, 70, wakes=True),
     Role("link", _kind("link"), links.follow, 80),
     Role("menu", lambda widget, _: widget.shell and not widget.is_field, buttons.press, 85),
-    Role("search", lambda widget, _: is_search(widget), fields.search, 39, wakes=True),
+    Role("search", lambda widget, _: is_search(widget), filters.search, 39, wakes=True),
     Role("reset", _named(words.RESET), buttons.reset, 50, wakes=True),
     Role("cancel", _named(words.CANCEL), buttons.press, 30),
     Role("toggle", _kind("checkbox", "radio"), fields.toggle, 38, fields.reveal),

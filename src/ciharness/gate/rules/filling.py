@@ -3,10 +3,11 @@
 import contextlib
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ciharness.gate.forms import Forms, distance
-from ciharness.gate.observation import Screen, Widget
+from ciharness.gate.observation import Observation, Screen, Widget
+from ciharness.gate.persistence import sent_as, sent_pairs
 from ciharness.gate.tab import Unreachable
 from ciharness.gate.trial import Trial
 from ciharness.gate.values import Entry
@@ -124,3 +125,33 @@ def fields_near(button: Widget) -> Callable[[Screen], list[Widget]]:
         return [widget for widget in fields if distance(now, widget) == closest]
 
     return find
+
+
+async def give(trial: Trial, attempt: int) -> tuple[Entry | None, Observation]:
+    """Gives the trial's own field a value, and watches what follows."""
+    widget, hands = trial.now(), trial.hands
+    given: list[Entry | None] = []
+
+    async def act() -> None:
+        given.append(await hands.enter(trial.wish(widget, attempt=attempt), widget.value))
+
+    before = trial.stage.session.site.dump()
+    seen = await hands.during(widget, act)
+    trial.compare(before)
+    entry, now = given[0], seen.after.current(widget)
+    if entry and entry.trace == "text" and now and now.value not in ("", widget.value):
+        entry = replace(entry, value=now.value)  # The page may tidy what is typed.
+    trial.entries = [entry] if entry else []
+    return entry, trial.own(seen)
+
+
+def carried(entries: list[Entry], seen: Observation) -> bool:
+    """Whether the action took one of the values along: into a request, the page, the address or storage."""
+    said = (
+        [detail for _, detail in seen.events]
+        + [line.text for line in seen.new_lines]
+        + [seen.after.url, seen.after.storage]
+    )
+    values = [entry.label or entry.value for entry in entries if entry.trace != "flag"]
+    sent = any(sent_as(entry, sent_pairs(seen.calls)) for entry in entries if entry.trace != "flag")
+    return sent or any(len(value) > 1 and value in text for value in values for text in said)
