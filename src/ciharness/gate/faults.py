@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from ciharness.gate.effects import complaint, messages, standing_complaint
+from ciharness.gate.effects import claims_success, complaint, messages, standing_complaint
 from ciharness.gate.observation import Exchange, Observation, PageError, Screen, Widget
 from ciharness.gate.words import LOGOUT, says
 from ciharness.model.verdict import HardKind, SoftKind
@@ -51,13 +51,18 @@ def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
     if exchange.status == 429:
         return True
     told = messages(seen) or standing_complaint(seen.shown) or seen.still_told
-    if not told or exchange.status in (405, 415) or UNBOUND.search(exchange.url):
+    if not told or _denies_refusal(exchange, seen) or exchange.status in (405, 415) or UNBOUND.search(exchange.url):
         return False
     typed = any(exchange.carries(value) for value in seen.typed)
     if exchange.status == 404:  # A missing endpoint, unless the server says which of our values it did not find.
         specific = bool(re.search(r"不存在|\w+ not found", exchange.answer)) and "URL" not in exchange.answer
         return typed and (not exchange.writes or specific)
     return seen.actor is not None and (exchange.writes or typed or exchange.status in (403, 409))
+
+
+def _denies_refusal(exchange: Exchange, seen: Observation) -> bool:
+    """Whether the page reports success all the same, in words that are not the server's."""
+    return claims_success(seen) and not complaint(seen) and not any(text in exchange.answer for text in messages(seen))
 
 
 def _has_failed(exchange: Exchange, seen: Observation) -> bool:

@@ -43,6 +43,7 @@ class Widget:
     menu: bool = False
     active: bool = False
     handled: bool = False
+    """More than the cursor promises a click: a handler, or the look of a link."""
     href: str = ""
     value: str = ""
     placeholder: str = ""

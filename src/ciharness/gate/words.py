@@ -44,8 +44,9 @@ SUCCESS = words(
     "成功|已保存|已添加|已创建|已更新|已删除|已提交", "success(?:fully)?|saved|created|added|updated|deleted"
 )
 REFUSAL = words(
-    "失败|错误|不能|不可|无法|不允许|必须|必填|请(?:输入|选择|填写|先|至少)|已存在|已被|不足|不正确|无效|不合法|不一致|至少|超[过出]|冲突|重复",
-    "fail(?:ed|ure)?|error|invalid|required|must|cannot|can't|could not|already|not allowed|at least|please|exceeds?",
+    "失败|[不未]成功|错误|不能|不可|无法|不允许|必须|必填|请(?:输入|选择|填写|先|至少)|已存在|已被|不足|不正确|无效|不合法|不一致|至少|超[过出]|冲突|重复",
+    "fail(?:ed|ure)?|error|invalid|required|must|cannot|can't|could not"
+    "|not (?:be )?(?:saved|created|added|updated|deleted)|already|not allowed|at least|please|exceeds?",
 )
 NOT_FOUND = words(
     r"^404\b|页面不存在|页面未找到|找不到(?:该|此)?页面|页面走丢|页面找不到|未找到(?:该)?页面",

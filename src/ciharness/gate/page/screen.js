@@ -117,7 +117,7 @@ function describe(element, kind, within) {
       href: kind === "link" ? String(element.href) : "",
       active: isActive(element),
       header: Boolean(header),
-      handled: listensTo(element, "click"),
+      handled: listensTo(element, "click") || (kind === "pointer" && !within.row && !within.shell && looksLikeLink(element)),
     };
   }
   return {

@@ -205,9 +205,16 @@ function isDisabled(element, kind) {
   );
 }
 
+// Text that the app itself has coloured or underlined to look like a link.
+function looksLikeLink(element) {
+  if (element.childElementCount || /(^|\s)(el-|ant-|Mui)/.test(classOf(element))) return false;
+  const style = getComputedStyle(element);
+  return style.textDecorationLine === "underline" || style.color !== getComputedStyle(element.parentElement).color;
+}
+
 function isActive(element) {
   const marked = (node) =>
-    ACTIVE.test(classOf(node)) ||
+    ACTIVE.test(classOf(node).replace(/menu-item-active/g, "")) || // Ant Design's name for one under the mouse.
     node.matches("[aria-selected=true],[aria-pressed=true],[aria-current]:not([aria-current=false])");
   return marked(element) || (element.parentElement.localName === "li" && marked(element.parentElement));
 }

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from ciharness.gate import words
 from ciharness.gate.effects import claims_success, complaint, left_page, listed
 from ciharness.gate.faults import crash
-from ciharness.gate.forms import distance, is_button, is_save
+from ciharness.gate.forms import Forms, distance, is_button, is_save, is_search
 from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.rules.filling import Filling, fields_near
 from ciharness.gate.rules.links import arrival
@@ -29,7 +29,8 @@ async def press(trial: Trial) -> Outcome:
     outcome = await _try_rows(trial)
     if outcome and outcome.verdict == "inconclusive" and trial.seen and complaint(trial.seen[-1]):
         outcome = await _with_fields_filled(trial) or outcome
-    if outcome is None and (trial.careful or trial.now().disabled):
+    now = trial.screen.current(widget)  # A menu's item is gone once it was clicked.
+    if outcome is None and now and (trial.careful or now.disabled):
         async for _ in _preconditions(trial):
             if outcome := await _try_rows(trial):
                 break
@@ -212,11 +213,10 @@ async def reset(trial: Trial) -> Outcome:
     was = {w.ref: w.value for w in seen.before.widgets}
     if any(kept.get(entry.widget.ref) != was.get(entry.widget.ref) for entry in filled):
         return alive("put the fields back")
-    if (
-        trial.written
-        or trial.confirmer
-        or listed(seen.before, trial.stage.noise) != listed(seen.after, trial.stage.noise)
-    ):
+    forms, noise = Forms(seen.after), trial.stage.noise
+    of_a_search = any((owner := forms.owner(entry.widget)) and is_search(owner) for entry in filled)
+    cleared_other = not of_a_search and listed(seen.before, noise) != listed(seen.after, noise)
+    if trial.written or trial.confirmer or cleared_other:
         return alive(trial.effects(seen))
     if not is_button(trial.widget) or trial.widget.row:
         return await press(trial)

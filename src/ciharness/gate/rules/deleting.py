@@ -61,7 +61,7 @@ def _judge(trial: Trial, seen: Observation, widget: Widget, row: str) -> Outcome
             return accuse(trial.culprit, "not-persisted", REMOVES, actual)
         return alive(f"deleted from {removed[0].table}")
     refused = next((f"{call} answered {call.status}" for call in seen.calls if call.refused), "")
-    if not claims_success(seen) and (reason := complaint(seen) or refused):
+    if (refused or not claims_success(seen)) and (reason := complaint(seen) or refused):
         return unsure(f"the app refused: {reason}", retry=True)
     sent = next((call for call in seen.calls if call.writes), None)
     asks_more = bool(seen.new_layers) or (left_page(seen) and not sent and not claims_success(seen))

@@ -45,7 +45,7 @@ class Filling:
         seen = await hands.during(None, fill_all)
         self.trial.entries = list(self.entries.values())
         # An exception in a change handler is the form's fault, whichever field it was.
-        seen.actor = self.trial.widget
+        seen.actor, seen.restyled = self.trial.widget, ""
         seen.before = seen.after if not seen.errors else seen.before
         self.trial.own(seen)
 

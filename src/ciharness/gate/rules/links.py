@@ -1,7 +1,7 @@
 """A link leads to a page that exists."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from ciharness.gate import words
 from ciharness.gate.addresses import matches, page_of, url_of
@@ -46,7 +46,10 @@ def says_not_found(seen: Observation) -> str:
     lines = [line.text for line in seen.new_lines if not line.row and len(line.text) < 80]
     lines = [text for text in lines if text != "404" or len(lines) < 6]  # On a full page it is some figure.
     worded = [f"The page says “{text}”." for text in lines if words.NOT_FOUND.search(text)]
-    return next(iter([*(f"{call} answered 404." for call in missing), *worded, *seen.warnings]), "")
+    # A router also warns of every bad link that a sound page merely holds.
+    path = page_of(seen.after.url).rpartition("#")[2]
+    warned = [warning for warning in seen.warnings if re.search(rf'"{re.escape(path)}/?["?#]', unquote(warning))]
+    return next(iter([*(f"{call} answered 404." for call in missing), *worded, *warned]), "")
 
 
 async def arrival(trial: Trial, seen: Observation) -> Outcome | None:

@@ -144,7 +144,7 @@ def judge_save(trial: Trial, seen: Observation, entries: Sequence[Entry], *, dra
         )
     if crash(seen):
         return unsure("it failed")
-    accepted = claims_success(seen) or (bool(trial.written) and not any(call.refused for call in writes))
+    accepted = (claims_success(seen) or bool(trial.written)) and not any(call.refused for call in writes)
     if not accepted and (reason := _refusal(seen)):
         return unsure(f"the app refused the values that the gate made up: {reason}", retry=True)
     if not (found := trial.effects(seen)):
