@@ -124,7 +124,7 @@ def _siblings(trial: Trial) -> list[Widget]:
         for other in trial.screen.reachable
         if other.kind == widget.kind
         and other.key != widget.key
-        and (other.row, other.layer) == (widget.row, widget.layer)
+        and (other.row, other.layer, other.shell) == (widget.row, widget.layer, widget.shell)
         and not other.disabled
         and distance(widget, other) <= 1
         and not any(words.says(other, meaning) for meaning in risky)
@@ -163,11 +163,12 @@ async def _without_effect(trial: Trial) -> Outcome:
         return await _never_enabled(trial)
     if widget.active:
         return unsure("it is the active one already, and no other could take its place")
-    if any(seen.restyled for seen in clicks):
+    if not widget.menu and any(seen.restyled for seen in clicks):
         return unsure("only its own look changed")
     if widget.kind in ("pointer", "double-click") and not (widget.testid or widget.handled):
         return unsure("only the cursor marks it as a control, and a click does nothing")
-    if trial.careful and trial.stage.session.tab.has_timers and await _steers_timers(trial):
+    may_steer = trial.careful and trial.stage.session.tab.has_timers and widget in trial.screen.reachable
+    if may_steer and await _steers_timers(trial):
         return alive("changed what the page does by itself")
     return accuse(widget, "dead-control", DOES_SOMETHING, "Nothing happens.")
 
