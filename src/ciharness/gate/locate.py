@@ -104,6 +104,6 @@ class Locator:
         if how == "frame":
             return Place(file, original_line(await self._module(name), line, column), selector)
         if how == "jsx":
-            module = await self._module(url_of(self.session.site.url, quote(f"/@fs{name}")))
+            module = await self._module(url_of(self.session.site.url, f"/@fs{quote(name)}"))
             return Place(file, jsx_line(module, line), selector)
         return Place(file, None, selector)
