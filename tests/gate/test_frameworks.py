@@ -58,6 +58,6 @@ def test_react_findings_name_their_line(tmp_path):
         verdict = lab.gate(root, ["dashboard"], tmp_path)["dashboard"]
         lines = (root / defects[0].file).read_text(encoding="utf-8").splitlines()
     blamed = {finding.kind: lines[finding.line - 1] for finding in verdict.hard_findings}
-    assert "summary.income" in blamed["binding-garbage"]
+    assert "tabpanel" in blamed["binding-garbage"]  # The element that holds the text.
     assert "summary.trend" in blamed["js-error"]
     assert "order-card" in blamed["dead-control"]
