@@ -54,14 +54,15 @@ class HaltText:
 
 def describe_halt(state: BuildState, halt: Halt, prefix: str = "/ciharness") -> HaltText:
     words = _words(state)
-    place = dict.fromkeys(filter(None, [halt.subject or words["whole_build"], halt.stage]))
+    stage, colon = words["stage"].get(halt.stage, halt.stage), wording(state.language)["github"]["colon"]
+    place = dict.fromkeys(filter(None, [halt.subject or words["whole_build"], stage]))
     choices = [
-        f"`{prefix} {COMMANDS[name].format(halt=halt.id)}`: {words['choice'][name]}"
+        f"`{prefix} {COMMANDS[name].format(halt=halt.id)}`{colon}{words['choice'][name]}"
         if name in COMMANDS
         else words["choice"][name]
         for name in (*CHOICES[halt.kind], "stop")
     ]
-    return HaltText(f"{halt.id}: {' / '.join(place)}", words["cause"][halt.kind], halt.detail, choices)
+    return HaltText(f"{halt.id}{colon}{' / '.join(place)}", words["cause"][halt.kind], halt.detail, choices)
 
 
 def stage_name(state: BuildState, feature: Feature) -> str:

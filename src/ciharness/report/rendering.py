@@ -16,6 +16,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from ciharness.model.record import Language
+from ciharness.report import gate_filters
 
 _FOLDER = Path(__file__).parent
 
@@ -84,5 +85,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(md=md, md_code=md_code, md_block=md_block)
+    environment.filters.update(gate_filters.FILTERS, md=md, md_code=md_code, md_block=md_block)
     return environment
