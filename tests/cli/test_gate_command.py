@@ -47,6 +47,7 @@ def statuses(out):
         ("--url localhost:5173", "not a web address"),
         ("--url http://127.0.0.1:port", "not a web address"),
         ("--url http://127.0.0.1:1 --route orders", "not a path"),
+        ("--url http://127.0.0.1:1 --origin 8080", "not a web address"),
         ("--feature FE-1", "Did you mean `FE-01`?"),
         ("--app sound.html", "sound.html, line"),
         ("--language fr", "'en', 'zh'"),
@@ -87,3 +88,15 @@ def test_a_running_app_is_checked_at_the_page_that_its_address_names(root, tmp_p
         finished = gate(tmp_path, "--url", f"{stack.url}/sound.html", "--out", "证据")
     assert (finished.returncode, statuses(tmp_path / "证据")) == (0, {"app": "green"}), finished
     assert "1 of 1 controls alive" in finished.stdout
+
+
+@pytest.mark.slow
+def test_a_running_app_reaches_another_origin_only_when_it_is_named(root, tmp_path):
+    app = AppFile(frontend={"run": f"'{sys.executable}' -m http.server --bind 127.0.0.1 $PORT"})
+    with start_stack(app, root, tmp_path / "logs") as stack, start_stack(app, root, tmp_path / "api") as api:
+        call = f"fetch('{api.url}/sound.html', {{mode: 'no-cors'}}).catch(() => {{}})"
+        (root / "split.html").write_text(PAGE.format(call), encoding="utf-8")
+        gate(tmp_path, "--url", f"{stack.url}/split.html")
+        assert "sound.html" not in api.log_tail("frontend")
+        gate(tmp_path, "--url", f"{stack.url}/split.html", "--origin", api.url)
+        assert "sound.html" in api.log_tail("frontend")

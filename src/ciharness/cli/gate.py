@@ -5,7 +5,7 @@ import textwrap
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import typer
 
@@ -35,6 +35,10 @@ def gate(
     route: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="With --url: a route to check. May be repeated.")
     ] = None,
+    origin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="With --url: another origin of the app, such as its API's. May be repeated."),
+    ] = None,
     allow_writes: Annotated[
         bool, typer.Option("--allow-writes", help="With --url: let the gate save and delete the app's live data.")
     ] = False,
@@ -44,12 +48,12 @@ def gate(
     """Drive every control of a web app in a real browser. Exits 0 if green, 1 if red, 3 if blocked."""
     if url is not None and (app or feature):
         raise BadInput("--url cannot go with --app or --feature.", "Name an app file or a running app, not both.")
-    if url is None and (route or allow_writes):
-        raise BadInput("--route and --allow-writes need --url.", "With an app file, list routes under `features`.")
+    if url is None and (route or origin or allow_writes):
+        raise BadInput("--route, --origin and --allow-writes need --url.", "An app file names its own routes.")
     if url is None:
         verdicts = _gate_app(app, feature or [], out)
     else:
-        verdicts = [_gate_url(url, _routes(url, route or []), out, allow_writes)]
+        verdicts = [_gate_url(url, _routes(url, route or []), origin or [], out, allow_writes)]
 
     from ciharness.report.gate_report import write_evidence
 
@@ -82,16 +86,17 @@ def _gate_app(path: Path | None, wanted: list[str], out: Path) -> list["Verdict"
     return gate_app(app, path.parent.resolve(), features, out.resolve(), progress=_progress)
 
 
-def _gate_url(url: str, routes: list[str], out: Path, allow_writes: bool) -> "Verdict":
+def _gate_url(url: str, routes: list[str], origins: list[str], out: Path, allow_writes: bool) -> "Verdict":
     from ciharness.gate.run import gate_url
     from ciharness.report.gate_report import clear_evidence
 
+    for origin in origins:
+        _address(origin)
     clear_evidence(out, [URL_FEATURE], others=False)
-    return gate_url(url, routes, out.resolve(), allow_writes=allow_writes, progress=_progress)
+    return gate_url(url, routes, out.resolve(), allow_writes=allow_writes, origins=origins, progress=_progress)
 
 
-def _routes(url: str, given: list[str]) -> list[str]:
-    """The routes to check, once they and the address prove sound. With none given, the page that the address names."""
+def _address(url: str) -> SplitResult:
     wrong = BadInput(f"{url!r} is not a web address.", "Give one such as http://127.0.0.1:5173/.")
     try:
         parts = urlsplit(url)
@@ -102,6 +107,12 @@ def _routes(url: str, given: list[str]) -> list[str]:
         raise wrong
     if parts.username is not None:
         raise BadInput("The address holds a login, which would end up in the evidence.", "Leave it out.")
+    return parts
+
+
+def _routes(url: str, given: list[str]) -> list[str]:
+    """The routes to check, once they and the address prove sound. With none given, the page that the address names."""
+    parts = _address(url)
     for route in given:
         if not re.fullmatch(r"(/(?!/)|#)\S{0,499}", route):
             raise BadInput(f"--route {route!r} is not a path.", "Give one such as /orders or '#/orders'.")
