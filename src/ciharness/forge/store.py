@@ -123,13 +123,14 @@ class Store:
         # The user's own settings apply here: proxies, certificates and safe.directory are among them.
         mirror = self.repository.folder
         env = {"GIT_DIR": str(mirror), **self.remote.env}
-        for pause in [*self.remote.pauses, None]:
+        for attempt, pause in enumerate([*self.remote.pauses, None]):
             try:
                 git(mirror, *words, "--quiet", "--", self.remote.url, *specs, env=env)
                 return
             except GitFailed as error:
-                # Sending the same commits again is safe, also when only the answer was lost.
-                if pause is None or "rejected]" in error.cause:
+                # Sending the same commits again is safe. Even a first refusal by the remote may only mean that the
+                # answer was lost, and that curl sent the push twice.
+                if pause is None or ("rejected]" if attempt else "[rejected]") in error.cause:
                     raise
                 time.sleep(pause)
 
