@@ -137,7 +137,7 @@ class Pipeline:
         outputs, summary = ((self.temp / name).read_text(encoding="utf-8") for name in ("output", "summary"))
         return Ended(error, dict(line.split("=", 1) for line in outputs.splitlines()), summary)
 
-    def environment(self, run, job, **inputs):
+    def environment(self, run, job, /, **inputs):
         github, temp = self.github, Path(tempfile.mkdtemp(prefix=f"{job}-", dir=self.folder))
         (temp / "event").write_text(json.dumps(run.event.payload), encoding="utf-8")
         (temp / "output").touch()

@@ -1,7 +1,7 @@
 # Checks who caused an event, and dispatches ciharness.yml. It checks nothing out and has no secret.
 name: ciharness wake
 
-on:
+on: # zizmor: ignore[dangerous-triggers] (a comment's text is only parsed, and its sender is checked)
   issues:
     types: [opened, labeled]
   issue_comment:
