@@ -135,10 +135,11 @@ def _take_green_head(state: BuildState, report: CaseReport) -> list[Lane]:
     follow_head_tests(state, report, UNIT_SUITES)
     state.head_unchecked = False
     untested: list[Lane] = []
+    passing = features_passing(report, UNIT_SUITES)
     for feature in state.features.values():
         # A feature that is gated keeps the test run that goes with its verdict.
         awaits_tests = feature.developed and not (feature.done or feature.pending or feature.gated_as_tested)
-        if awaits_tests and has_passing_test(feature, report):
+        if awaits_tests and (feature.id in passing or has_passing_test(feature, report)):
             feature.tested = state.head
         elif awaits_tests:
             feature.tested = None

@@ -32,7 +32,7 @@ def admit(repository: Repository, stored: Stored, job: Job, patch: bytes) -> Adm
     pending = state.lane(job.subject).pending
     start = combine(repository, job.commit, pending, stored.patches.get(job.subject, b""))
     entries = repository.changes(start.tree, repository.apply(start.tree, patch))
-    trusted = [*filter(None, [pending and pending.merges]), job.commit]
+    trusted = [pending.merges, job.commit] if pending and pending.merges else [job.commit]
     merged = {path for commit in trusted for path in repository.paths(commit)}
     reasons = _refusals(job, state.layout, [_edit(repository, entry, merged) for entry in entries], start.conflicts)
     tree = repository.with_entries(start.tree, [entry for entry in entries if entry.path not in reasons])
