@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from ciharness.flow.ownership import side_of, within
+from ciharness.flow.ownership import side_of
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.job import Job
+from ciharness.model.paths import within
 from ciharness.model.state import DOCUMENTS, Layout
 
 CLOSED_TO_ALL = (".github", ".ciharness", ".gitmodules", "CODEOWNERS", "docs/CODEOWNERS", DOCUMENTS)

@@ -1,10 +1,11 @@
 """How patches reach the head, and what a moved head undoes."""
 
 from ciharness.flow.lanes import add_findings, add_removals, halt, hand_back, must_fix, note, recheck, reopen
-from ciharness.flow.ownership import is_test_of, matches, own_side, side_of
+from ciharness.flow.ownership import is_test_of, own_side, side_of
 from ciharness.flow.verifying import UNIT_SUITES
 from ciharness.model.events import BaseConflicted, Conflicted, Landed, PatchLost, Pushed, Rewritten
 from ciharness.model.lane import Feature, Lane, MustFix, Pending, Source
+from ciharness.model.paths import among
 from ciharness.model.state import BuildState, Note
 
 # What a person who pushes during a halt may have mended.
@@ -149,9 +150,9 @@ def conflict_in(state: BuildState, lane: Lane, files: list[str]) -> MustFix:
 
 def _touch_features(state: BuildState, lander: Lane, files: list[str]) -> None:
     own = lander.sources if isinstance(lander, Feature) else []
-    shared = [path for path in files if not matches(path, own) and not _is_own_test(lander, path)]
+    shared = [path for path in files if not among(path, own) and not _is_own_test(lander, path)]
     for feature in state.features.values():
-        feature.touched = feature.touched or bool(shared) or any(matches(path, feature.sources) for path in files)
+        feature.touched = feature.touched or bool(shared) or any(among(path, feature.sources) for path in files)
         if feature.waits_for == lander.id:
             feature.waits_for = None
     if isinstance(lander, Feature):

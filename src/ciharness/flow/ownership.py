@@ -1,34 +1,24 @@
 """Whose a file or a test is."""
 
 import re
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
 from ciharness.model.job import Side
 from ciharness.model.lane import Feature, Lane
+from ciharness.model.paths import among, within
 from ciharness.model.state import BuildState, Layout
 
 # REQ-01, req_01 and Req01 name a feature; the `fe_01` in `safe_01` does not.
 FEATURE_IN_NAME = re.compile(r"(?:(?<![A-Za-z])(?i:req|fe)|(?<=[a-z])(?:Req|REQ|Fe|FE))[-_ ]?([0-9]{1,6})")
 
 
-def within(path: str, folder: str | None) -> bool:
-    # Case is folded because the file systems of macOS and Windows fold it.
-    return folder is not None and f"{path}/".casefold().startswith(f"{folder.rstrip('/')}/".casefold())
-
-
-def matches(path: str, sources: Iterable[str]) -> bool:
-    return any(within(path, source) or fnmatchcase(path, source) for source in sources)
-
-
 def owns(feature: Feature, path: str) -> bool:
-    return matches(path, feature.sources) or path in feature.files
+    return among(path, feature.sources) or path in feature.files
 
 
 def owner_of_file(state: BuildState, path: str) -> Feature | None:
     """The newest feature that declares the file, else the newest that changed it."""
     features = list(reversed(state.features.values()))
-    declared = (feature for feature in features if matches(path, feature.sources))
+    declared = (feature for feature in features if among(path, feature.sources))
     return next(declared, None) or next((feature for feature in features if path in feature.files), None)
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ciharness.flow.contracts import Edit, refusal
-from ciharness.flow.ownership import within
 from ciharness.forge.store import Stored
 from ciharness.model.app_file import APP_FILE, AppFile
 from ciharness.model.events import Change
 from ciharness.model.job import Job
+from ciharness.model.paths import within
 from ciharness.model.state import Layout
 from ciharness.stack.app_edits import with_scopes
 from ciharness.stages.layout import app_at
