@@ -60,6 +60,8 @@ class Locator:
         found = self.sources.search(marks, chain or self.page_files)
         if found or (not chain and (found := self.sources.search(marks[:1] if widget.testid else []))):
             return Place(*found)
+        if not chain and (found := self.sources.search_sole(marks)):  # A bundle hides which files make the page.
+            return Place(*found)
         own = [file for file in chain if owns(self.owned, file)]
         return Place(next(iter([*own, *chain, *self.page_files]), None))
 

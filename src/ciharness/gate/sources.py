@@ -81,5 +81,10 @@ class Sources:
                     return file, text.count("\n", 0, match.end() - 1) + 1
         return None
 
+    def search_sole(self, marks: Sequence[str]) -> tuple[str, int] | None:
+        """The place of a mark, if only one file holds any."""
+        places = [place for file in self._texts if (place := self.search(marks, [file]))]
+        return places[0] if len(places) == 1 else None
+
     def owned(self, patterns: Sequence[str]) -> list[str]:
         return [file for file in self._texts if owns(patterns, file)]
