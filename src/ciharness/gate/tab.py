@@ -129,10 +129,14 @@ class Tab:
         return Observation(actor, before, shown, after, heard.exchanges, heard.errors, heard.warnings, events, restyled)
 
     async def _settle(self, horizon: int, give_up: float) -> dict[str, Any]:
-        reloads = 0
+        reloads, compiled_by = 0, time.monotonic() + self.limits.load
         while reloads <= MOST_RELOADS:
             if self.traffic.busy:
                 await self.traffic.wait(give_up - time.monotonic())
+            if self.traffic.loading and time.monotonic() < compiled_by:
+                # A click can lead to a lazy route, which a development server compiles like any page.
+                give_up = min(time.monotonic() + self.limits.answer, compiled_by)
+                continue
             heard = len(self.traffic.heard.exchanges)
             patience = min(max(give_up - time.monotonic(), 0.3), 3)
             try:

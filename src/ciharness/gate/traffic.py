@@ -66,6 +66,11 @@ class Traffic:
     def busy(self) -> bool:
         return bool(self._open)
 
+    @property
+    def loading(self) -> bool:
+        """Whether code is on its way, as against data."""
+        return any(not exchange.is_call for exchange in self._open.values())
+
     async def wait(self, seconds: float) -> None:
         self._idle.clear()
         with contextlib.suppress(TimeoutError):

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import time
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -34,6 +35,8 @@ class Handler(SimpleHTTPRequestHandler):
         self.wfile.write(data)
 
     def do_GET(self):
+        if self.path.endswith("slow.js"):
+            time.sleep(2)
         return self.api() if self.path.startswith("/api/") else super().do_GET()
 
     def api(self):
