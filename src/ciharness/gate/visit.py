@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ciharness.gate.addresses import matches
 from ciharness.gate.faults import Fault
 from ciharness.gate.identity import has_testid
 from ciharness.gate.ledger import Ledger, finding_id
@@ -69,13 +70,19 @@ class Visit:
         feature, scope = self.feature, self.feature.scope
         if not scope.sources or any(has_testid(widget, duty.testid) for duty in scope.controls):
             return False
+        theirs = [pattern for other in self.session.site.app.features.values() for pattern in other.sources]
         if chain := feature.sources.files(widget.files):
-            return not any(owns(scope.sources, file) for file in chain)
+            is_stray = self._leads_off_the_plan(widget) and not any(owns(theirs, file) for file in chain)
+            return not (is_stray or any(owns(scope.sources, file) for file in chain))
         marks = marks_of(widget)[:1]
         if not widget.testid or feature.sources.search(marks, feature.sources.owned(scope.sources)):
             return False
-        theirs = [pattern for other in self.session.site.app.features.values() for pattern in other.sources]
         return feature.sources.search(marks, feature.sources.owned(theirs)) is not None
+
+    def _leads_off_the_plan(self, widget: Widget) -> bool:
+        """A link to a declared route is proved when that route is opened. Any other has to be followed."""
+        routes = (route for scope in self.session.site.app.features.values() for route in scope.routes)
+        return widget.kind == "link" and not any(matches(route, widget.href) for route in routes)
 
     def note(self, widget: Widget, verdict: ControlVerdict, detail: str) -> None:
         file = self.locator.control_file(widget).file
