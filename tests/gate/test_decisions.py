@@ -11,11 +11,12 @@ from ciharness.gate.addresses import fill_route, matches, page_of
 from ciharness.gate.browser import find_browser
 from ciharness.gate.faults import crash, garbage_faults
 from ciharness.gate.formats import shows
+from ciharness.gate.forms import is_search
 from ciharness.gate.identity import identify
 from ciharness.gate.observation import Exchange, Line, Observation, PageError, Screen, Widget
-from ciharness.gate.persistence import Change, fate
+from ciharness.gate.persistence import Change, fate, sent_as, sent_pairs
 from ciharness.gate.run import gate_app, gate_url
-from ciharness.gate.sources import owns
+from ciharness.gate.sources import Sources, marks_of, owns
 from ciharness.gate.values import Entry, Wish, entry_for
 from ciharness.model.app_file import AppFile
 from ciharness.stack.schema import Column
@@ -178,3 +179,22 @@ def test_a_401_is_a_fault_only_for_someone_who_is_logged_in():
     assert crash(seen) is None
     seen.logged_in = True
     assert crash(seen).kind == "request-failed"
+
+
+def test_both_ends_of_a_range_are_seen_in_a_repeated_query_parameter():
+    call = Exchange("GET", "http://app/orders?placed=2031-04-01&placed=2031-04-03")
+    entry = Entry(Widget(1, "picker"), "2031-04-01 ~ 2031-04-03", "date")
+    assert sent_as(entry, sent_pairs([call])) == ["placed"]
+
+
+@pytest.mark.parametrize(("name", "searches"), [("Filter", True), ("Add filter", False), ("Remove filter", False)])
+def test_a_button_that_adds_or_removes_a_filter_does_not_search(name, searches):
+    assert is_search(Widget(1, "button", name=name)) is searches
+
+
+def test_a_bundled_control_is_located_by_text_that_only_one_file_holds(tmp_path):
+    (tmp_path / "list.jsx").write_text("<b>Save</b>\n<b>Tidy up</b>", encoding="utf-8")
+    (tmp_path / "form.jsx").write_text("<b>Save</b>", encoding="utf-8")
+    sources = Sources(tmp_path, ".")
+    found = [sources.search_sole(marks_of(Widget(1, "button", name=name))) for name in ("Tidy up", "Save")]
+    assert found == [("list.jsx", 2), None]

@@ -9,14 +9,15 @@ from ciharness.gate.run import gate_app
 from ciharness.model.app_file import APP_FILE, Scope
 from ciharness.stack.app_file import load_app
 from tests.support import lab
-from tests.support.verdicts import verdicts
+from tests.support.verdicts import accused, verdicts
 
 pytestmark = pytest.mark.slow
 
 
-def gate(root, out, **scopes):
+def gate(root, out, *, drive=True, **scopes):
     features = {name: Scope.model_validate(scope) for name, scope in scopes.items()}
-    return gate_app(load_app(root / APP_FILE).model_copy(update={"features": features}), root, list(scopes), out)
+    app = load_app(root / APP_FILE).model_copy(update={"features": features})
+    return gate_app(app, root, list(scopes), out, drive=drive)
 
 
 def test_an_ordinary_element_plus_page_is_green_beside_one_that_does_not_compile(tmp_path):
@@ -61,3 +62,31 @@ def test_react_findings_name_their_line(tmp_path):
     assert "tabpanel" in blamed["binding-garbage"]  # The element that holds the text.
     assert "summary.trend" in blamed["js-error"]
     assert "order-card" in blamed["dead-control"]
+
+
+def test_a_route_that_a_guard_adds_exists_though_the_router_warns_of_it(tmp_path):
+    guard = """
+        const router = createRouter({ history: createWebHistory(), routes });
+        router.beforeEach((to) => {
+          if (to.path !== "/granted" || router.hasRoute("granted")) return;
+          router.addRoute({ name: "granted", path: "/granted", component: () => import("./pages/PortList.vue") });
+          return to.fullPath;
+        });
+        createApp(App).use(router).use(ElementPlus).mount("#app");
+    """
+    with lab.lab_app("element") as root:
+        main = root / "frontend" / "src" / "main.js"
+        main.write_text(main.read_text(encoding="utf-8").partition("createApp(App)")[0] + guard, encoding="utf-8")
+        (verdict,) = gate(root, tmp_path, drive=False, late={"routes": ["/granted", "/withheld"]})
+    assert [gap.route for gap in verdict.blocking_gaps] == ["/withheld"]
+
+
+def test_a_link_of_the_shell_is_followed_unless_it_leads_to_a_declared_route(tmp_path):
+    links = '<router-link to="/ports">Ports</router-link><router-link to="/gone">Archive</router-link><el-main>'
+    with lab.lab_app("element") as root:
+        shell, page = root / "frontend/src/App.vue", "frontend/src/pages/Booking.vue"
+        shell.write_text(shell.read_text(encoding="utf-8").replace("<el-main>", links), encoding="utf-8")
+        (root / page).write_text("<template><p>Closed today</p></template>", encoding="utf-8")
+        (verdict,) = gate(root, tmp_path, desk={"routes": ["/booking", "/ports"], "sources": [page]})
+    assert verdicts(verdict) == {"Archive": "dead"}
+    assert accused(verdict) == {("broken-link", "Archive")}

@@ -83,6 +83,13 @@ def left_page(seen: Observation) -> bool:
     return page_of(seen.after.url) != page_of(seen.before.url)
 
 
+def changed_language(seen: Observation) -> bool:
+    """Whether the same controls now have other names, by which none of them would be found again."""
+    old = {(w.slot, w.classes): w.name for w in seen.before.widgets if not w.row and not w.pager and not w.is_field}
+    renamed = [w for w in seen.after.widgets if old.get((w.slot, w.classes), w.name) != w.name]
+    return len(renamed) > 2 and seen.after.storage != seen.before.storage and seen.after.url == seen.before.url
+
+
 def data_rows(screen: Screen) -> list[str]:
     rows = list(screen.rows.values())
     return [] if len(rows) == 1 and NO_DATA.match(rows[0]) else rows

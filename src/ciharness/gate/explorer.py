@@ -9,6 +9,7 @@ from ciharness.errors import StackFailed
 from ciharness.gate import words
 from ciharness.gate.addresses import matches
 from ciharness.gate.agenda import Agenda, Task
+from ciharness.gate.effects import changed_language
 from ciharness.gate.faults import Fault, crash, garbage_faults, key_faults
 from ciharness.gate.forms import Forms
 from ciharness.gate.hands import Covered
@@ -144,16 +145,17 @@ class Explorer:
         self._note_controls(task, attempt)
         if (trial := attempt.trial) is None:
             return
+        translated = task.role.name != "tab" and any(map(changed_language, trial.seen))
         for seen in trial.seen:
             self.visit.feature.text += "".join(f"\n{line.text}" for line in seen.new_lines)
-            if self.navigator.is_home(seen.after):
+            if self.navigator.is_home(seen.after) and not translated:
                 self._discover(seen.after, seen.before, task, trial.borrowed)
             self._note_outside_calls(seen)
         if trial.seen and trial.seen[-1].new_layers:
             for fault in key_faults(self.navigator.screen, self.stored):
                 await self.visit.report(fault)
         self._note_duties(task, attempt, trial)
-        if attempt.faults and not self.navigator.is_home(self.navigator.screen):
+        if translated or (attempt.faults and not self.navigator.is_home(self.navigator.screen)):
             await self.navigator.reload()
 
     def _note_controls(self, task: Task, attempt: Attempt) -> None:

@@ -16,7 +16,8 @@ def _submits(button: Widget) -> bool:
 
 
 def is_search(button: Widget) -> bool:
-    return is_button(button) and says(button, words.SEARCH) and not says(button, words.RESET)
+    edits_filters = words.ADD.match(button.name) or words.DELETE.match(button.name)
+    return is_button(button) and says(button, words.SEARCH) and not (says(button, words.RESET) or edits_filters)
 
 
 def is_save(button: Widget) -> bool:

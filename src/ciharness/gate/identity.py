@@ -14,6 +14,7 @@ GENERATED_ID = re.compile(r"^(el-id|rc[-_]|mui-|tab-|radix|headlessui|_r_|v-\d)|
 PLAIN_WORD = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 STATE_CLASS = re.compile(r"active|selected|current|focus|hover|disabled|checked|open|^is-|^css-|[^\w-]|\d")
 MOST_LABELS_A_COLUMN = 6
+MOST_ICONS_A_BAR = 12
 
 
 def attribute(name: str, value: str, operator: str = "=") -> str:
@@ -48,16 +49,31 @@ def _mark_data(widgets: list[Widget], stored: Container[str]) -> None:
     for widget in in_rows:
         columns.setdefault(_column(widget), []).append(widget)
     varied = {column for column, members in columns.items() if _differs_in_every_row(members)}
+    titles = _titles(in_rows)
     for widget in in_rows:
         wordy = len(widget.name) > 16 or bool(VARYING.search(widget.name))
         alone = widget.kind == "double-click" or (_column(widget) in varied and not EDIT.search(widget.name))
-        widget.named_by_data = wordy or alone or widget.name in stored
+        widget.named_by_data = wordy or alone or _by_class(widget) in titles or widget.name in stored
 
 
 def _differs_in_every_row(column: list[Widget]) -> bool:
     """A few buttons may do that too, if each row is in another state."""
     names, rows = {widget.name for widget in column}, {widget.row for widget in column}
     return len(names) == len(rows) == len(column) > (MOST_LABELS_A_COLUMN if column[0].kind == "button" else 1)
+
+
+def _titles(in_rows: list[Widget]) -> set[str]:
+    """The look of what is clicked by its title in each item of a list or tree. Other controls mark it as a record."""
+    controls_in = Counter(widget.row for widget in in_rows)
+    alike: dict[str, list[Widget]] = {}
+    for widget in in_rows:
+        if widget.tag not in ("button", "a") and widget.cell < 0 and controls_in[widget.row] > 1:
+            alike.setdefault(_by_class(widget), []).append(widget)
+    return {
+        look
+        for look, members in alike.items()
+        if len({member.name for member in members}) > 2 and len({member.row for member in members}) == len(members)
+    }
 
 
 def _column(widget: Widget) -> tuple[int, int, str, str]:
@@ -102,19 +118,27 @@ def _text(widget: Widget) -> str:
     return "" if widget.named_by_data or not fixed else f":has-text({json.dumps(fixed[:40], ensure_ascii=False)})"
 
 
+def _swatches(widgets: list[Widget]) -> set[int]:
+    """The nameless cells of a palette or a seat plan, which are one control as the rows of a table are."""
+    cells = [w for w in widgets if w.kind == "pointer" and not w.name and w.selector == _by_class(w)]
+    groups = Counter((cell.selector, *cell.ancestors[1:2]) for cell in cells)
+    return {cell.ref for cell in cells if groups[cell.selector, *cell.ancestors[1:2]] > MOST_ICONS_A_BAR}
+
+
 def identify(widgets: list[Widget], stored: Container[str] = ()) -> None:
     """Gives each widget its selector and key. `stored` holds the texts in the database."""
     _mark_data(widgets, stored)
     for widget in widgets:
         widget.selector = _selector(widget)
     first_fields = {widget.layer: widget.selector for widget in reversed(widgets) if widget.is_field and widget.layer}
+    swatches = _swatches(widgets)
     seen: Counter[tuple[str, int]] = Counter()
     for widget in widgets:
         # Two dialogs may both have a Cancel. Their first fields tell them apart.
         place = f"{first_fields.get(widget.layer, 'layer')} " if widget.layer else ""
         label = "" if widget.is_field or widget.named_by_data or not widget.row else widget.name
         key = f"{place}{widget.kind} {widget.selector} {label} {'row' if widget.row else ''}"
-        number = 0 if _is_page_number(widget) else seen[key, widget.row]
+        number = 0 if _is_page_number(widget) or widget.ref in swatches else seen[key, widget.row]
         seen[key, widget.row] += 1
         widget.key = f"{key} {number}"
         if number and not widget.row:

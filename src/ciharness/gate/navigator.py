@@ -53,6 +53,8 @@ class Navigator:
             self.last = None
             if not self.is_home(self.screen):
                 raise Unreachable("its page was left")
+        if task.parent is not self.last:
+            await self._leave_field(task)
         chain = task.chain
         start = self._start(chain)
         if (start is None or not chain[start].widget.layer) and self.screen.layers:
@@ -63,9 +65,16 @@ class Navigator:
             raise Unreachable("it stayed disabled" if task.widget.disabled else "it did not come back to the page")
         for step, following in zip(chain[start:], chain[start + 1 :], strict=False):
             await self._replay(step, following)
+        if self.screen.modal:
+            await self._leave_field(task)
         if widget := usable(self.screen, task):
             return widget
         raise Unreachable("it did not come back to the page")
+
+    async def _leave_field(self, task: Task) -> None:
+        """A field may validate or commit as it loses the focus, which would look like the next click's effect."""
+        if self.screen.focus and task.widget.kind != "text" and not task.widget.menu:
+            await Hands(self.visit.session.tab).run("blur")
 
     def _is_sound(self) -> bool:
         """Navigation can go on from another page, unless the last control broke that one."""

@@ -90,6 +90,8 @@ class Screen:
     widgets: list[Widget] = field(default_factory=list)
     layers: list[int] = field(default_factory=list)
     modal: bool = False
+    routed: bool = False
+    """The router says that it has a route for this address, whatever it warned of on the way."""
     stubs: list[tuple[str, int]] = field(default_factory=list)
     storage: str = ""
     focus: int = 0

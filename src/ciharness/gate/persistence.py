@@ -108,7 +108,7 @@ def sent_pairs(calls: Sequence[Exchange]) -> list[tuple[str, Any]]:
     """Each name and value that the requests carried."""
     pairs: list[tuple[str, Any]] = []
     for call in calls:
-        pairs += _pairs(dict(parse_qsl(call.url.partition("?")[2])))
+        pairs += [(spaced(name), value) for name, value in parse_qsl(call.url.partition("?")[2])]
         try:
             pairs += _pairs(json.loads(call.sent))
         except ValueError:

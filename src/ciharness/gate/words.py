@@ -24,6 +24,10 @@ RESET = words(
     "重置(?!密码)|^清空(?:筛选|条件)?$|^清除(?:筛选|条件)?$",
     "reset(?! password)|^clear$|clear (?:filters?|search|form)",
 )
+RESET_OTHER = words(
+    "重置(?!$|筛选|条件|搜索|查询|表单|全部)", "reset (?!all$|filter|form|search|field|change|value|to )[a-z]+"
+)
+"""A reset of something other than fields, such as a counter."""
 SEARCH = words("搜索|查询|筛选|查找|检索|过滤|搜$", "search|filters?|query|find|apply|keywords?|q")
 FILTER_HINT = words("关键[字词]|^全部|^所有|不限", "^all|^any")
 LOGIN = words("^登录|^登陆|立即登录", "log ?in|sign ?in")

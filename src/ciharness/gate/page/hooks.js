@@ -43,7 +43,7 @@ wrap(window, "print", replaced("print"));
 wrap(window.Clipboard?.prototype, "writeText", replaced("clipboard"));
 wrap(window.Clipboard?.prototype, "write", replaced("clipboard"));
 wrap(Navigator.prototype, "share", replaced("share"));
-wrap(Element.prototype, "requestFullscreen", noted("fullscreen"));
+wrap(Element.prototype, "requestFullscreen", replaced("fullscreen")); // It would hide the rest of the page.
 wrap(Document.prototype, "exitFullscreen", noted("fullscreen"));
 wrap(Document.prototype, "execCommand", (call, [command]) => (note(command === "copy" ? "clipboard" : "edit"), call()));
 wrap(HTMLMediaElement.prototype, "play", noted("media"));
@@ -65,6 +65,12 @@ wrap(HTMLElement.prototype, "click", function (call) {
   if (this instanceof HTMLInputElement && this.type === "file") note("file chooser");
   return call();
 });
+// A skip link hands the focus to a region of the page, and does no more.
+wrap(HTMLElement.prototype, "focus", function (call) {
+  const clicked = window.event?.type === "click" ? window.event.target : null;
+  if (clicked && !this.contains(clicked) && !this.closest(`${CANDIDATE},${LAYER},${POPUP}`)) note("moved the focus");
+  return call();
+});
 addEventListener("click", (event) => noteDownload(event.target.closest?.("a")), true);
 addEventListener("invalid", (event) => note("invalid", event.target.validationMessage), true);
 
@@ -84,7 +90,9 @@ wrap(WebSocket.prototype, "send", function (call, [data]) {
 });
 
 wrap(EventTarget.prototype, "addEventListener", function (call, [type]) {
-  if ((type === "click" || type === "dblclick") && this instanceof Element) {
+  // React listens to every event on its root and on the host of each portal, whatever is handled inside.
+  const isReactHost = () => Object.keys(this).some((key) => key.startsWith("_reactListening"));
+  if ((type === "click" || type === "dblclick") && this instanceof Element && !isReactHost()) {
     listeners.set(this, (listeners.get(this) ?? new Set()).add(type));
   }
   return call();

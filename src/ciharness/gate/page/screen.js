@@ -46,6 +46,7 @@ const shapeOf = (element) =>
 // A row of a table or list, or one of several cards of the same shape.
 function isRow(element, within) {
   if (element.matches(ROW)) return !element.closest("thead,tfoot") && !element.querySelector("[role=columnheader]");
+  if (element.role === "treeitem") return !within.popup;
   if (within.row || within.shell || within.pager || within.control || !element.firstElementChild) return false;
   if (element.localName === "li")
     return (
@@ -127,7 +128,7 @@ function describe(element, kind, within) {
     placeholder: placeholderOf(element) || headerOf(element),
     readonly: kind === "text" && Boolean(input.readOnly),
     header: Boolean(element.closest("thead")),
-    type: element.matches(STEPPER) || /numeric|decimal/.test(input.inputMode) ? "number" : widget.type,
+    type: element.matches(STEPPER) || /numeric|decimal/.test(input.inputMode) ? "number" : element.matches(EDITOR) ? "editor" : widget.type,
     limits: Object.fromEntries(
       ["min", "max", "step", "maxlength", "minlength", "pattern", "accept", "aria-valuemin", "aria-valuemax"]
         .map((name) => [name.replace("aria-value", ""), input.getAttribute(name)])
@@ -190,6 +191,16 @@ function isForScreenReaders(element, style) {
   );
 }
 
+// A box of no height or width that hides its overflow, as a folded toolbar does. It does not cut off what is positioned
+// against something further out.
+function foldOf(element, style, outer) {
+  const escapes = style.position === "fixed" || (style.position === "absolute" && outer === "static");
+  const inherited = escapes ? "" : outer && (style.position === "static" ? outer : "positioned");
+  if (style.overflow === "visible" || /^(inline|contents)$/.test(style.display) || element === document.body) return inherited;
+  const folded = (style.overflowY !== "visible" && !element.clientHeight) || (style.overflowX !== "visible" && !element.clientWidth);
+  return inherited || (folded ? (style.position === "static" ? "static" : "positioned") : "");
+}
+
 function walk(element, outer, index, found) {
   if (/^(SCRIPT|STYLE|NOSCRIPT|TEMPLATE)$/.test(element.tagName)) return;
   const style = getComputedStyle(element);
@@ -202,6 +213,8 @@ function walk(element, outer, index, found) {
   }
   if (style.display !== "contents" && !within.hover && !element.checkVisibility()) return;
   if (isForScreenReaders(element, style)) return;
+  within.fold = within.hover ? "" : foldOf(element, style, outer.fold);
+  if (within.fold && element.type !== "file") return [...element.children].forEach((child, position) => walk(child, within, position, found));
   if (element.matches(ZONES)) enterZones(element, within, found);
   if (style.position === "fixed" && !within.toast && !within.popup) found.fixed.push(element);
   if (!style.display.startsWith("inline")) within.block = {};
@@ -273,6 +286,12 @@ function storageDigest() {
   }
 }
 
+// Vue's router warns of an unknown address before its guards run, and a guard may then add the route.
+function isRouted() {
+  const router = document.querySelector("[data-v-app]")?.__vue_app__?.config.globalProperties.$router;
+  return router?.currentRoute.value.matched.length > 0;
+}
+
 function readScreen() {
   elements.clear();
   const found = {
@@ -301,6 +320,7 @@ function readScreen() {
     url: location.href,
     document: firstRef,
     title: document.title,
+    routed: isRouted(),
     modal,
     layers: layers.map(refOf),
     stubs: found.stubs,

@@ -7,6 +7,7 @@ let mutations = 0;
 let target = null;
 let restyled = new Map();
 let scrolls = new Map();
+let markup = new Map();
 let restless = false;
 const alwaysMoving = new WeakSet();
 let moved = new Map();
@@ -71,6 +72,8 @@ function begin(element) {
   pending = 0;
   pendingSince += 1;
   restyled = new Map();
+  const editors = element ? [...document.querySelectorAll(EDITOR)].filter((editor) => !editor.contains(element)) : [];
+  markup = new Map(editors.map((editor) => [editor, editor.innerHTML]));
   scrolls = new Map(
     [
       document.scrollingElement,
@@ -158,6 +161,7 @@ function restyling() {
 function outcome(horizon, rested) {
   if ([...scrolls].some(([node, offset]) => node.isConnected && node.scrollTop + node.scrollLeft !== offset))
     note("scroll");
+  if ([...markup].some(([editor, html]) => editor.textContent && editor.innerHTML !== html)) note("edit");
   return {
     screen: readScreen(),
     events,

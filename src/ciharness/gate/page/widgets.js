@@ -4,6 +4,7 @@ const SELECT =
 const PICKER = ".el-date-editor,.ant-picker,.n-date-picker,.arco-picker";
 const TOGGLE =
   ".el-checkbox,.el-checkbox-button,.el-radio,.el-radio-button,.el-switch,.ant-checkbox-wrapper,.ant-radio-wrapper,.ant-radio-button-wrapper,.ant-segmented-item,.el-segmented__item,.MuiCheckbox-root,.MuiRadio-root,.MuiSwitch-switchBase,[role=checkbox],[role=switch],[role=radio]";
+const EDITOR = "[contenteditable]:not([contenteditable=false])";
 const STEPPER = ".el-input-number,.ant-input-number";
 const SLIDER = "[role=slider]";
 const SORT = "th.is-sortable,th.ant-table-column-has-sorters,.MuiTableSortLabel-root";
@@ -29,6 +30,8 @@ const SHELL =
   "nav,aside,[role=navigation],[role=menubar],[role=banner],.el-menu,.el-header,.ant-menu-root:not(.ant-dropdown-menu),.ant-layout-header,.MuiAppBar-root";
 const ROW = "tr,[role=row]";
 const FORM_ITEM = ".el-form-item,.ant-form-item,.MuiFormControl-root,.form-item,.form-group,.form-row,.field";
+// Panels that a development build adds for its developers. They are no part of the app, and lie over its controls.
+const DEVTOOLS = ".tsqd-parent-container,.TanStackRouterDevtools,#tanstack_devtools,#__vue-devtools-container__,#nuxt-devtools-container,.vue-inspector-container,nextjs-portal,astro-dev-toolbar,#djDebug,#flDebug";
 const UNCLICKABLE = /^(LABEL|HTML|BODY|OPTION|CANVAS|FORM)$/;
 const ACTIVE = /(^|[\s_-])(active|selected|current|checked)($|\s)/;
 const CANDIDATE = [
@@ -43,6 +46,10 @@ const CANDIDATE = [
   BUTTON,
   "a[href],input,select,textarea,[contenteditable]",
 ].join();
+
+const withoutDevtools = new CSSStyleSheet();
+withoutDevtools.replaceSync(`${DEVTOOLS} { display: none !important }`);
+document.adoptedStyleSheets.push(withoutDevtools);
 
 const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const classOf = (element) => element.getAttribute("class") ?? "";
@@ -97,7 +104,7 @@ function kindOf(element, pointer) {
     (tidy(inner.textContent) === tidy(element.textContent) || isToggleInput(inner) || element.localName === "th")
   )
     return null;
-  if (element.closest(".el-input,.ant-input-affix-wrapper")) return null;
+  if (element.closest(".el-input,.ant-input-affix-wrapper,.el-scrollbar__bar")) return null;
   return element.localName === "th" ? "sort" : "pointer";
 }
 
@@ -108,7 +115,7 @@ function labelOf(element) {
   const own =
     label &&
     [...label.childNodes]
-      .filter((node) => !node.matches?.(`select,textarea,${SELECT}`))
+      .filter((node) => node.nodeType !== Node.COMMENT_NODE && !node.matches?.(`select,textarea,${SELECT}`))
       .map((node) => node.textContent)
       .join("");
   const before = element.previousElementSibling;

@@ -17,6 +17,8 @@ DOES_SOMETHING = "Using it has an effect: on the page, in a request or outside t
 
 
 async def reveal(trial: Trial) -> None:
+    if trial.now().disabled:
+        await select_row(trial)
     await trial.click()
 
 
@@ -29,6 +31,8 @@ async def press(trial: Trial) -> Outcome:
     outcome = await _try_rows(trial)
     if outcome and outcome.verdict == "inconclusive" and trial.seen and complaint(trial.seen[-1]):
         outcome = await _with_fields_filled(trial) or outcome
+    if outcome is None and trial.screen.current(widget) and await _select_text(trial):
+        outcome = await _try_rows(trial)
     now = trial.screen.current(widget)  # A menu's item is gone once it was clicked.
     if outcome is None and now and (trial.careful or now.disabled):
         async for _ in _preconditions(trial):
@@ -114,6 +118,17 @@ async def _preconditions(trial: Trial) -> AsyncIterator[None]:
             yield
     await trial.hands.run("scrollDown")
     yield
+
+
+async def _select_text(trial: Trial) -> bool:
+    """The buttons of a rich-text editor work on what is selected in it."""
+    hands = trial.hands
+    editor = next((w for w in trial.screen.reachable if w.type == "editor" and distance(trial.widget, w) <= 3), None)
+    if editor is None:
+        return False
+    await hands.during(editor, lambda: hands.enter(trial.wish(editor)))
+    await hands.key("ControlOrMeta+a")
+    return True
 
 
 def _siblings(trial: Trial) -> list[Widget]:
@@ -203,7 +218,7 @@ async def _steers_timers(trial: Trial) -> bool:
 
 async def reset(trial: Trial) -> Outcome:
     filling = Filling(trial, lambda screen: _resettable(fields_near(trial.widget)(screen), trial.careful))
-    if not filling.fields(trial.screen):
+    if not filling.fields(trial.screen) or words.RESET_OTHER.search(trial.widget.name):
         return await press(trial)
     await filling.run()
     filled = filling.held()

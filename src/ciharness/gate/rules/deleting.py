@@ -15,6 +15,8 @@ REMOVES = "Deleting takes the row out of the database."
 
 async def delete(trial: Trial) -> Outcome:
     widget = trial.widget
+    if widget.name in trial.stage.session.site.texts:  # A record that is called so, such as a permission.
+        return await buttons.press(trial)
     if not widget.row and (widget.disabled or words.says(widget, words.BULK) or trial.careful):
         await buttons.select_row(trial)
     if trial.now().disabled or _edits_a_form(trial):

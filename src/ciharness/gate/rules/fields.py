@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 
 from ciharness.gate import words
-from ciharness.gate.effects import data_rows, left_page, listed
+from ciharness.gate.effects import complaint, data_rows, left_page, listed
 from ciharness.gate.forms import distance, is_button, looks_like_filter
 from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.rules import buttons
@@ -62,6 +62,8 @@ async def _goes_somewhere(trial: Trial, entry: Entry, seen: Observation) -> Outc
             return alive("narrowed the list")
         for key in ("Enter", "Tab"):  # Some fields act only once they are submitted, or left.
             pressed = await trial.commit(trial.now(), key=key)
+            if _loses_edit(widget, entry, pressed):
+                return accuse(widget, "dead-control", GOES_SOMEWHERE, "The edit ends, and the old value stays.")
             if more := trial.effects(replace(pressed, actor=widget)):
                 added = any(entry.value in row for row in pressed.after.rows.values())
                 if added or any(call.writes for call in pressed.calls):
@@ -72,6 +74,15 @@ async def _goes_somewhere(trial: Trial, entry: Entry, seen: Observation) -> Outc
     if not found:
         return None
     return buttons.judge_write(trial, seen) or alive(found)
+
+
+def _loses_edit(editor: Widget, entry: Entry, pressed: Observation) -> bool:
+    """Whether a row's own editor closed, and what was typed is nowhere."""
+    closed = editor.row and pressed.after.current(editor) is None and not (left_page(pressed) or pressed.new_layers)
+    kept = entry.value.lower() in f"{pressed.after.text} {pressed.after.storage}".lower()
+    return (
+        bool(closed) and entry.trace == "text" and not (kept or pressed.calls or pressed.events or complaint(pressed))
+    )
 
 
 async def _used_by_a_button(trial: Trial) -> Outcome | None:

@@ -7,7 +7,7 @@ from ciharness.gate import words
 from ciharness.gate.effects import data_rows, left_page, listed
 from ciharness.gate.faults import crash
 from ciharness.gate.forms import Forms, is_button, is_search
-from ciharness.gate.observation import Observation, Widget
+from ciharness.gate.observation import Observation, Screen, Widget
 from ciharness.gate.rules import buttons
 from ciharness.gate.rules.filling import Filling, carried, give
 from ciharness.gate.tab import Unreachable
@@ -23,7 +23,7 @@ def search_button(trial: Trial) -> Widget | None:
 
 
 async def narrow(trial: Trial) -> Outcome:
-    widget, noise = trial.widget, trial.stage.noise
+    widget = trial.widget
     start, button = trial.screen, search_button(trial)
     if start.rows and not data_rows(start) and not trial.careful:
         return unsure("the list is empty", retry=True)
@@ -36,11 +36,11 @@ async def narrow(trial: Trial) -> Outcome:
             return unsure("it offers nothing to choose")
         tried.add(entry.label)
         steps = [seen]
-        if listed(seen.after, noise) == listed(start, noise) and not crash(seen):
+        if _results(trial, seen.after) == _results(trial, start) and not crash(seen):
             steps += await _apply(trial, button)
         if any(map(crash, steps)):
             return unsure("it failed")
-        if listed(trial.screen, noise) != listed(start, noise) or any(map(_shows_elsewhere, steps)):
+        if _results(trial, trial.screen) != _results(trial, start) or any(map(_shows_elsewhere, steps)):
             await undo(trial, widget, button if len(steps) > 1 else None)
             return alive("changed the list")
         sent |= any(carried([entry], replace(step, events=[])) and step.calls for step in steps)
@@ -49,6 +49,16 @@ async def narrow(trial: Trial) -> Outcome:
     if widget.kind == "select" and len(tried) < 2:
         return alive("its value was sent") if sent else unsure("every row may match its only option")
     return _unfiltered(trial, button, rows=len(data_rows(start)), sent=sent, acted=acted)
+
+
+def _results(trial: Trial, screen: Screen) -> list[str]:
+    """A filter in a side bar may narrow the side bar, and any filter a list of links or of boxes to tick."""
+    widget, noise = trial.widget, trial.stage.noise
+    beside = [
+        line.text for line in screen.lines if widget.shell and line.zone == "shell" and line.slot not in noise.slots
+    ]
+    choices = [other.name for other in screen.widgets if other.kind in ("link", "checkbox", "radio") and other.name]
+    return [*listed(screen, noise), *beside, *choices]
 
 
 def _shows_elsewhere(seen: Observation) -> bool:

@@ -48,7 +48,8 @@ def says_not_found(seen: Observation) -> str:
     worded = [f"The page says “{text}”." for text in lines if words.NOT_FOUND.search(text)]
     # A router also warns of every bad link that a sound page merely holds.
     path = page_of(seen.after.url).rpartition("#")[2]
-    warned = [warning for warning in seen.warnings if re.search(rf'"{re.escape(path)}/?["?#]', unquote(warning))]
+    warnings = [] if seen.after.routed else seen.warnings
+    warned = [warning for warning in warnings if re.search(rf'"{re.escape(path)}/?["?#]', unquote(warning))]
     return next(iter([*(f"{call} answered 404." for call in missing), *worded, *warned]), "")
 
 
