@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import sys
 import tempfile
@@ -22,6 +21,7 @@ import ciharness.agents.watch
 from ciharness.agents.call import ask
 from ciharness.agents.choice import choose_agent
 from ciharness.errors import BadInput
+from ciharness.gate.browser import find_browser
 from ciharness.model.agent_call import Allowance, Usage
 from ciharness.model.policy import Policy
 from ciharness.model.record import Record
@@ -122,7 +122,7 @@ def test_a_developer_writes_runs_and_answers(bench):
 @in_isolation
 def test_a_developer_can_fill_caches_and_drive_a_browser_at_its_own_server(bench):
     (make_tree(bench[1]) / "index.html").write_text("<script>document.write(6 * 7)</script>", encoding="utf-8")
-    browser = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    browser = find_browser()
     assert browser, "Chromium must be on PATH."
     script = f"""
         mkdir -p ~/.npm && touch ~/.npm/cached
