@@ -81,6 +81,16 @@ def test_form_login_logout_and_a_route_that_fails_to_deny(shop):
     assert verdicts(verdict) == {"退出": "alive"}
 
 
+def test_a_control_that_only_another_account_sees_is_driven_as_that_account(shop):
+    shop.write("login.html", LOGIN_PAGE)
+    page = """<button onclick="say('Sent')">Send</button>
+        <script>sessionStorage.user === 'bob' && document.write('<button>Approve</button>')</script>"""
+    app = {"accounts": ACCOUNTS, "login": {"form": {"route": "/login.html"}}}
+    verdict = shop.gate(page, app=app, account="ann")
+    assert verdicts(verdict) == {"Send": "alive", "Approve": "dead"}
+    assert verdict.findings[0].steps[0] == "Log in as bob"
+
+
 def test_api_login_stores_its_token_and_a_wrong_password_blocks(shop):
     page = "<script>say(localStorage.jwt === 'ann' ? 'Welcome' : undefined + '')</script>"
     login = {"api": {"path": "/api/login", "token": "data.token", "storage_key": "jwt"}}

@@ -87,13 +87,13 @@ async def _gate_route(feature: Feature, route: str, number: int, *, drive: bool)
     if not fillings:
         feature.ledger.add_gap("route", "No seeded row fills the route's parameter.", route, blocking=True)
         return
-    (path, rows), *others = fillings
+    path, rows = fillings[0]
     visit = Visit(feature, route, url_of(site.url, path), account)
     wanted = looking.wanted_rows(site, shows, rows, account) if site.data and drive else []
     try:
         screen = await _look(visit, wanted, number, drive=drive)
         if screen and drive:
-            await _drive(visit, wanted, [path for path, _ in others])
+            await _drive(visit, wanted)
             await _check_denials(visit, screen)
     except (Stuck, Unreachable, BrowserError) as error:
         visit.gap("stuck", f"The page could not be judged: {str(error)[:300]}.", blocking=True)
@@ -103,16 +103,26 @@ async def _gate_route(feature: Feature, route: str, number: int, *, drive: bool)
         raise StackFailed("stack-not-ready", f"The app ended while the gate was using it.\n{log}")
 
 
-async def _drive(visit: Visit, wanted: list[Wanted], other_paths: list[str]) -> None:
-    """A record in another state may offer other controls, so its page is driven for those."""
+async def _drive(visit: Visit, wanted: list[Wanted]) -> None:
     feature, site = visit.feature, visit.session.site
     tables = [*(each.table for each in wanted), *(duty.writes for duty in feature.scope.controls if duty.writes)]
     stage = Stage(feature.session, feature.scope, site.columns(tables), await _noise(visit))
     await Explorer(visit, stage).run()
-    for path in other_paths:
-        other = visit.again(url=url_of(site.url, path))
+    for other in _other_views(visit):
         if not looking.unreached(site, other.url, await other.open()):
             await Explorer(other, stage).run()
+
+
+def _other_views(visit: Visit) -> list[Visit]:
+    """A record in another state, or another account, may be offered other controls."""
+    site, scope, route = visit.session.site, visit.feature.scope, visit.route
+    allowed = [name for name in site.app.accounts if name not in scope.denies.get(route, [])] if visit.account else []
+    views = [
+        visit.again(url=url_of(site.url, path), account=account)
+        for account in dict.fromkeys([visit.account, *allowed])
+        for path, _ in looking.fillings(site, route, scope.shows.get(route, []), account)
+    ]
+    return [view for view in views if (view.url, view.account) != (visit.url, visit.account)]
 
 
 async def _look(visit: Visit, wanted: list[Wanted], number: int, *, drive: bool) -> Screen | None:
