@@ -15,8 +15,9 @@ from ciharness.system.git import Repository
 
 MAX_OBSERVATIONS = 30
 OUTSIDE_ADDRESS = re.compile(r"https?://(?!localhost|127\.0\.0\.1|www\.w3\.org|[\w.-]*example\.)[\w.-]+")
-# The `>` of an arrow function does not end a tag.
-CONTROL_TAG = re.compile(r"<(?:el-)?(?:button|input|select|textarea)\b(?:=>|[^>]){0,2000}>", re.IGNORECASE)
+# A `>` in quotes or braces does not end a tag.
+EXPRESSION = r'"[^"]{0,2000}+"|\{(?:[^{}]|\{[^{}]{0,2000}+\}){0,2000}+\}'
+CONTROL_TAG = re.compile(rf'<(?:el-)?(?:button|input|select|textarea)\b(?:{EXPRESSION}|[^>"{{]){{0,2000}}+>', re.I)
 PAGE_ENDINGS = (".jsx", ".tsx", ".vue", ".html")
 
 
@@ -43,10 +44,12 @@ def _in_file(repository: Repository, commit: str, path: str, feature: Feature | 
     text = (repository.read(commit, path) or b"").decode("utf-8", errors="replace")
     for address in dict.fromkeys(OUTSIDE_ADDRESS.findall(text)):
         yield f"{path} names the outside address {address}."
-    for tag in CONTROL_TAG.finditer(text) if path.endswith(PAGE_ENDINGS) else []:
-        if "data-testid" not in tag[0]:
-            line = text.count("\n", 0, tag.start()) + 1
-            yield f"{path}:{line} has a control with no data-testid."
+    if path.endswith(PAGE_ENDINGS):
+        yield from (f"{path}:{line} has a control with no data-testid." for line in unmarked_controls(text))
+
+
+def unmarked_controls(page: str) -> list[int]:
+    return [page.count("\n", 0, tag.start()) + 1 for tag in CONTROL_TAG.finditer(page) if "data-testid" not in tag[0]]
 
 
 def _in_scope(repository: Repository, commit: str, scope: Scope) -> Iterator[str]:
