@@ -81,4 +81,5 @@ def test_every_halt_names_its_stage_cause_evidence_and_next_step(language):
     texts = [describe_halt(build.state, halt.model_copy(update={"kind": kind})) for kind in get_args(HaltKind)]
     assert len({text.cause for text in texts}) == len(texts)
     for text in texts:
-        assert text.title == "H1: REQ-01 / verify" and "The runner crashed." in text.evidence and len(text.choices) > 1
+        assert text.title == {"en": "H1: REQ-01 / verify", "zh": "H1：REQ-01 / 测试"}[language]
+        assert "The runner crashed." in text.evidence and len(text.choices) > 1
