@@ -17,6 +17,7 @@ from ciharness.gate.identity import has_testid
 from ciharness.gate.navigator import Navigator
 from ciharness.gate.observation import Observation, Screen, Widget
 from ciharness.gate.rules import Setting, role_of
+from ciharness.gate.session import RELOAD_RETRIES
 from ciharness.gate.tab import Stuck, Unreachable
 from ciharness.gate.trial import DeadConfirmation, Outcome, Stage, Trial, accuse, unsure
 from ciharness.gate.visit import Visit
@@ -87,6 +88,15 @@ class Explorer:
         raise StackFailed("stack-not-ready", f"The app ended while the gate was driving it.\n{log[-2000:]}")
 
     async def _attempt(self, task: Task, *, careful: bool = False) -> Attempt:
+        """A reload by the development server would pass for the control's effect, or undo it."""
+        for _ in range(1 + RELOAD_RETRIES):
+            attempt = await self._try(task, careful=careful)
+            if not self.visit.session.tab.traffic.take_reload():
+                return attempt
+            await self.navigator.reload()
+        return Attempt(unsure("the development server kept reloading the page"))
+
+    async def _try(self, task: Task, *, careful: bool) -> Attempt:
         try:
             widget = await self.navigator.reach(task)
         except Unreachable as error:

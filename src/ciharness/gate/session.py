@@ -29,6 +29,8 @@ class Identity:
 
 
 NOBODY = Identity([], [{}, {}])
+RELOAD_RETRIES = 3
+"""How often something is done again because the development server reloaded the page under it."""
 LOADS_A_TAB = 12
 """A tab keeps a record of its every request, so it is replaced before that adds up."""
 
@@ -119,6 +121,7 @@ class Session:
         seen = await self.tab.open(url)
         if any(each.kind == "script" and each.status == 504 for each in seen.exchanges):
             seen = await self.tab.open(url)  # Vite found a new dependency, and has replaced the ones it served.
+        self.tab.traffic.take_reload()
         await self.check_build(seen)
         return seen
 
@@ -145,11 +148,22 @@ class Session:
         if site.app.login and site.app.login.api and not site.app.login.form:
             await login.by_api(tab, site, account, site.app.login.api)
         else:
-            await self._visit(url_of(site.url, login.form_of(site).route))
-            await self.check_build(await login.by_form(tab, site, account))
+            await self._fill_login_form(account)
         if site.data:
             site.data.checkpoint()  # The login may live in a table.
         return Identity(cast(list[Any], await tab.context.cookies()), await tab.call("saveStorage"))
+
+    async def _fill_login_form(self, account: str, retries: int = RELOAD_RETRIES) -> None:
+        await self._visit(url_of(self.site.url, login.form_of(self.site).route))
+        try:
+            seen = await login.by_form(self.tab, self.site, account)
+        except (StackFailed, Unreachable):
+            if not (retries and self.tab.traffic.take_reload()):
+                raise
+            await self._become(NOBODY)
+            await self._fill_login_form(account, retries - 1)
+        else:
+            await self.check_build(seen)
 
     def _is_logged_out(self, seen: Observation, url: str) -> bool:
         asked = login.is_login_page(self.site, seen.after) and page_of(url) != page_of(login.form_of(self.site).route)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from playwright.async_api import BrowserContext, ConsoleMessage, Dialog, Page, Request, Response, Route
+from playwright.async_api import BrowserContext, ConsoleMessage, Dialog, Page, Request, Response, Route, WebSocket
 from playwright.async_api import Error as BrowserError
 
 from ciharness.gate.browser import LONG_LIVED, host_of
@@ -15,6 +15,7 @@ from ciharness.gate.observation import Exchange, PageError
 AWAITED = ("fetch", "xhr", "document", "script", "stylesheet")
 CAUGHT_IN_RENDER = re.compile(r"The above error occurred in|caught the following error during render")
 NO_ROUTE = re.compile(r"No routes? matche[sd]|No match found for location")
+HOT_RELOAD = re.compile(r'\{"type":"full-reload"')
 MOST_DIALOGS = 20
 MOST_ANSWERS = 20
 MOST_RECORDS = 2000
@@ -39,6 +40,7 @@ class Traffic:
         self.prompt_answer = ""
         self.overrun = asyncio.Event()
         """Set when the page opens dialog after dialog."""
+        self._reloaded = False
 
     async def listen(self, context: BrowserContext, page: Page) -> None:
         page.on("request", self._requested)
@@ -50,6 +52,7 @@ class Traffic:
         page.on("download", lambda download: self._note("download", download.url))
         page.on("filechooser", lambda _: self._note("file chooser"))
         page.on("popup", self._popped_up)
+        page.on("websocket", self._connected)
         context.on("dialog", self._asked)
         if self._read_only:
             await context.route("**/*", self._withhold_writes)
@@ -58,6 +61,11 @@ class Traffic:
         self.heard = Heard()
         self._open.clear()
         self._responses.clear()
+
+    def take_reload(self) -> bool:
+        """Whether Vite has reloaded the page since the last call, as it does when it meets a new package."""
+        reloaded, self._reloaded = self._reloaded, False
+        return reloaded
 
     def is_ours(self, url: str) -> bool:
         return url.startswith("http") and host_of(url) in self._hosts
@@ -119,6 +127,12 @@ class Traffic:
             exchange.failure = request.failure or ""
         if not self._open:
             self._idle.set()
+
+    def _connected(self, socket: WebSocket) -> None:
+        def received(frame: str | bytes) -> None:
+            self._reloaded |= isinstance(frame, str) and bool(HOT_RELOAD.match(frame))
+
+        socket.on("framereceived", received)
 
     def _threw(self, error: BrowserError) -> None:
         if len(self.heard.errors) < MOST_RECORDS:
