@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ciharness.gate.addresses import page_of
 from ciharness.gate.observation import Observation, Screen, Widget
-from ciharness.gate.words import NO_DATA, REFUSAL, SUCCESS
+from ciharness.gate.words import NO_DATA, REFRESH, REFUSAL, SUCCESS, says
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,14 @@ def effects(seen: Observation, noise: Noise, *, tooltips: bool = False) -> list[
         "the page's look changed": seen.restyled == "page" and not (noise.styles or menu or _is_typed(actor)),
     }
     requests = [f"sent {call}" for call in seen.calls if call.path not in noise.paths]
-    events = [kind for kind, _ in seen.events if kind not in noise.events and not (is_field and kind == "scroll")]
+    events = [kind for kind, _ in seen.events if kind not in noise.events and _counts(kind, actor)]
     return list(dict.fromkeys([*requests[:2], *events, *(sign for sign, holds in signs.items() if holds)]))
+
+
+def _counts(event: str, actor: Widget | None) -> bool:
+    if event == "spinner":  # All that a refresh of unchanged data has to show. Any other control owes a result.
+        return actor is not None and says(actor, REFRESH)
+    return not (event == "scroll" and actor and actor.is_field)
 
 
 def _is_typed(actor: Widget | None) -> bool:

@@ -158,6 +158,8 @@ class Explorer:
         translated = task.role.name != "tab" and any(map(changed_language, trial.seen))
         for seen in trial.seen:
             self.visit.feature.text += "".join(f"\n{line.text}" for line in seen.new_lines)
+            if task.role.name == "tab":
+                self.navigator.adopt_tab(task.widget, seen.after)
             if self.navigator.is_home(seen.after) and not translated:
                 self._discover(seen.after, seen.before, task, trial.borrowed)
             self._note_outside_calls(seen)

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from ciharness.gate.addresses import page_of
+from ciharness.gate.addresses import matches, page_of
 from ciharness.gate.agenda import Task
 from ciharness.gate.hands import Hands
 from ciharness.gate.observation import Screen, Widget
@@ -22,6 +22,8 @@ class Navigator:
         self.visit = visit
         self.stage = stage
         self.home = page_of(visit.session.tab.screen.url)
+        self.tab_pages: set[str] = set()
+        """The addresses that the route's own tabs have."""
         self.last: Task | None = None
         """The control that was used last."""
         self.is_fresh = True
@@ -32,7 +34,15 @@ class Navigator:
         return self.visit.session.tab.screen
 
     def is_home(self, screen: Screen) -> bool:
-        return page_of(screen.url) == self.home
+        return page_of(screen.url) in (self.home, *self.tab_pages)
+
+    def adopt_tab(self, tab: Widget, screen: Screen) -> None:
+        """A tab may have an address under the route's. What it shows is the route's, unless a feature lists it."""
+        scopes = [self.visit.feature.scope, *self.visit.session.site.app.features.values()]
+        routes = (route for scope in scopes for route in scope.routes)
+        is_under = page_of(screen.url).startswith(f"{self.home}/") and screen.instances(tab.key)
+        if is_under and not any(matches(route, screen.url) for route in routes):
+            self.tab_pages.add(page_of(screen.url))
 
     async def reload(self, *, to_confirm: bool = False) -> None:
         await (self.visit.open_to_confirm() if to_confirm else self.visit.open())

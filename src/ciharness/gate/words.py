@@ -32,6 +32,10 @@ SEARCH = words("搜索|查询|筛选|查找|检索|过滤|搜$", "search|filters
 FILTER_HINT = words("关键[字词]|^全部|^所有|不限", "^all|^any")
 LOGIN = words("^登录|^登陆|立即登录", "log ?in|sign ?in")
 LOGOUT = words("退出|注销|登出", "log ?out|sign ?out")
+REFRESH = words("刷新|重新加载", "refresh|reload")
+CLOSE_OTHERS = words(
+    "^关闭(?:其[它他]|[左右]侧|所有|全部)", "^close (?:others?|all|(?:tabs )?(?:to the )?(?:left|right))"
+)
 BULK = words("批量|所选|选中", "bulk|batch|selected")
 EDIT = words("编辑|修改", "edit|modify|rename")
 CHANGE_STATE = words(

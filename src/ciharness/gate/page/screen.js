@@ -132,6 +132,7 @@ function describe(element, kind, within) {
     limits: Object.fromEntries(
       ["min", "max", "step", "maxlength", "minlength", "pattern", "accept", "aria-valuemin", "aria-valuemax"]
         .map((name) => [name.replace("aria-value", ""), input.getAttribute(name)])
+        .concat([["minlength", kind === "text" && toldLength(element)]])
         .filter((pair) => pair[1]),
     ),
   };

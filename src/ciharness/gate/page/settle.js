@@ -17,6 +17,7 @@ new MutationObserver((records) => {
     const node = record.target;
     if (alwaysMoving.has(node)) continue;
     mutations += 1;
+    if ([...record.addedNodes].some((added) => added.matches?.(SPINNER))) note("spinner");
     moved.set(node, (moved.get(node) ?? 0) + 1);
     if (record.type !== "attributes" || restyled.size > 500) continue;
     if (!restyled.has(node)) restyled.set(node, new Map());

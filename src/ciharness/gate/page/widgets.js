@@ -34,6 +34,9 @@ const FORM_ITEM = ".el-form-item,.ant-form-item,.MuiFormControl-root,.form-item,
 const DEVTOOLS = ".tsqd-parent-container,.TanStackRouterDevtools,#tanstack_devtools,#__vue-devtools-container__,#nuxt-devtools-container,.vue-inspector-container,nextjs-portal,astro-dev-toolbar,#djDebug,#flDebug";
 const UNCLICKABLE = /^(LABEL|HTML|BODY|OPTION|CANVAS|FORM)$/;
 const ACTIVE = /(^|[\s_-])(active|selected|current|checked)($|\s)/;
+const SHORTEST =
+  /(?:at least|minimum(?: of)?) (\d{1,3}) char|(\d{1,3}) characters (?:at least|or more|minimum)|(?:至少|最少|不能?[少小]于)\D{0,3}(\d{1,3}) ?(?:个?字|位)|长度[在为]? ?(\d{1,3}) ?[到至~-]/i;
+const SPINNER = "[role=progressbar],.el-loading-mask,.ant-spin-spinning,[class*=spinner i]";
 const CANDIDATE = [
   SELECT,
   PICKER,
@@ -132,6 +135,11 @@ function placeholderOf(element) {
     tidy(shown?.textContent) ||
     (element.options?.[0]?.value === "" ? element.options[0].text : "")
   );
+}
+
+// The shortest text that a field takes, where its hint or its complaint says so.
+function toldLength(element) {
+  return element.closest(FORM_ITEM)?.textContent.match(SHORTEST)?.slice(1).find(Boolean);
 }
 
 function nameOf(element, isField) {

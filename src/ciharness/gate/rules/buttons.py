@@ -178,6 +178,8 @@ async def _without_effect(trial: Trial) -> Outcome:
         return await _never_enabled(trial)
     if widget.active:
         return unsure("it is the active one already, and no other could take its place")
+    if words.says(widget, words.CLOSE_OTHERS):
+        return unsure("there may be nothing else open for it to close")
     if not widget.menu and any(seen.restyled for seen in clicks):
         return unsure("only its own look changed")
     if widget.kind in ("pointer", "double-click") and not (widget.testid or widget.handled):

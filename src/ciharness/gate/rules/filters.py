@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from functools import partial
 
 from ciharness.gate import words
 from ciharness.gate.effects import data_rows, left_page, listed
@@ -15,6 +16,7 @@ from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
 from ciharness.gate.values import Entry
 
 FILTERS = "The list shows only the rows that match."
+MOST_WORDS_TRIED = 4
 
 
 def search_button(trial: Trial) -> Widget | None:
@@ -45,10 +47,26 @@ async def narrow(trial: Trial) -> Outcome:
             return alive("changed the list")
         sent |= any(carried([entry], replace(step, events=[])) and step.calls for step in steps)
         acted |= any(trial.effects(step) for step in steps)
+    if widget.kind == "text" and trial.careful and not data_rows(start) and await _finds_a_known_word(trial, button):
+        return alive("changed the list")
     await undo(trial, widget, button)
     if widget.kind == "select" and len(tried) < 2:
         return alive("its value was sent") if sent else unsure("every row may match its only option")
     return _unfiltered(trial, button, rows=len(data_rows(start)), sent=sent, acted=acted)
+
+
+async def _finds_a_known_word(trial: Trial, button: Widget | None) -> bool:
+    """A search that starts with no results has none for a made-up word either. The page's own words may match."""
+    start, hands = _results(trial, trial.screen), trial.hands
+    names = [w.name for w in trial.screen.widgets if w.name and not w.is_field and (w.kind == "link" or w.menu)]
+    for word in list(dict.fromkeys(name[:2] for name in names))[:MOST_WORDS_TRIED]:
+        widget = trial.now()
+        trial.own(await hands.during(widget, partial(hands.type, widget, word)))
+        if _results(trial, trial.screen) == start:
+            await _apply(trial, button)
+        if _results(trial, trial.screen) != start:
+            return True
+    return False
 
 
 def _results(trial: Trial, screen: Screen) -> list[str]:

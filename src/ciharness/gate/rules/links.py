@@ -11,6 +11,7 @@ from ciharness.gate.observation import Exchange, Observation, Screen, Widget
 from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
 
 EXISTS = "It leads to a page that exists."
+ONLY_HERE = "it leads to the page that it is on, and no other page has it"
 HOMES = re.compile(r"^/?#?/?(home|index|dashboard|main)?$")
 
 
@@ -18,13 +19,14 @@ async def follow(trial: Trial) -> Outcome:
     link = trial.widget
     if not trial.stage.session.tab.traffic.is_ours(link.href) and not link.href.startswith(("blob:", "data:")):
         return alive("leads outside the app, and was not followed")
-    if link.href == trial.screen.url or (page_of(link.href) == page_of(trial.screen.url) and link.active):
-        away = [w for w in trial.screen.reachable if _leads_elsewhere(trial, w)]
-        if away:
-            await trial.prepare(next((other for other in away if other.shell == link.shell), away[0]))
-        if not away or not trial.screen.instances(link.key):
-            return unsure("it leads to the page that it is on, and no other page has it")
+    is_here = link.href == trial.screen.url or (page_of(link.href) == page_of(trial.screen.url) and link.active)
+    if is_here and not await _go_elsewhere(trial):
+        return unsure(ONLY_HERE)
     seen = await trial.commit()
+    if not trial.effects(seen) and HOMES.search(page_of(link.href)) and link.href != seen.after.url:
+        if not await _go_elsewhere(trial):  # The home address may redirect to this very page.
+            return unsure(ONLY_HERE)
+        seen = await trial.commit()
     if outcome := await arrival(trial, seen):
         return outcome
     if found := trial.effects(seen):
@@ -32,6 +34,15 @@ async def follow(trial: Trial) -> Outcome:
     if page_of(link.href) == page_of(seen.after.url):
         return unsure("it leads to the page that it is on")
     return accuse(link, "dead-control", f"It opens {page_of(link.href)}.", "Nothing happens.")
+
+
+async def _go_elsewhere(trial: Trial) -> bool:
+    """Whether another page has the link too."""
+    link = trial.widget
+    away = [w for w in trial.screen.reachable if w.href != link.href and _leads_elsewhere(trial, w)]
+    if away:
+        await trial.prepare(next((other for other in away if other.shell == link.shell), away[0]))
+    return bool(away and trial.screen.instances(link.key))
 
 
 def _leads_elsewhere(trial: Trial, other: Widget) -> bool:

@@ -43,6 +43,8 @@ async def save(trial: Trial) -> Outcome:
 
 async def _fill(trial: Trial, filling: Filling) -> None:
     await filling.run()
+    if filling.attempt:
+        await _fill_other_tabs(trial, filling)
     if filling.attempt or not is_save(trial.widget):
         return
     for adder in Forms(trial.screen).adders(trial.now())[:2]:
@@ -51,6 +53,16 @@ async def _fill(trial: Trial, filling: Filling) -> None:
                 continue
             if (await trial.prepare(adder)).new_layers:
                 await _finish_inner_dialog(trial)
+            await filling.run()
+
+
+async def _fill_other_tabs(trial: Trial, filling: Filling) -> None:
+    """A form may have been refused for a required field that is on another of its tabs."""
+    forms = {field.form for field in filling.fields(trial.screen)} - {0}
+    tabs = [widget for widget in trial.screen.reachable if widget.kind == "tab" and widget.form in forms]
+    for tab in sorted(tabs, key=lambda tab: tab.active):  # The open one comes last, and so stays open.
+        with contextlib.suppress(Unreachable):
+            await trial.prepare(tab)
             await filling.run()
 
 
@@ -67,6 +79,7 @@ async def _finish_inner_dialog(trial: Trial) -> None:
 async def _submit(trial: Trial, filling: Filling) -> Outcome:
     """The fields share their form's fate: alone, each would seem to do nothing."""
     fields = [field for field in filling.fields(trial.screen) if not field.disabled and not field.readonly]
+    fields += [entry.widget for entry in filling.entries.values() if not trial.screen.current(entry.widget)]
     outcome = await _press_save(trial, filling)
     if outcome is None:
         return await arrival(trial, trial.seen[-1]) or alive(trial.effects(trial.seen[-1]))

@@ -1,0 +1,80 @@
+"""Sound controls that do nothing until the page is in the right state, beside broken ones that look the same."""
+
+import pytest
+
+from tests.support.verdicts import accused, assert_all_alive, verdicts
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_tab_with_an_address_of_its_own_is_explored(shop):
+    verdict = shop.gate(
+        """
+        <a role="tab" href="#/item">Summary</a> <a role="tab" href="#/item/notes">Notes</a><main></main>
+        <script>
+          onhashchange = () => ($('main').innerHTML = /notes/.test(location) ? '<button>Pin</button>' : 'A chair');
+          onhashchange();
+        </script>
+        """,
+        routes=["#/item"],
+    )
+    assert accused(verdict) == {("dead-control", "Pin")}
+
+
+def test_a_refused_form_gets_the_length_it_asks_for_and_its_other_tab_filled(shop):
+    verdict = shop.gate("""
+        <form onsubmit="event.preventDefault(); save(fields(this))">
+          <span role="tab" onclick="show(0)">Main</span> <span role="tab" onclick="show(1)">More</span>
+          <p class="field"><input name="title" aria-label="Title"><i class="error"></i></p>
+          <p class="field" hidden><input name="note" aria-label="Note"></p>
+          <button>Save</button>
+        </form>
+        <script>
+          const show = (n) => document.querySelectorAll('.field').forEach((field, at) => (field.hidden = at !== n));
+          function save(item) {
+            $('i').textContent = item.title.length < 12 ? 'Must be at least 12 characters' : '';
+            if ($('i').textContent || !item.note) return say('The form is invalid');
+            api('items', 'POST', item).then(() => say('Saved'));
+          }
+        </script>
+    """)
+    assert_all_alive(verdict, "Save", "Title", "Note")
+
+
+def test_a_spinner_is_enough_for_a_refresh_and_for_nothing_else(shop):
+    verdict = shop.gate("""
+        <div><button onclick="spin()">Refresh</button></div><div><button onclick="spin()">Export</button></div>
+        <script>
+          function spin() {
+            const wheel = Object.assign(document.createElement('i'), { role: 'progressbar' });
+            document.body.append(wheel);
+            setTimeout(() => wheel.remove(), 200);
+          }
+        </script>
+    """)
+    assert verdicts(verdict) == {"Refresh": "alive", "Export": "dead"}
+
+
+def test_closing_other_tabs_is_not_judged_where_none_may_be_open(shop):
+    assert verdicts(shop.gate("<button onclick='void 0'>关闭其它</button>")) == {"关闭其它": "inconclusive"}
+
+
+def test_a_search_that_starts_empty_is_given_words_of_the_page(shop):
+    verdict = shop.gate("""
+        <a href="#stock">Stock</a><h2 id="stock">Today</h2>
+        <div><input placeholder="Search pages"
+          oninput="say('Stock'.includes(this.value || '?') ? 'Stock page' : '')"></div>
+        <div><input placeholder="Search help"></div>
+    """)
+    assert accused(verdict) == {("dead-control", "Search help")}
+
+
+def test_a_home_link_that_redirects_to_this_page_is_tried_from_another(shop):
+    verdict = shop.gate(
+        """
+        <nav><a href="#/" onclick="location = '#/desk'; return false">Logo</a> <a href="#/stock">Stock</a></nav>
+        <script>(onhashchange = () => say(location.hash))()</script>
+        """,
+        routes=["#/desk"],
+    )
+    assert_all_alive(verdict, "Logo")
