@@ -16,9 +16,10 @@ from ciharness.gate.identity import identify
 from ciharness.gate.observation import Exchange, Line, Observation, PageError, Screen, Widget
 from ciharness.gate.persistence import Change, fate, sent_as, sent_pairs
 from ciharness.gate.run import gate_app, gate_url
-from ciharness.gate.sources import Sources, marks_of, owns
+from ciharness.gate.sources import Sources, marks_of
 from ciharness.gate.values import Entry, Wish, entry_for
 from ciharness.model.app_file import AppFile
+from ciharness.model.paths import among
 from ciharness.stack.schema import Column
 
 
@@ -160,8 +161,8 @@ def test_routes():
 
 @pytest.mark.parametrize("pattern", ["src/orders", "./src/orders/", "src/orders/**/*.vue", "src/orders/List.vue"])
 def test_sources_are_files_folders_or_globs(pattern):
-    assert owns([pattern], "src/orders/List.vue")
-    assert not owns([pattern], "src/orders2/List.vue")
+    assert among("src/orders/List.vue", [pattern])
+    assert not among("src/orders2/List.vue", [pattern])
 
 
 def test_bad_input_is_named(tmp_path, monkeypatch):

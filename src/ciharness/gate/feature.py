@@ -21,11 +21,12 @@ from ciharness.gate.locate import Place
 from ciharness.gate.observation import Observation, Screen
 from ciharness.gate.sentinels import Reader, Wanted
 from ciharness.gate.session import Session
-from ciharness.gate.sources import Sources, owns
+from ciharness.gate.sources import Sources
 from ciharness.gate.tab import Stuck, Unreachable
 from ciharness.gate.trial import Stage
 from ciharness.gate.visit import TRACE, Feature, Visit
 from ciharness.model.app_file import Scope
+from ciharness.model.paths import among
 from ciharness.model.verdict import EnvError, Verdict
 
 ANONYMOUS_ROUTE = re.compile(r"/(login|signin|sign-in|register|signup|sign-up)$")
@@ -175,7 +176,7 @@ def _note_gaps(visit: Visit, load: Observation, wanted: list[Wanted], *, drive: 
         drive
         and scope.sources
         and visit.locator.authors
-        and not any(owns(scope.sources, file) for file in visit.locator.authors)
+        and not any(among(file, scope.sources) for file in visit.locator.authors)
     ):
         visit.gap("empty", "Nothing on the route comes from the feature's source files.", blocking=True)
     elif screen.modal and screen.widgets and not screen.reachable:

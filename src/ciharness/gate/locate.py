@@ -13,8 +13,9 @@ from ciharness.gate.identity import attribute
 from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.session import Session
 from ciharness.gate.source_maps import jsx_line, original_line
-from ciharness.gate.sources import Sources, marks_of, owns
+from ciharness.gate.sources import Sources, marks_of
 from ciharness.gate.tab import Stuck, Unreachable
+from ciharness.model.paths import among
 
 FRAME = re.compile(r"(https?://[^\s()]+):(\d+):(\d+)")
 LIBRARY = re.compile(r"node_modules|/@vite|/@react-refresh|/\.vite/|\.min\.js")
@@ -51,7 +52,7 @@ class Locator:
         chains += [self.sources.files(widget.files) for widget in load.after.widgets]
         self.authors = list(dict.fromkeys([*ranked, *(file for chain in chains for file in chain)]))
         files = list(dict.fromkeys([*self.authors, *scripts]))
-        self.page_files = sorted(files, key=lambda file: not owns(self.owned, file))
+        self.page_files = sorted(files, key=lambda file: not among(file, self.owned))
 
     def control_file(self, widget: Widget) -> Place:
         """Where its test id or text is written. That tells a shared button from the page that gave it its work."""
@@ -62,7 +63,7 @@ class Locator:
             return Place(*found)
         if not chain and (found := self.sources.search_sole(marks)):  # A bundle hides which files make the page.
             return Place(*found)
-        own = [file for file in chain if owns(self.owned, file)]
+        own = [file for file in chain if among(file, self.owned)]
         return Place(next(iter([*own, *chain, *self.page_files]), None))
 
     async def place(self, fault: Fault) -> Place:
@@ -87,7 +88,7 @@ class Locator:
         frames = [
             (url, int(line), int(column)) for url, line, column in FRAME.findall(stack) if not LIBRARY.search(url)
         ]
-        frames.sort(key=lambda frame: bool(self.owned) and not owns(self.owned, self.sources.file(frame[0]) or ""))
+        frames.sort(key=lambda frame: bool(self.owned) and not among(self.sources.file(frame[0]) or "", self.owned))
         for url, line, column in frames:
             if (file := self.sources.file(url)) and self.session.tab.traffic.is_ours(url):
                 return Place(file, original_line(await self._module(url), line, column))
@@ -102,7 +103,7 @@ class Locator:
             if found := self.sources.search(marks, self.page_files):
                 return Place(*found, selector)
             return Place(next(iter(self.page_files), None), None, selector)
-        file, (name, line, column, how) = next((each for each in places if owns(self.owned, each[0])), places[0])
+        file, (name, line, column, how) = next((each for each in places if among(each[0], self.owned)), places[0])
         if how == "frame":
             return Place(file, original_line(await self._module(name), line, column), selector)
         if how == "jsx":

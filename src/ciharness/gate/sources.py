@@ -1,6 +1,5 @@
 """The front end's source files: which one wrote an element, on which line, and which feature owns it."""
 
-import fnmatch
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -10,19 +9,12 @@ from urllib.parse import unquote, urlsplit
 
 from ciharness.gate.identity import VARYING
 from ciharness.gate.observation import Widget
+from ciharness.model.paths import among
 from ciharness.stack.app_tree import source_files
 
 SUFFIXES = (".vue", ".jsx", ".tsx", ".svelte", ".js", ".ts", ".mjs", ".html", ".htm", ".jinja", ".j2", ".ejs")
 NOT_THE_APP = re.compile(r"(^|/)(e2e|tests?|__tests__|dist|build|coverage|vendor)/|\.(spec|test|min|config|d)\.")
 LARGEST = 500_000
-
-
-def owns(patterns: Iterable[str], file: str) -> bool:
-    return any(
-        fnmatch.fnmatchcase(file, variant) or file.startswith(f"{variant.rstrip('/')}/")
-        for pattern in patterns
-        for variant in {pattern.removeprefix("./"), pattern.removeprefix("./").replace("**/", "")}
-    )
 
 
 def marks_of(widget: Widget) -> list[str]:
@@ -87,4 +79,4 @@ class Sources:
         return places[0] if len(places) == 1 else None
 
     def owned(self, patterns: Sequence[str]) -> list[str]:
-        return [file for file in self._texts if owns(patterns, file)]
+        return [file for file in self._texts if among(file, patterns)]

@@ -12,9 +12,10 @@ from ciharness.gate.ledger import Ledger, finding_id
 from ciharness.gate.locate import Locator
 from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.session import Session
-from ciharness.gate.sources import Sources, marks_of, owns
+from ciharness.gate.sources import Sources, marks_of
 from ciharness.gate.trial import ControlVerdict
 from ciharness.model.app_file import Scope
+from ciharness.model.paths import among
 from ciharness.model.verdict import Control
 
 TRACE = "trace.zip"
@@ -72,8 +73,8 @@ class Visit:
             return False
         theirs = [pattern for other in self.session.site.app.features.values() for pattern in other.sources]
         if chain := feature.sources.files(widget.files):
-            is_stray = self._leads_off_the_plan(widget) and not any(owns(theirs, file) for file in chain)
-            return not (is_stray or any(owns(scope.sources, file) for file in chain))
+            is_stray = self._leads_off_the_plan(widget) and not any(among(file, theirs) for file in chain)
+            return not (is_stray or any(among(file, scope.sources) for file in chain))
         marks = marks_of(widget)[:1]
         if not widget.testid or feature.sources.search(marks, feature.sources.owned(scope.sources)):
             return False
