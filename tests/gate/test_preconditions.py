@@ -78,3 +78,30 @@ def test_a_home_link_that_redirects_to_this_page_is_tried_from_another(shop):
         routes=["#/desk"],
     )
     assert_all_alive(verdict, "Logo")
+
+
+def test_a_control_that_a_setting_adds_behind_its_dialog_is_brought_back_by_that_setting(shop):
+    verdict = shop.gate("""
+        <button onclick="$('dialog').showModal()">Settings</button><button id="extra" hidden>Dock</button>
+        <dialog>
+          <button onclick="$('#extra').hidden = false">Wide layout</button>
+          <button onclick="$('dialog').close()">Close</button>
+        </dialog>
+    """)
+    assert accused(verdict) == {("dead-control", "Dock")}
+
+
+def test_a_language_that_renames_few_controls_is_undone_too(shop):
+    verdict = shop.gate("""
+        <button onclick="localStorage.language = 'zh'; $('button + *').textContent = '问候'">中文</button>
+        <button onclick="say('Hello')">Greet</button>
+    """)
+    assert verdicts(verdict) == {"中文": "alive", "Greet": "alive"}
+
+
+def test_the_line_of_an_attached_file_owes_no_effect(shop):
+    verdict = shop.gate("""
+        <button onclick="say('Hello')">Greet</button>
+        <div class="el-upload-list__item" style="cursor: pointer" onclick="void 0">plan.txt</div>
+    """)
+    assert verdicts(verdict) == {"Greet": "alive"}

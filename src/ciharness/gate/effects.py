@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ciharness.gate.addresses import page_of
 from ciharness.gate.observation import Observation, Screen, Widget
-from ciharness.gate.words import NO_DATA, REFRESH, REFUSAL, SUCCESS, says
+from ciharness.gate.words import LANGUAGE, NO_DATA, REFRESH, REFUSAL, SUCCESS, says
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,9 @@ def changed_language(seen: Observation) -> bool:
     """Whether the same controls now have other names, by which none of them would be found again."""
     old = {(w.slot, w.classes): w.name for w in seen.before.widgets if not w.row and not w.pager and not w.is_field}
     renamed = [w for w in seen.after.widgets if old.get((w.slot, w.classes), w.name) != w.name]
-    return len(renamed) > 2 and seen.after.storage != seen.before.storage and seen.after.url == seen.before.url
+    is_named_so = seen.actor is not None and says(seen.actor, LANGUAGE)  # A page may be translated only in part.
+    enough = len(renamed) > (0 if is_named_so else 2)
+    return enough and seen.after.storage != seen.before.storage and seen.after.url == seen.before.url
 
 
 def data_rows(screen: Screen) -> list[str]:

@@ -37,6 +37,8 @@ class Explorer:
         self.navigator = Navigator(visit, stage)
         self.agenda = Agenda()
         self.agenda.known |= visit.settled - self._listed_keys()
+        self.causes: dict[str, Task] = {}
+        """By key, what brought a control to the page behind a dialog. Closing the dialog only uncovers it."""
         self.stored = "\n".join(visit.session.site.texts)
 
     def _listed_keys(self) -> set[str]:
@@ -217,12 +219,15 @@ class Explorer:
     ) -> None:
         setting = Setting(Forms(screen), self.visit.feature.scope, bool(screen.rows))
         old = before.distinct if before else {}
+        if before and parent and before.modal and screen.modal:
+            behind = {w.key for w in screen.widgets if not w.layer} - {w.key for w in before.widgets}
+            self.causes |= dict.fromkeys(behind - self.agenda.known, parent)
         for widget in screen.distinct.values():
             was = old.get(widget.key)
             is_new = was is None or (was.disabled and not widget.disabled)
             refilled = before is not None and self._loads_form(parent, widget, before, setting)
             if is_new or refilled or (widget.key not in self.agenda.known and widget.key not in borrowed):
-                self._consider(widget, setting, parent, refilled)
+                self._consider(widget, setting, self.causes.pop(widget.key, parent), refilled)
 
     def _loads_form(self, opener: Task | None, button: Widget, before: Screen, setting: Setting) -> bool:
         """Whether a row's “Edit” put its values into a form that was on the page all along."""

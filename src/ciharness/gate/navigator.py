@@ -75,6 +75,8 @@ class Navigator:
             raise Unreachable("it stayed disabled" if task.widget.disabled else "it did not come back to the page")
         for step, following in zip(chain[start:], chain[start + 1 :], strict=False):
             await self._replay(step, following)
+            if self.screen.modal and not following.widget.layer:
+                await hands.dismiss()
         if self.screen.modal:
             await self._leave_field(task)
         if widget := usable(self.screen, task):

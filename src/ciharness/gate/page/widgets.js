@@ -32,6 +32,8 @@ const ROW = "tr,[role=row]";
 const FORM_ITEM = ".el-form-item,.ant-form-item,.MuiFormControl-root,.form-item,.form-group,.form-row,.field";
 // Panels that a development build adds for its developers. They are no part of the app, and lie over its controls.
 const DEVTOOLS = ".tsqd-parent-container,.TanStackRouterDevtools,#tanstack_devtools,#__vue-devtools-container__,#nuxt-devtools-container,.vue-inspector-container,nextjs-portal,astro-dev-toolbar,#djDebug,#flDebug";
+// Parts to which a library gives a pointer and a listener, whether or not the app has a use for the click.
+const FURNITURE = ".el-input,.ant-input-affix-wrapper,.el-scrollbar__bar,.el-upload-list__item,.ant-upload-list-item";
 const UNCLICKABLE = /^(LABEL|HTML|BODY|OPTION|CANVAS|FORM)$/;
 const ACTIVE = /(^|[\s_-])(active|selected|current|checked)($|\s)/;
 const SHORTEST =
@@ -107,7 +109,7 @@ function kindOf(element, pointer) {
     (tidy(inner.textContent) === tidy(element.textContent) || isToggleInput(inner) || element.localName === "th")
   )
     return null;
-  if (element.closest(".el-input,.ant-input-affix-wrapper,.el-scrollbar__bar")) return null;
+  if (element.closest(FURNITURE)) return null;
   return element.localName === "th" ? "sort" : "pointer";
 }
 
