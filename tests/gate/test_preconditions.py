@@ -105,3 +105,26 @@ def test_the_line_of_an_attached_file_owes_no_effect(shop):
         <div class="el-upload-list__item" style="cursor: pointer" onclick="void 0">plan.txt</div>
     """)
     assert verdicts(verdict) == {"Greet": "alive"}
+
+
+def test_a_dead_button_is_accused_though_the_gates_own_search_disables_it(shop):
+    verdict = shop.gate("""
+        <div>
+          <input placeholder="Search" oninput="$('tbody').hidden = $('button').disabled = Boolean(this.value)">
+          <button>Export</button>
+        </div>
+        <table><tr><td>Ann<tr><td>Bo</table>
+    """)
+    assert accused(verdict) == {("dead-control", "Export")}
+
+
+def test_a_link_that_only_a_catch_all_route_answers_is_broken(shop):
+    verdict = shop.gate("""
+        <p><a href="#/">All</a> <a href="#/open">Open</a> <a href="#/payd">Paid</a></p><p>No orders</p>
+        <script>
+          const current = () => ({ '': 'All', '#/': 'All', '#/open': 'Open', '#/paid': 'Paid' })[location.hash];
+          onhashchange = () => [...document.links].forEach((a) => a.classList.toggle('active', a.text === current()));
+          onhashchange();
+        </script>
+    """)
+    assert accused(verdict) == {("broken-link", "Paid")}

@@ -174,7 +174,9 @@ async def select_row(trial: Trial) -> bool:
 async def _without_effect(trial: Trial) -> Outcome:
     widget = trial.screen.current(trial.widget) or trial.widget
     clicks = [seen for seen in trial.seen if seen.actor and seen.actor.key == widget.key]
-    if widget.disabled:
+    # What the gate filled in to help it may have disabled it, after it had its chance.
+    had_its_chance = any(seen.actor and not seen.actor.disabled and seen.before is not seen.after for seen in clicks)
+    if widget.disabled and not had_its_chance:
         return await _never_enabled(trial)
     if widget.active:
         return unsure("it is the active one already, and no other could take its place")

@@ -7,6 +7,7 @@ from ciharness.gate import words
 from ciharness.gate.addresses import matches, page_of, url_of
 from ciharness.gate.effects import left_page
 from ciharness.gate.faults import UNBOUND
+from ciharness.gate.forms import distance
 from ciharness.gate.observation import Exchange, Observation, Screen, Widget
 from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
 
@@ -76,7 +77,7 @@ async def arrival(trial: Trial, seen: Observation) -> Outcome | None:
     sign = says_not_found(seen) or ("Its address holds no value." if UNBOUND.search(page_of(target)) else "")
     declared = [route for scope in trial.stage.session.site.app.features.values() for route in scope.routes]
     if not sign and left_page(seen) and not any(matches(route, target) for route in declared):
-        sign = await _lands_like_nowhere(trial, seen, target)
+        sign = _falls_through(actor, seen) or await _lands_like_nowhere(trial, seen, target)
     return accuse(actor, "broken-link", EXISTS, f"It leads to {page_of(target)}. {sign}") if sign else None
 
 
@@ -88,6 +89,18 @@ async def _fetch_downloads(trial: Trial, seen: Observation) -> None:
         answer = await tab.call("download", 0, url)
         if answer["status"] >= 400:
             trial.seen[-1].exchanges.append(Exchange("GET", url, "fetch", "", answer["status"], answer["text"][:300]))
+
+
+def _falls_through(link: Widget, seen: Observation) -> str:
+    """A catch-all route shows the same page at any address. Only a menu that marks the current link gives it away."""
+
+    def marked(screen: Screen) -> bool:
+        return any(w.kind == "link" and w.active and distance(link, w) == 0 for w in screen.widgets)
+
+    stays = link.kind == "link" and any(widget.ref == link.ref for widget in seen.after.widgets)
+    same = seen.after.text == seen.before.text and seen.after.title == seen.before.title and not seen.calls
+    lost = stays and same and marked(seen.before) and not marked(seen.after) and not HOMES.search(page_of(link.href))
+    return "The content stays the same, and its menu marks no link as the current one." if lost else ""
 
 
 async def _lands_like_nowhere(trial: Trial, seen: Observation, target: str) -> str:
