@@ -163,3 +163,12 @@ def test_the_question_of_a_bulk_action_is_brought_back_for_its_cancel(shop):
         </dialog>
     """)
     assert_all_alive(verdict, "Archive selected", "Cancel")
+
+
+def test_a_rows_dead_button_hides_neither_behind_the_rows_mark_nor_behind_its_namesake(shop):
+    verdict = shop.gate("""
+        <style>.current-row { background: silver }</style>
+        <button onclick="say(Math.random())">Print</button>
+        <table><tr onclick="this.className = 'current-row'"><td>Ann<td><button>Print</button></table>
+    """)
+    assert [control.verdict for control in verdict.controls if control.name == "Print"] == ["alive", "dead"]

@@ -143,6 +143,15 @@ def identify(widgets: list[Widget], stored: Container[str] = ()) -> None:
         widget.key = f"{key} {number}"
         if number and not widget.row:
             widget.selector += f" >> nth={number}"
+    _part_from_toolbar(widgets)
+
+
+def _part_from_toolbar(widgets: list[Widget]) -> None:
+    """A row's “Delete” and the one above the table are two controls, and each needs a verdict of its own."""
+    outside = {widget.selector for widget in widgets if not widget.row and not widget.layer}
+    for widget in widgets:
+        if widget.row and widget.cell >= 0 and not widget.testid and widget.selector in outside:
+            widget.selector = f"td:nth-child({widget.cell + 1}) {widget.selector}"
 
 
 def has_testid(widget: Widget, testid: str) -> bool:

@@ -1,5 +1,6 @@
 // Waiting until an action has had all its effects, and no longer.
 const DECORATION = /hover|focus|ripple|wave|press|enter|leave|appear|motion|loading/i;
+const ROW_MARK = /current|highlight/i;
 const QUIET_FRAMES = 2;
 const MOST_FRAMES = 60;
 const MOST_SKIPS = 80;
@@ -136,7 +137,9 @@ function looksDifferent(node, name, old) {
     ...before.filter((word) => !after.includes(word)),
     ...after.filter((word) => !before.includes(word)),
   ];
-  return changed.length > 0 && isStyled(changed);
+  // A table marks the row that any click lands in, whether or not the button under the mouse works.
+  const marksRow = node.matches(ROW) && target?.matches(BUTTON) && changed.every((word) => ROW_MARK.test(word));
+  return changed.length > 0 && !marksRow && isStyled(changed);
 }
 
 // Whether the action changed how the control itself looks, or how something else does.
