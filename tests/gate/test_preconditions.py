@@ -62,9 +62,10 @@ def test_closing_other_tabs_is_not_judged_where_none_may_be_open(shop):
 def test_a_search_that_starts_empty_is_given_words_of_the_page(shop):
     verdict = shop.gate("""
         <a href="#stock">Stock</a><h2 id="stock">Today</h2>
-        <div><input placeholder="Search pages"
-          oninput="say('Stock'.includes(this.value || '?') ? 'Stock page' : '')"></div>
-        <div><input placeholder="Search help"></div>
+        <table><tr><td>Ann<tr><td>Bo</table>
+        <dialog open><input placeholder="Search pages"
+          oninput="say('Stock'.includes(this.value || '?') ? 'Stock page' : '')"></dialog>
+        <dialog open style="top: 400px"><input placeholder="Search help"></dialog>
     """)
     assert accused(verdict) == {("dead-control", "Search help")}
 

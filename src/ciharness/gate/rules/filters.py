@@ -47,7 +47,8 @@ async def narrow(trial: Trial) -> Outcome:
             return alive("changed the list")
         sent |= any(carried([entry], replace(step, events=[])) and step.calls for step in steps)
         acted |= any(trial.effects(step) for step in steps)
-    if widget.kind == "text" and trial.careful and not data_rows(start) and await _finds_a_known_word(trial, button):
+    starts_empty = not data_rows(start) or not any(line.row and line.layer == widget.layer for line in start.lines)
+    if widget.kind == "text" and trial.careful and starts_empty and await _finds_a_known_word(trial, button):
         return alive("changed the list")
     await undo(trial, widget, button)
     if widget.kind == "select" and len(tried) < 2:
