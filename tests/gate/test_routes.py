@@ -31,6 +31,14 @@ def test_a_value_in_another_row_is_a_mismatch(shop):
     assert accused(verdict) == {("sentinel-mismatch", "items.price")}
 
 
+@pytest.mark.parametrize(("source", "status"), [("api('status/200')", "green"), ("Promise.resolve()", "blocked")])
+def test_rows_that_no_demand_covers_are_a_gap_which_blocks_if_they_are_made_up(shop, source, status):
+    page = f"""<table><thead><tr><th>状态<th>数量<tbody></tbody></table>
+        <script>{source}.then(() => draw([['未付', 3], ['已付', 4]], (row) => row))</script>"""
+    verdict = shop.gate(page, app={"frontend": {"run": "vite"}})
+    assert (verdict.status, len(verdict.coverage.gaps)) == (status, 1)
+
+
 def test_a_parameter_is_filled_from_a_seeded_row(shop):
     page = "<script>api('items?id=' + location.hash.split('/')[2]).then(([row]) => say(row.note))</script>"
     verdict = shop.gate(page, routes=["#/items/:id"], shows={"#/items/:id": ["items.note", "items.title"]})

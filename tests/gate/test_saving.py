@@ -47,6 +47,11 @@ def test_a_save_that_loses_a_value_is_blamed(shop, body, side, told):
     assert told in finding.actual
 
 
+def test_a_save_that_the_server_fails_on_is_the_back_ends_fault(shop):
+    (finding,) = shop.gate(FORM % "await api('status/500', 'POST', item)", controls=SAVES).findings
+    assert (finding.kind, finding.selector, finding.side) == ("request-failed", "[data-testid=save]", "backend")
+
+
 def test_a_refused_save_is_no_fault_but_leaves_its_duty_open(shop):
     verdict = shop.gate(FORM % "await api('status/422', 'POST', item)", controls=SAVES)
     assert (verdict.status, verdict.findings, verdicts(verdict)["保存"]) == ("blocked", [], "inconclusive")

@@ -189,6 +189,16 @@ def _note_gaps(visit: Visit, load: Observation, wanted: list[Wanted], *, drive: 
         visit.gap("frames", "The gate does not look inside frames.")
     for host in {call.url.split("/")[2] for call in load.calls if not visit.session.tab.traffic.is_ours(call.url)}:
         visit.gap(f"outside {host}", f"The page calls {host}, which the gate does not let it reach.")
+    if drive and site.data:
+        _note_unchecked_values(visit, load, wanted)
+
+
+def _note_unchecked_values(visit: Visit, load: Observation, wanted: list[Wanted]) -> None:
+    site, screen = visit.session.site, load.after
+    if not wanted and looking.has_made_up_rows(site, load):
+        visit.gap("made-up rows", "The page asks the server for no data, yet shows a table.", blocking=True)
+    elif not wanted and screen.rows:
+        visit.gap("shows", "The route lists nothing under `shows`, so its rows were not compared with the database.")
     for each in wanted:
         if not each.rows:
             visit.gap(f"shows {each.table}", f"{each.table} has no row that the route would show.", blocking=True)

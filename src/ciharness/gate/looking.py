@@ -14,6 +14,7 @@ from ciharness.gate.site import Site
 from ciharness.stack.schema import Row
 
 STATUS = re.compile(r"(status|stage)$|^state$", re.IGNORECASE)
+SESSION = re.compile(r"/(auth|login|session|me|health)\b")
 MOST_STATES = 8
 
 
@@ -39,6 +40,15 @@ def is_empty(screen: Screen) -> bool:
     """Nothing is there but navigation, or a spinner."""
     content = [text for text in screen.content if not (words.RUNNING.search(text) and len(text) < 20)]
     return not (content or screen.pictures or screen.frames or any(not widget.shell for widget in screen.widgets))
+
+
+def has_made_up_rows(site: Site, load: Observation) -> bool:
+    """A front end shows a table although it asked the server for no data, and nothing in it was seeded."""
+    screen = load.after
+    asked = any(call.kind != "document" and not SESSION.search(call.url) for call in load.calls)
+    rows = {line.row for line in screen.lines if line.row and line.header}
+    seeded = any(len(text) > 4 and text in screen.text for text in site.texts)
+    return bool(site.app.frontend) and len(rows) > 1 and not asked and not seeded
 
 
 def fillings(site: Site, route: str, shows: list[str], account: str | None) -> list[tuple[str, dict[str, Row]]]:
