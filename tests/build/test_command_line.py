@@ -56,6 +56,19 @@ def test_a_whole_build_with_chinese_names_in_a_real_browser_leaves_uncommitted_c
     ] == before
 
 
+def test_a_branch_in_the_way_of_ours_is_named(repository):
+    repository.git("branch", "ciharness")
+    assert "Rename or delete that branch" in repository.build("Notes", status=2)
+    assert repository.agent_calls() == []
+
+
+def test_a_patch_that_holds_a_key_is_thrown_away(repository):
+    key = "sk-dummy-0123456789abcdef"
+    command = f"echo $ANTHROPIC_API_KEY > .env.production; {repository.agent()}"
+    output = repository.run("build", "Notes", "--agent-command", command, env={"ANTHROPIC_API_KEY": key}, status=3)
+    assert "held a key" in output and key not in output + repository.git("log", "--all", "--patch")
+
+
 def test_a_chinese_requirement_folder_and_branch_work_under_an_ascii_locale(tmp_path):
     repository = UserRepository.create(tmp_path / "a b" / "记事 本", branch="主干")
     (tmp_path / "requirement").write_bytes(f"\ufeff{REQUIREMENT}\r\n".encode())

@@ -174,3 +174,33 @@ def test_a_refused_tag_costs_no_work(at):
     )
     assert not pipeline.run().publish.error
     assert pipeline.state().features["FE-01"].done and "refs/tags/req-done/1/FE-01" not in github.git.refs()
+
+
+def refuse_pushes(github, test):
+    """As push protection and rulesets do. `test` prints what is wrong with the commit $3."""
+    hook = (
+        f'#!/bin/sh\nfound=$({test}) || exit 0\necho "error: GH013: Repository rule violations: $found" >&2\nexit 1\n'
+    )
+    (github.git.path / "hooks/update").write_text(hook, encoding="utf-8")
+
+
+def test_work_that_the_repository_refuses_goes_back_to_its_agent(at):
+    github, pipeline = at("started")
+    refuse_pushes(github, "git grep -l sk_live_ $3")
+    pipeline.script.on("architect", "architect", files={"pay.txt": "sk_live_1"})
+    pipeline.run()
+    assert not pipeline.run().publish.error
+    state = pipeline.state()
+    assert (state.claim, state.chores["architect"].pending, state.spent.runs) == (None, None, 2)
+    assert "GH013" in state.chores["architect"].feedback and len(pipeline.queued) == 1
+
+
+def test_a_build_whose_wave_can_never_be_pushed_can_still_be_closed(at):
+    github, pipeline = at("started")
+    refuse_pushes(github, "git ls-tree $3 | grep pay.txt")
+    pipeline.script.on("architect", "architect", files={"pay.txt": "a"})
+    pipeline.settle(allow_failure=True)
+    assert "GH013" in posts(github.pulls[2], "trouble")[0]
+    github.person("alice").close(2)
+    pipeline.settle(allow_failure=True)
+    assert pipeline.state().closed

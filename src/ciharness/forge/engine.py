@@ -1,5 +1,6 @@
 """The steps that write: start a build, claim a wave, publish it. GitHub and the local loop call the same three."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,7 +14,7 @@ from ciharness.flow.start import Ground, first_state
 from ciharness.forge import documents
 from ciharness.forge.admission import admit
 from ciharness.forge.draft import Draft
-from ciharness.forge.store import Store, Stored
+from ciharness.forge.store import Store, Stored, patch_path
 from ciharness.model import events
 from ciharness.model.job import WRITING_ROLES, Job
 from ciharness.model.policy import Policy
@@ -24,6 +25,8 @@ from ciharness.stages.results import failed, read_result
 from ciharness.stages.trees import snapshot
 
 PUSH_ATTEMPTS = 3
+REFUSED_CONTENT = re.compile(r"\bGH0(01|09|13)\b")
+"""GitHub's codes for a file that is too large, a secret, and any rule of the repository."""
 
 
 def start(store: Store, build: str, requirement: str, policy: Policy, base: str, after: str | None = None) -> Stored:
@@ -81,20 +84,21 @@ def publish(
 
     `results` holds one folder a job, named by its id. Without it, or if the open claim is not `wave`, the claim stays.
     """
-    attempt = 1
+    attempt, refusal = 1, ""
     while True:
         store.fetch()
         stored = store.load(build)
         if stored is None:
             raise BadInput(f"There is no build {build}.")
         ours = results if stored.state.claim and wave in (None, stored.state.wave) else None
-        following, on_branch = _next(store, stored, ours, rulings)
+        following, on_branch = _next(store, stored, ours, rulings, refusal)
         try:
             return _save(store, stored, following, on_branch=on_branch)
-        except GitFailed:
+        except GitFailed as error:
             # Someone may have pushed since the fetch, or the push took effect and only its answer was lost.
             if attempt == PUSH_ATTEMPTS:
                 raise
+            refusal = refusal or (error.cause if REFUSED_CONTENT.search(error.cause) else "")
             attempt, wave = attempt + 1, stored.state.wave if wave is None else wave
 
 
@@ -107,14 +111,16 @@ def _save(store: Store, before: Stored, after: Stored, *, on_branch: bool) -> St
     return saved
 
 
-def _next(store: Store, stored: Stored, results: Path | None, rulings: Sequence[Ruling]) -> tuple[Stored, bool]:
+def _next(
+    store: Store, stored: Stored, results: Path | None, rulings: Sequence[Ruling], refusal: str
+) -> tuple[Stored, bool]:
     """The state that follows, and whether the build's branch is to follow it."""
     before, repository = stored.state, store.repository
     draft = Draft(repository, stored, datetime.now(UTC))
     tip = store.branches.get(build_branch(before.build), draft.head)
     base_tip = store.fetch_branch(before.base) or before.base_commit
     rewritten = _rewritten_branch(store, before, tip, base_tip)
-    taken = _take_results(draft, stored, results) if results and not rewritten else []
+    taken = _take_results(draft, stored, results, refusal) if results and not rewritten else []
     if before.status == "done" and repository.is_ancestor(draft.head, base_tip):
         draft.fold(events.Merged())
     draft.fold(*(ruling for ruling in rulings if ruling.command.action in ("close", "reopen")))
@@ -167,11 +173,17 @@ def _rewritten_branch(store: Store, state: BuildState, tip: str, base_tip: str) 
     return None if store.repository.is_ancestor(state.base_commit, base_tip) else state.base
 
 
-def _take_results(draft: Draft, stored: Stored, results: Path) -> list[events.Outcome]:
-    """Fold the claim's results, and return those that the rules took."""
+def _take_results(draft: Draft, stored: Stored, results: Path, refusal: str) -> list[events.Outcome]:
+    """Fold the claim's results, and return those that the rules took. `refusal` is why they could not be pushed."""
     outcomes, patches = [], {}
-    for job in stored.state.claim.jobs if stored.state.claim else []:
+    jobs = stored.state.claim.jobs if stored.state.claim else []
+    paid = [job for job in jobs if job.role and refusal]
+    blamed = [job for job in paid if patch_path(job.subject) in refusal] or paid
+    for job in jobs:
         outcome, patches[job.subject] = _outcome(draft, stored, job, results / job.id)
+        if job in blamed:
+            cause = f"The repository refused this work. {refusal}"
+            outcome = events.Outcome(job, failed(job, "bad-result", cause, outcome.result.usage).result)
         outcomes.append(outcome)
     draft.fold(events.WaveEnded(outcomes))
     taken = [outcome for outcome in outcomes if was_taken(draft.state, outcome)]

@@ -72,15 +72,15 @@ class Store:
             raise _damaged(state_branch(build), "build", f"it names build {state.build[:40]}")
         patches = {}
         for name in (lane.id for lane in state.lanes if lane.pending):
-            if (patch := self.repository.read(commit, _patch_path(name))) is None:
-                raise _damaged(state_branch(build), name, f"{_patch_path(name)} is missing")
+            if (patch := self.repository.read(commit, patch_path(name))) is None:
+                raise _damaged(state_branch(build), name, f"{patch_path(name)} is missing")
             patches[name] = patch
         return Stored(state, patches, commit)
 
     def save(self, stored: Stored, *, with_branch: bool) -> Stored:
         """Push the state, the app and new tags together or not at all. It fails if anyone else has moved either."""
         state, repository = stored.state, self.repository
-        files = {_patch_path(lane.id): stored.patches.get(lane.id, b"") for lane in state.lanes if lane.pending}
+        files = {patch_path(lane.id): stored.patches.get(lane.id, b"") for lane in state.lanes if lane.pending}
         tree = repository.with_files(None, {STATE_FILE: state.model_dump_json(indent=1).encode(), **files})
         message = f"Wave {state.wave}: {'claimed' if state.claim else state.status}"
         commit = repository.commit(tree, message, *filter(None, [stored.commit]))
@@ -117,7 +117,13 @@ class Store:
                 self._transfer("push", "--no-verify", specs=specs)
 
     def _push(self, *specs: str) -> None:
-        self._transfer("push", "--atomic", "--no-verify", specs=list(specs))
+        try:
+            self._transfer("push", "--atomic", "--no-verify", specs=list(specs))
+        except GitFailed as error:
+            if not self.branches and self.fetch_branch("ciharness"):
+                cause = "A branch is named `ciharness`, so git can make none under `ciharness/`."
+                raise BadInput(cause, "Rename or delete that branch.") from error
+            raise
 
     def _transfer(self, *words: str, specs: list[str]) -> None:
         # The user's own settings apply here: proxies, certificates and safe.directory are among them.
@@ -165,5 +171,5 @@ def _damaged(branch: str, where: str, why: str) -> BadInput:
     )
 
 
-def _patch_path(lane: str) -> str:
+def patch_path(lane: str) -> str:
     return f"patches/{lane}.patch"

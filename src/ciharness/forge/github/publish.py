@@ -70,9 +70,14 @@ def _fold(run: WorkflowRun, conversation: Conversation, before: Stored) -> Store
     if state.claim and run.input("wave") == str(state.wave):
         results = run.scratch / "results"
         fetch_results(run, state.claim, results)
+    rulings = new_rulings(run.store, conversation, state)
     try:
-        return engine.publish(run.store, state.build, results, new_rulings(run.store, conversation, state), state.wave)
+        return engine.publish(run.store, state.build, results, rulings, state.wave)
     except GitFailed as error:
+        # A wave that can never be pushed must not keep a closed build at the head of the queue.
+        if results and (closing := [each for each in rulings if each.command.action in ("close", "reopen")]):
+            with suppress(GitFailed):
+                engine.publish(run.store, state.build, None, closing)
         if "`workflows`" in error.cause:
             raise GitFailed(error.cause, WORKFLOW_FILES) from error
         raise
