@@ -68,7 +68,8 @@ runs:
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.11"
-        update-environment: ${{ contains(inputs.toolchains, 'python') }}
+        # Outside GitHub's own tool cache, this Python finds its library only through the environment.
+        update-environment: ${{ contains(inputs.toolchains, 'python') || runner.environment == 'self-hosted' }}
     - if: contains(inputs.toolchains, 'node')
       uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
       with:

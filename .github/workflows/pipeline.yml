@@ -91,6 +91,13 @@ jobs:
           ref: ${{ job.workflow_sha }}
           path: ciharness
           persist-credentials: false
+      - name: Make sure that there is room for the result, before it is paid for
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: room-for-${{ matrix.id }}
+          path: ciharness/action.yml
+          overwrite: true
+          retention-days: 1
       - uses: ./ciharness # zizmor: ignore[self-repository]
         with:
           step: run

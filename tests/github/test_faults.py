@@ -123,14 +123,15 @@ def test_every_read_is_tried_again(at):
     assert pipeline.state().features["FE-01"].pending
 
 
-def test_when_the_token_dies_earlier_stages_are_safe_and_a_rerun_goes_on(at):
+def test_when_the_token_dies_earlier_stages_are_safe_and_the_advice_loses_nothing(at):
     github, pipeline = at("started")
     pipeline.run()
     wave = pipeline.run(cancel_before="publish")
     expired = github.fail("*", "401", times=1000)
     assert pipeline.publish(wave).error and pipeline.state().planned and not pipeline.queued
     expired.times = 0
-    github.person("alice").rerun(wave.run)
+    github.person("alice").comment(2, "/ciharness resume")
+    pipeline.run()
     assert not pipeline.run().legs
     state = pipeline.state()
     assert state.chores["architect"].pending and not state.chores["architect"].findings and state.spent.runs == 2

@@ -54,6 +54,11 @@ def test_agents_and_checks_get_the_same_services_and_upload_alike():
     assert f"/{leg.RESULTS}/" in check["steps"][-1]["with"]["path"]
 
 
+def test_a_full_quota_stops_an_agent_before_it_is_paid():
+    probe, work = JOBS["agent"]["steps"][1:3]
+    assert "upload-artifact" in probe["uses"] and not {"if", "continue-on-error"} & {*probe, *work}
+
+
 @pytest.mark.parametrize("name", CALLERS)
 def test_a_caller_grants_what_its_jobs_ask_for(name):
     def called(uses):

@@ -41,7 +41,6 @@ def from_an_issue_until_quiet(folder, caches):
         assert list(github.tokens) == [alice.token]
 
         alice.rerun(first.run)
-        github.artifacts.clear()
         cut_short = runner.run(skip={"publish"})
         assert (cut_short.job_ids, cut_short.run.conclusion, runner.queued) == (["leg", "leg"], "cancelled", [])
 

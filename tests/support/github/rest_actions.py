@@ -121,6 +121,7 @@ def rerun(call):
     if run.status != "completed":
         raise Refusal(403, "This workflow is already running")
     run.status, run.conclusion, run.attempt = "queued", None, run.attempt + 1
+    call.hub.artifacts[:] = [each for each in call.hub.artifacts if each.run_id != run.id]
     return {}
 
 

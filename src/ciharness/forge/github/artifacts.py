@@ -115,7 +115,9 @@ def _attempts_at(client: Client, run_id: str) -> int:
 def _newest(artifacts: list[Artifact], job_id: str) -> Artifact:
     own = [artifact for artifact in artifacts if artifact.job == job_id]
     if not own:
-        raise Unusable("The job left no artifact. It was cancelled, or failed before its work; see its log.")
+        raise Unusable(
+            "The job left no artifact. It was cancelled, failed early or met a full storage quota; see its log."
+        )
     newest = max(own, key=lambda artifact: artifact.attempt)
     if sum(artifact.attempt == newest.attempt for artifact in own) > 1:
         raise Unusable("Two artifacts claim to be this job's.")

@@ -12,7 +12,10 @@ from ciharness.forge.github.names import BUILD_WORKFLOW, PULLS_SETTING, REQUIRED
 from ciharness.forge.github.tools import VENDOR_CLIS
 from ciharness.model.policy import Policy
 
-IMPORT_RULESET = f"Import {RULESET_FILE} under Settings → Rules → Rulesets → New ruleset."
+IMPORT_RULESET = (
+    f"Import {RULESET_FILE} under Settings → Rules → Rulesets → New ruleset. "
+    "If you work alone, add yourself to its bypass list: nobody can approve their own pull request."
+)
 
 Fault = tuple[str, str] | None
 """The cause and the remedy."""

@@ -16,6 +16,7 @@ LONGEST_WAIT_SECONDS = 20 * 60
 UNSTATED_WAIT_SECONDS = 60
 # GitHub allows 80 writes a minute. A wave's few go at once, and a long series goes at one a second.
 WRITES_AT_ONCE = 15
+GO_ON = "Comment `/ciharness resume`, or wait for the scheduled sweep. “Re-run all jobs” may delete finished work."
 
 T = TypeVar("T")
 
@@ -111,18 +112,13 @@ def _wait_after(error: GithubException | RequestException, purpose: str, pause: 
     if isinstance(error, GithubException):
         said = f"{error.status} {_words_of(error)}"
         if error.status == HTTPStatus.UNAUTHORIZED:
-            raise ForgeFailed(
-                f"GitHub did not accept the token when asked to {purpose}: {said}",
-                "Run the workflow again. What was published is kept.",
-            ) from error
+            raise ForgeFailed(f"GitHub did not accept the token when asked to {purpose}: {said}", GO_ON) from error
         if _is_rate_limit(error):
             pause = pause and _stated_wait(error.headers or {})
         elif error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
             raise Refused(purpose, error) from error
     if pause is None or pause > LONGEST_WAIT_SECONDS:
-        raise ForgeFailed(
-            f"GitHub failed to {purpose}: {said}", "Run the workflow again, or wait for the scheduled sweep."
-        ) from error
+        raise ForgeFailed(f"GitHub failed to {purpose}: {said}", GO_ON) from error
     return pause
 
 
