@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ciharness.cli.terminal import inert, say
 from ciharness.model.state import BuildState, build_branch
-from ciharness.report.halts import cost_text, describe_halt, stage_name, tokens_text
+from ciharness.report.halts import cost_text, describe_halt, stage_name, title_of, tokens_text
 
 RULE_PREFIX = "ciharness rule"
 
@@ -72,6 +72,7 @@ def _table(state: BuildState) -> Table:
     for feature in state.features.values():
         gate = " ".join(run.status for run in feature.gate_runs)
         reviews = feature.answers.get("review", 0)
-        cells = (feature.id, feature.title, stage_name(state, feature), reviews, gate, cost_text(state, feature))
+        title, stage = title_of(state, feature), stage_name(state, feature)
+        cells = (feature.id, title, stage, reviews, gate, cost_text(state, feature))
         table.add_row(*(Text(inert(cell)) for cell in cells))
     return table

@@ -65,6 +65,11 @@ def describe_halt(state: BuildState, halt: Halt, prefix: str = "/ciharness") -> 
     return HaltText(f"{halt.id}{colon}{' / '.join(place)}", words["cause"][halt.kind], halt.detail, choices)
 
 
+def title_of(state: BuildState, feature: Feature) -> str:
+    """The app file, from which earlier features are known, holds no titles."""
+    return str(_words(state)["report"]["inherited"]) if feature.inherited else feature.title
+
+
 def stage_name(state: BuildState, feature: Feature) -> str:
     if any(halt.subject == feature.id for halt in state.open_halts):
         return "halted"
