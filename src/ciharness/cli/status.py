@@ -35,4 +35,5 @@ def report(repo: Repo = Path(), build: Build = None) -> None:
 
     store = LocalForge(repo).reader()
     state = load_build(store, build).state
-    print(final_report(state, app_at(store.repository, state.head.commit)), end="")
+    # As bytes, since a Markdown file is UTF-8 whatever the locale.
+    typer.echo(final_report(state, app_at(store.repository, state.head.commit)).encode(), nl=False)
