@@ -57,7 +57,7 @@ class Supervisor:
         self.logs: dict[int, CappedLog] = {}
         self.asked_to_stop = False
         self.childless = False
-        self.seen: set[Any] = set()
+        self.seen: list[Any] = []
         self.adopts = sys.platform == "linux" and ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
         self.wake_up, waker = os.pipe()
         os.set_blocking(waker, False)
@@ -136,10 +136,12 @@ class Supervisor:
         except ChildProcessError:
             self.childless = True
 
-    def descendants(self) -> set[Any]:
+    def descendants(self) -> list[Any]:
+        """Parents come first, so that a shell gets a signal before it sees its children die of one."""
         import psutil  # Slow to import, and most commands leave nothing behind.
 
-        self.seen = {each for each in self.seen if each.is_running()} | set(psutil.Process().children(recursive=True))
+        present = psutil.Process().children(recursive=True)
+        self.seen = [*present, *(each for each in self.seen if each not in present and each.is_running())]
         return self.seen
 
     def anything_left(self) -> bool:
