@@ -1,6 +1,6 @@
 import signal
 
-LONGEST = ["test_recorded_build", "test_under_act", "test_starter_apps", "test_installed"]
+LONGEST = ["test_under_act", "test_starter_apps", "test_installed", "test_lab_verdicts", "test_faults", "test_view"]
 
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,6 +1,5 @@
-"""The recorded build, from an issue to a ready pull request under act. TEST_DATABASE can be postgres or mysql."""
+"""The recorded build, from an issue to a ready pull request under act."""
 
-import os
 from contextlib import ExitStack
 
 import pytest
@@ -11,7 +10,7 @@ from tests.support.github.act import Runner, fill_caches
 from tests.support.github.act.builds import PINS, initialised, services, state_of, statuses, verdicts
 from tests.support.isolation import call_isolated
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 
 def assert_ready(github):
@@ -52,5 +51,6 @@ def demo_caches():
     return fill_caches(requirements=[STARTERS / requirements], package_locks=[STARTERS / lock], constraints=PINS)
 
 
-def test_an_issue_becomes_a_ready_pull_request(tmp_path):
-    call_isolated(the_recorded_build, tmp_path, demo_caches(), os.environ.get("TEST_DATABASE", "sqlite"), timeout=3600)
+@pytest.mark.parametrize("engine", ["sqlite", "postgres", "mysql"])
+def test_an_issue_becomes_a_ready_pull_request(tmp_path, engine):
+    call_isolated(the_recorded_build, tmp_path, demo_caches(), engine, timeout=3600)

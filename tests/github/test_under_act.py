@@ -27,7 +27,7 @@ def a_build_with_every_ruling(folder, caches):
         github = stack.enter_context(initialised(folder, policy))
         runner = Runner(github, folder, caches, services=services(stack, "postgres"))
         rita = github.person("rita")
-        github.person("alice").dispatch("ciharness.yml", {"requirement": "Keep notes, and count them."})
+        github.person("alice").open_issue("[ciharness] Notes", "Keep notes, and count them.")
         runner.settle()
         pull = github.pulls[2]
         assert [halt.kind for halt in state_of(github).open_halts] == ["plan-approval"]
@@ -65,8 +65,29 @@ def a_build_with_every_ruling(folder, caches):
         assert b"[redacted]" in kept and KEY.encode() not in kept
 
 
-def test_a_dispatch_goes_through_halts_and_rulings_on_postgres(tmp_path):
+def test_an_issue_goes_through_halts_and_rulings_on_postgres(tmp_path):
     call_isolated(a_build_with_every_ruling, tmp_path, fill_caches(constraints=PINS), timeout=3600)
+
+
+def a_dispatch_that_halts(folder, caches):
+    # With no answer from the planner, the first halt comes after the fewest waves.
+    policy = {"agent_command": "true", "reviewers": ["rita"], "stack": {"backend": "fastapi"}}
+    with initialised(folder, policy) as github:
+        runner, rita = Runner(github, folder, caches), github.person("rita")
+        github.person("alice").dispatch("ciharness.yml", {"requirement": "Keep notes."})
+        runner.settle()
+        assert [halt.subject for halt in state_of(github).open_halts] == ["planner"]
+        assert (github.pulls[2].draft, github.pulls[2].requested_reviewers) == (True, ["rita"])
+
+        github.advance(seconds=2)
+        rita.review(2, "APPROVE")
+        runs = [runner.run().job_ids for _ in range(3)]
+        assert runs == [["wake"], ["plan", "publish"], ["plan", "agent", "publish"]]
+        assert [(ruling.author, ruling.effect) for ruling in state_of(github).rulings] == [("rita", "applied")]
+
+
+def test_a_dispatch_halts_and_goes_on_after_an_approving_review(tmp_path):
+    call_isolated(a_dispatch_that_halts, tmp_path, fill_caches(constraints=PINS), timeout=1800)
 
 
 def an_ordinary_pull_request(folder, caches):

@@ -141,7 +141,7 @@ class Supervisor:
         import psutil  # Slow to import, and most commands leave nothing behind.
 
         present = psutil.Process().children(recursive=True)
-        self.seen = [*present, *(each for each in self.seen if each not in present and each.is_running())]
+        self.seen = list(dict.fromkeys([*present, *(each for each in self.seen if each.is_running())]))
         return self.seen
 
     def anything_left(self) -> bool:
