@@ -129,3 +129,27 @@ def test_a_todo_list_with_enter_hover_double_click_and_hash_routes(shop):
     verdict = shop.gate(page)
     assert_all_alive(verdict, "What needs doing?", "Toggle", "Delete", "All", "Done")
     assert "[data-testid=title]" in {control.selector for control in verdict.controls}
+
+
+def test_a_bug_that_is_caught_and_shown_as_a_failure_is_a_finding(shop):
+    verdict = shop.gate("""
+        <button onclick="attempt(() => window.order.title, 'Export failed')">Export</button>
+        <button onclick="attempt(() => JSON.parse(''), 'The text is invalid')">Check</button>
+        <button onclick="attempt(() => window.tracker.count(), 'Hello')">Greet</button>
+        <script>function attempt(work, text) { try { work() } catch (error) { console.error(error); say(text) } }</script>
+    """)
+    assert accused(verdict) == {("js-error", "Export")}
+
+
+def test_a_message_that_comes_late_and_goes_again_is_seen(shop):
+    verdict = shop.gate("""
+        <button onclick="setTimeout(tell, 800, 'Sent')">Remind</button>
+        <script>
+          function tell(textContent) {
+            const toast = Object.assign(document.createElement('p'), { className: 'toast', textContent });
+            document.body.append(toast);
+            setTimeout(() => toast.remove(), 3000);
+          }
+        </script>
+    """)
+    assert verdicts(verdict) == {"Remind": "alive"}

@@ -97,6 +97,8 @@ def _is_fault(error: PageError, seen: Observation) -> bool:
         return False
     if any(exchange.stopped for exchange in seen.exchanges):
         return False  # The gate itself cut the page off.
+    if error.caught:  # A bug that the page passes off as a failure, though no server turned anything down.
+        return bool(seen.actor and complaint(seen)) and not any(call.writes or call.refused for call in seen.calls)
     # A rejection that only carries a refusal further, after the user was told, harms nobody.
     refused = any(call.refused for call in seen.calls) or complaint(seen) or standing_complaint(seen.shown)
     return error.name in BUGS or not (refused and (seen.calls or not error.stack.strip()))
@@ -108,7 +110,8 @@ def error_fault(seen: Observation) -> Fault | None:
         return None
     actual = f"{error.name}: {error.message}".strip(": ")
     subject = "" if seen.actor else "load"
-    return Fault("js-error", "No uncaught exception or rejection.", actual, seen.actor, subject, stack=error.stack)
+    expected = "It works without an exception." if error.caught else "No uncaught exception or rejection."
+    return Fault("js-error", expected, actual, seen.actor, subject, stack=error.stack)
 
 
 def _garbage(screen: Screen) -> list[tuple[str, str, int]]:

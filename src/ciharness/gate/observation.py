@@ -187,6 +187,8 @@ class PageError:
     name: str
     message: str
     stack: str = ""
+    caught: bool = False
+    """The app caught it, and only logged it."""
 
 
 @dataclass

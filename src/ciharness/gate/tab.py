@@ -122,6 +122,7 @@ class Tab:
         if first["delayed"]:
             last = await self._settle(LONG_TIMERS_MS, max(give_up, time.monotonic() + 2))
             after = self._screen(last["screen"])
+            shown.lines += [Line(text, zone="toast") for text in last["passing"]]
         self.screen, self.has_timers, self.restless = after, last["background"], last["restless"]
         heard = await self.traffic.collect(all_answers=not before.url)
         events = heard.events + [(kind, detail) for kind, detail in last["events"]]

@@ -13,6 +13,7 @@ from ciharness.gate.browser import LONG_LIVED, host_of
 from ciharness.gate.observation import Exchange, PageError
 
 AWAITED = ("fetch", "xhr", "document", "script", "stylesheet")
+LOGGED_BUG = re.compile(r"(TypeError|ReferenceError): (Cannot .*|.* is not (?:a function|iterable|defined).*)")
 CAUGHT_IN_RENDER = re.compile(r"The above error occurred in|caught the following error during render")
 NO_ROUTE = re.compile(r"No routes? matche[sd]|No match found for location")
 HOT_RELOAD = re.compile(r'\{"type":"full-reload"')
@@ -147,6 +148,8 @@ class Traffic:
         # React 19 tells only the console of a crash that an error boundary has hidden.
         if CAUGHT_IN_RENDER.search(text) and (thrown := re.search(r"(\w*Error): (.*)", text)):
             self.heard.errors.append(PageError(thrown[1], thrown[2][:1000], text[thrown.start() :][:4000]))
+        elif bug := LOGGED_BUG.search(text):
+            self.heard.errors.append(PageError(bug[1], bug[2][:1000], text[bug.start() :][:4000], caught=True))
 
     async def _popped_up(self, popup: Page) -> None:
         self._note("window", popup.url)

@@ -67,7 +67,21 @@ function finishAnimations() {
   );
 }
 
+// A message that comes late is taken away by its own timer before the page is read again.
+let knownToasts = [];
+const passingToasts = new Set();
+const toastTexts = () =>
+  [...document.querySelectorAll(TOAST)]
+    .filter((toast) => toast.checkVisibility() && !toast.querySelector(TOAST))
+    .map((toast) => tidy(toast.textContent));
+
+function notePassingToasts() {
+  for (const text of toastTexts()) if (text && !knownToasts.includes(text)) passingToasts.add(text);
+}
+
 function begin(element) {
+  knownToasts = toastTexts();
+  passingToasts.clear();
   holdEarlierTimers();
   target = element;
   events = [];
@@ -99,6 +113,7 @@ async function becomeQuiet(horizon, patience, quietFrames = QUIET_FRAMES) {
     const busy = finishAnimations() || activity() !== seen;
     seen = activity();
     for (let timer; !pending && !(busy && frames < 3) && skips < MOST_SKIPS && (timer = nextTimer(horizon)); skips++) {
+      if (timer.delay >= 1000) notePassingToasts();
       skipTo(timer);
       await nextTask();
     }
@@ -166,7 +181,9 @@ function outcome(horizon, rested) {
   if ([...scrolls].some(([node, offset]) => node.isConnected && node.scrollTop + node.scrollLeft !== offset))
     note("scroll");
   if ([...markup].some(([editor, html]) => editor.textContent && editor.innerHTML !== html)) note("edit");
+  knownToasts = toastTexts();
   return {
+    passing: [...passingToasts].filter((text) => !knownToasts.includes(text)),
     screen: readScreen(),
     events,
     restyled: restyling(),
