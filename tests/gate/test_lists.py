@@ -40,9 +40,39 @@ def test_controls_that_act_but_do_not_keep_their_promise(shop):
     assert accused(shop.gate(broken)) == {("dead-control", name) for name in ("价格", "状态", "重置")}
 
 
+def test_a_field_that_only_the_address_calls_a_filter_must_filter(shop):
+    verdict = shop.gate("""
+        <select name="city" aria-label="City" onchange="go('filter', JSON.stringify({city: value}))"><option>Rome<option>Oslo<option>Bern</select>
+        <select aria-label="Town" onchange="go('filter[town]', value); $('tr').hidden = value == 'Oslo'"><option>Rome<option>Oslo<option>Bern</select>
+        <select aria-label="Format" onchange="go('format', value)"><option>csv<option>pdf<option>xls</select>
+        <table><tr><td>Ann<tr><td>Bo<tr><td>Cy</table>
+        <script>const go = (name, value) => history.replaceState(0, '', '?' + new URLSearchParams({[name]: value}))</script>
+    """)
+    assert accused(verdict) == {("dead-control", "City")}
+
+
 def test_a_pager_that_counts_but_shows_the_same_rows(shop):
     broken = LIST.replace("slice(page * 3, page * 3 + 3)", "slice(0, 3)")
     assert ("dead-control", "下一页") in accused(shop.gate(broken))
+
+
+@pytest.mark.parametrize(("asked", "side"), [("page", "backend"), ("1", "frontend")])
+def test_a_pager_blames_the_server_only_if_it_asked_for_the_other_page(shop, asked, side):
+    verdict = shop.gate(
+        """
+        <table><tr><td>Ann<tr><td>Bo</table>
+        <p class="pager"><button class="active">1</button><button>2</button></p>
+        <script>
+          $('.pager').onclick = ({ target }) => {
+            const page = target.textContent;
+            $('.active').className = '';
+            target.className = 'active';
+            fetch('/index.html?pageNum=' + ASKED);
+          };
+        </script>
+    """.replace("ASKED", asked)
+    )
+    assert [(finding.kind, finding.side) for finding in verdict.findings] == [("dead-control", side)]
 
 
 def test_a_bulk_action_gets_a_ticked_row(shop):

@@ -9,7 +9,7 @@ from ciharness.gate.forms import distance, is_button, looks_like_filter
 from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.rules import buttons
 from ciharness.gate.rules.filling import carried, give, same_group
-from ciharness.gate.rules.filters import narrow, search_button, undo
+from ciharness.gate.rules.filters import is_idle_filter, narrow, search_button, undo
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.rules.saving import judge_save
 from ciharness.gate.tab import Unreachable
@@ -37,7 +37,7 @@ async def enter(trial: Trial) -> Outcome:
         if entry is None:
             return unsure("it offers nothing to choose")
         if outcome := await _goes_somewhere(trial, entry, seen):
-            return outcome
+            return await narrow(trial) if outcome.verdict == "alive" and is_idle_filter(trial, entry) else outcome
     if widget.pager:
         return unsure("there are too few rows for it to matter")
     return await _used_by_a_button(trial) or _accuse_field(trial)

@@ -3,12 +3,14 @@
 import contextlib
 from dataclasses import replace
 from functools import partial
+from urllib.parse import parse_qsl
 
 from ciharness.gate import words
 from ciharness.gate.effects import data_rows, left_page, listed
 from ciharness.gate.faults import crash
 from ciharness.gate.forms import Forms, is_button, is_search
 from ciharness.gate.observation import Observation, Screen, Widget
+from ciharness.gate.persistence import sent_as, sent_pairs
 from ciharness.gate.rules import buttons
 from ciharness.gate.rules.filling import Filling, carried, give
 from ciharness.gate.tab import Unreachable
@@ -22,6 +24,20 @@ MOST_WORDS_TRIED = 4
 def search_button(trial: Trial) -> Widget | None:
     owner = Forms(trial.screen).owner(trial.screen.current(trial.widget) or trial.widget)
     return owner if owner and is_search(owner) else None
+
+
+def is_idle_filter(trial: Trial, entry: Entry) -> bool:
+    """Whether the address or a request called the field's value a filter, while the list stayed as it was."""
+    widget, start, end = trial.widget, trial.seen[0].before, trial.seen[-1].after
+    calls = [call for seen in trial.seen for call in seen.calls]
+    if widget.row or widget.pager or len(data_rows(start)) < 2 or any(call.writes for call in calls):
+        return False
+    if any(_results(trial, seen.after) != _results(trial, start) or _shows_elsewhere(seen) for seen in trial.seen):
+        return False
+    old, new = (set(parse_qsl(screen.url.rpartition("?")[2])) for screen in (start, end))
+    pairs = [*((words.spaced(name), value) for name, value in new - old), *sent_pairs(calls)]
+    packed = [name for name, value in new - old if widget.field and f'"{widget.field}"' in value]
+    return any(words.SEARCH.match(name) for name in [*sent_as(entry, pairs), *packed])
 
 
 async def narrow(trial: Trial) -> Outcome:

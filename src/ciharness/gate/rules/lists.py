@@ -6,11 +6,13 @@ from ciharness.gate import words
 from ciharness.gate.effects import data_rows, left_page, listed
 from ciharness.gate.faults import crash
 from ciharness.gate.observation import Observation, Screen, Widget
+from ciharness.gate.persistence import sent_pairs
 from ciharness.gate.rules import buttons
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
 
 PAGE_COUNT = re.compile(r"(?:\d ?/|\bof|共) ?(\d+) ?(?:页|pages?|$)")
+PAGE_NUMBER = re.compile(r"page(?: ?(?:num|number|no|index))?|current(?: page)?")
 
 
 def _asked_server(trial: Trial) -> bool:
@@ -76,10 +78,17 @@ async def turn_page(trial: Trial) -> Outcome:
         elif goes_back or not _has_more_pages(seen.before):
             return unsure("there is no other page to turn to", retry=not data_rows(seen.before))
     if not _turned(trial, seen):
-        expected, actual = "It shows another page of rows.", "The same rows stay."
-        return accuse(widget, "dead-control", expected, actual)
+        sent = _asked_for_page(seen)
+        actual = "The request carries its value, but the same rows come back." if sent else "The same rows stay."
+        return accuse(widget, "dead-control", "It shows another page of rows.", actual, backend=sent)
     await _back_to_first_page(trial)
     return alive("showed other rows")
+
+
+def _asked_for_page(seen: Observation) -> bool:
+    """Whether a request named the page that the pager moved to, so that the same rows are the server's doing."""
+    before, after = ({w.name for w in _pagers(screen) if w.active} for screen in (seen.before, seen.after))
+    return any(PAGE_NUMBER.fullmatch(name) and str(value) in after - before for name, value in sent_pairs(seen.calls))
 
 
 def _turned(trial: Trial, seen: Observation) -> bool:
