@@ -104,6 +104,7 @@ def test_the_line_of_an_attached_file_owes_no_effect(shop):
     verdict = shop.gate("""
         <button onclick="say('Hello')">Greet</button>
         <div class="el-upload-list__item" style="cursor: pointer" onclick="void 0">plan.txt</div>
+        <div class="el-upload-list__item" role="button">list.txt</div>
     """)
     assert verdicts(verdict) == {"Greet": "alive"}
 

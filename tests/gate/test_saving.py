@@ -47,6 +47,33 @@ def test_a_save_that_loses_a_value_is_blamed(shop, body, side, told):
     assert told in finding.actual
 
 
+@pytest.mark.parametrize(
+    "field",
+    [
+        """<select aria-label="Kind" onchange="this.value = ''"><option value="">Choose<option>A<option>B</select>""",
+        """<input aria-label="Kind" type="checkbox" onclick="return false">""",
+    ],
+)
+def test_a_field_that_takes_no_choice_is_blamed_and_not_the_gates_values(shop, field):
+    verdict = shop.gate(
+        f"""<form onsubmit="say('Kind is required'); return false">{field}<button>Save</button></form>"""
+    )
+    assert accused(verdict) == {("dead-control", "Kind")}
+
+
+def test_a_choice_may_show_elsewhere_and_a_switch_is_not_undone_by_its_label(shop):
+    verdict = shop.gate("""
+        <form onsubmit="api('items', 'POST', {title: `${$('#on').checked} ${$('i').textContent}`}); return false">
+          <select aria-label="Tags" onchange="$('i').append(this.value); this.value = ''"><option value="">Choose<option>A</select><i></i>
+          <label for="on">Open</label>
+          <div class="el-switch" onclick="$('#on').checked ^= 1"><input id="on" type="checkbox" hidden>on</div>
+          <button>Save</button>
+        </form>
+    """)
+    assert_all_alive(verdict, "Tags", "Open", "Save")
+    assert len(verdict.controls) == 3
+
+
 def test_a_save_that_the_server_fails_on_is_the_back_ends_fault(shop):
     (finding,) = shop.gate(FORM % "await api('status/500', 'POST', item)", controls=SAVES).findings
     assert (finding.kind, finding.selector, finding.side) == ("request-failed", "[data-testid=save]", "backend")
@@ -56,6 +83,15 @@ def test_a_refused_save_is_no_fault_but_leaves_its_duty_open(shop):
     verdict = shop.gate(FORM % "await api('status/422', 'POST', item)", controls=SAVES)
     assert (verdict.status, verdict.findings, verdicts(verdict)["保存"]) == ("blocked", [], "inconclusive")
     assert [gap.selector for gap in verdict.blocking_gaps] == ["[data-testid=save]"]
+
+
+def test_one_dialogs_ok_does_not_vouch_for_anothers(shop):
+    verdict = shop.gate("""
+        <button onclick="$('#a').showModal()">Rename</button><button onclick="$('#b').showModal()">Archive</button>
+        <dialog id="a"><input name="title"><button onclick="say('The title is invalid')">OK</button></dialog>
+        <dialog id="b">Sure? <button onclick="$('#b').close()">OK</button><button onclick="$('#b').close()">Cancel</button></dialog>
+    """)
+    assert sorted(control.verdict for control in verdict.controls if control.name == "OK") == ["alive", "inconclusive"]
 
 
 def test_other_values_are_tried_when_the_first_are_refused(shop):

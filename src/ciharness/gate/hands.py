@@ -155,6 +155,12 @@ class Hands:
             choice = await self._finish_choosing(widget, choice)
         return Entry(widget, choice.value, "choice", choice.label) if choice else None
 
+    async def offered(self, widget: Widget) -> list[tuple[str, bool]]:
+        """The label of each option, and whether it is chosen."""
+        choices = await (self._choices(widget) if widget.tag == "select" else self._open_choices(widget))
+        await self._close_popup()
+        return [(choice.label, choice.chosen) for choice in choices]
+
     async def clear(self, widget: Widget) -> None:
         """Uses the cross that a library's select or picker shows under the mouse, if it has one."""
         await self.hover(widget)

@@ -24,7 +24,7 @@ class Ledger:
     waivers: Sequence[Waiver] = ()
     routes_reached: int = 0
     findings: dict[str, Finding] = field(default_factory=dict)
-    controls: dict[tuple[str, str], Control] = field(default_factory=dict)
+    controls: dict[tuple[str, str, str], Control] = field(default_factory=dict)
     gaps: dict[str, Gap] = field(default_factory=dict)
     screenshots: dict[str, str] = field(default_factory=dict)
     env_error: EnvError | None = None
@@ -53,10 +53,12 @@ class Ledger:
             side=fault.side,
         )
 
-    def add_control(self, control: Control) -> None:
-        known = self.controls.get((control.route, control.selector))
+    def add_control(self, control: Control, place: str = "") -> None:
+        """`place` tells apart controls that share a selector."""
+        key = control.route, control.selector, place
+        known = self.controls.get(key)
         if known is None or WEIGHT.index(control.verdict) > WEIGHT.index(known.verdict):
-            self.controls[control.route, control.selector] = control
+            self.controls[key] = control
 
     def add_gap(
         self, sort: str, reason: str, route: str, selector: str | None = None, *, blocking: bool = False

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ciharness.gate.addresses import matches
 from ciharness.gate.faults import Fault
+from ciharness.gate.forms import is_save
 from ciharness.gate.identity import has_testid
 from ciharness.gate.ledger import Ledger, finding_id
 from ciharness.gate.locate import Locator
@@ -95,7 +96,9 @@ class Visit:
             detail=detail[:300],
             file=file,
         )
-        self.feature.ledger.add_control(control)
+        # Many dialogs end in an “OK”. One that works must not vouch for another that never saved.
+        has_namesakes = widget.layer and not widget.testid and is_save(widget)
+        self.feature.ledger.add_control(control, widget.key if has_namesakes else "")
         if verdict in ("alive", "dead"):
             self.settled.add(widget.key)
 

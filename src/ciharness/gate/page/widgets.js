@@ -32,7 +32,7 @@ const ROW = "tr,[role=row]";
 const FORM_ITEM = ".el-form-item,.ant-form-item,.MuiFormControl-root,.form-item,.form-group,.form-row,.field";
 // Panels that a development build adds for its developers. They are no part of the app, and lie over its controls.
 const DEVTOOLS = ".tsqd-parent-container,.TanStackRouterDevtools,#tanstack_devtools,#__vue-devtools-container__,#nuxt-devtools-container,.vue-inspector-container,nextjs-portal,astro-dev-toolbar,#djDebug,#flDebug";
-// Parts to which a library gives a pointer and a listener, whether or not the app has a use for the click.
+// Parts to which a library gives a pointer, a listener or a button's role, whether or not the app has a use for the click.
 const FURNITURE = ".el-input,.ant-input-affix-wrapper,.el-scrollbar__bar,.el-upload-list__item,.ant-upload-list-item";
 const UNCLICKABLE = /^(LABEL|HTML|BODY|OPTION|CANVAS|FORM)$/;
 const ACTIVE = /(^|[\s_-])(active|selected|current|checked)($|\s)/;
@@ -87,9 +87,10 @@ function markedKind(element) {
 
 // `pointer` is whether this is the outermost element of an area with a pointer cursor.
 function kindOf(element, pointer) {
+  if (element.role === "button" && element.matches(FURNITURE)) return null;
   if (element.matches(CANDIDATE)) return markedKind(element);
   if (element.localName === "label" && isToggleInput(element.control) && element.control.offsetWidth <= 1) {
-    return toggleKind(element.control);
+    return element.control.closest(TOGGLE) ? null : toggleKind(element.control); // The library's widget is the control.
   }
   if (
     listensTo(element, "dblclick") &&

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from ciharness.gate import words
 from ciharness.gate.effects import claims_success, complaint, left_page, standing_complaint
@@ -11,6 +10,7 @@ from ciharness.gate.faults import crash
 from ciharness.gate.forms import Forms, describe, is_login, is_save
 from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.persistence import Fate, fate, sent_as, sent_pairs
+from ciharness.gate.rules.deafness import deaf_field
 from ciharness.gate.rules.filling import Filling, fields_of
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.tab import Unreachable
@@ -92,8 +92,8 @@ async def _submit(trial: Trial, filling: Filling) -> Outcome:
 
 async def _press_save(trial: Trial, filling: Filling) -> Outcome | None:
     """None if it turns out to be no save."""
-    if deaf := await _deaf(trial, filling):
-        return accuse(deaf, "dead-control", "The field takes what is typed.", "Its value does not change.")
+    if deaf := await deaf_field(trial, filling):
+        return deaf
     entries = filling.held()
     if trial.now().disabled:
         if filling.unfilled or standing_complaint(trial.screen) or filling.attempt < ATTEMPTS - 1:
@@ -108,28 +108,6 @@ async def _press_save(trial: Trial, filling: Filling) -> Outcome | None:
     if not trial.effects(seen) and filling.unfilled:
         return unsure(f"the field {describe(filling.unfilled[0])} could not be filled in")
     return judge_save(trial, seen, entries, draft=has_other_save)
-
-
-async def _deaf(trial: Trial, filling: Filling) -> Widget | None:
-    """A field that keeps its old value. Another field may have reset it, or it may take only digits."""
-    hands = trial.hands
-    for entry in list(filling.entries.values()):
-        old = entry.widget
-        if old.kind != "text" or old.value == entry.value or not _is_unchanged(trial, old):
-            continue
-        if Forms(trial.screen).adders(trial.now()):  # Adding a line may empty the fields that made it.
-            continue
-        for value in (entry.value, "2", "1"):
-            await hands.during(None, partial(hands.type, old, value))
-            if not _is_unchanged(trial, old):
-                break
-        else:
-            return old
-    return None
-
-
-def _is_unchanged(trial: Trial, old: Widget) -> bool:
-    return any(now.ref == old.ref and now.value == old.value and not now.disabled for now in trial.screen.widgets)
 
 
 def _ignores_fields(trial: Trial, seen: Observation, entries: Sequence[Entry]) -> bool:
@@ -158,7 +136,7 @@ def judge_save(trial: Trial, seen: Observation, entries: Sequence[Entry], *, dra
     if crash(seen):
         return unsure("it failed")
     accepted = (claims_success(seen) or bool(trial.written)) and not any(call.refused for call in writes)
-    if not accepted and (reason := _refusal(seen)):
+    if not accepted and (reason := _refusal(seen) or _same_refusal(trial, seen)):
         return unsure(f"the app refused the values that the gate made up: {reason}", retry=True)
     if not (found := trial.effects(seen)):
         return accuse(trial.widget, "dead-control", "It saves its form.", "With the form filled in, nothing happens.")
@@ -177,6 +155,12 @@ def _refusal(seen: Observation) -> str:
     refused = next((f"{call} answered {call.status}" for call in seen.calls if call.refused), "")
     stays = seen.actor is not None and seen.after.current(seen.actor) is not None
     return complaint(seen) or refused or (standing_complaint(seen.after) if stays else "")
+
+
+def _same_refusal(trial: Trial, seen: Observation) -> str:
+    """A page that turns the next values down in the same words does not change at all."""
+    told = (complaint(earlier) for earlier in trial.seen)
+    return "" if trial.effects(seen) else next((text for text in told if text and text in seen.after.text), "")
 
 
 def _should_have_written(trial: Trial, seen: Observation, entries: Sequence[Entry], *, draft: bool) -> bool:
