@@ -153,3 +153,19 @@ def test_a_message_that_comes_late_and_goes_again_is_seen(shop):
         </script>
     """)
     assert verdicts(verdict) == {"Remind": "alive"}
+
+
+def test_a_message_that_is_gone_before_the_page_rests_is_seen(shop):
+    """Ant Design's messages count down frame by frame, and on a slow machine end before the frames do."""
+    verdict = shop.gate("""
+        <button onclick="tell('Version 2.4')">About</button> <button onclick="void 0">Idle</button>
+        <script>
+          function tell(textContent) {
+            const toast = Object.assign(document.createElement('p'), { className: 'toast', textContent });
+            const countDown = (left) => (left ? requestAnimationFrame(() => countDown(left - 1)) : toast.remove());
+            document.body.append(toast);
+            countDown(20);
+          }
+        </script>
+    """)
+    assert verdicts(verdict) == {"About": "alive", "Idle": "dead"}

@@ -6,6 +6,7 @@ import json
 import re
 import time
 from collections.abc import Awaitable, Callable, Container, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -122,7 +123,9 @@ class Tab:
         if first["delayed"]:
             last = await self._settle(LONG_TIMERS_MS, max(give_up, time.monotonic() + 2))
             after = self._screen(last["screen"])
-            shown.lines += [Line(text, zone="toast") for text in last["passing"]]
+        read = {line.text for line in shown.lines}
+        if passing := [Line(text, zone="toast") for text in last["passing"] if text not in read]:
+            shown = replace(shown, lines=shown.lines + passing)
         self.screen, self.has_timers, self.restless = after, last["background"], last["restless"]
         heard = await self.traffic.collect(all_answers=not before.url)
         events = heard.events + [(kind, detail) for kind, detail in last["events"]]

@@ -67,7 +67,7 @@ function finishAnimations() {
   );
 }
 
-// A message that comes late is taken away by its own timer before the page is read again.
+// A message can come and go before the page is read: it came late, or the machine is slow and it counts real time.
 let knownToasts = [];
 const passingToasts = new Set();
 const toastTexts = () =>
@@ -76,7 +76,7 @@ const toastTexts = () =>
     .map((toast) => tidy(toast.textContent));
 
 function notePassingToasts() {
-  for (const text of toastTexts()) if (text && !knownToasts.includes(text)) passingToasts.add(text);
+  for (const text of toastTexts()) if (text && !knownToasts.some((known) => known.includes(text))) passingToasts.add(text);
 }
 
 function begin(element) {
@@ -112,6 +112,7 @@ async function becomeQuiet(horizon, patience, quietFrames = QUIET_FRAMES) {
     await nextTask();
     const busy = finishAnimations() || activity() !== seen;
     seen = activity();
+    if (busy) notePassingToasts();
     for (let timer; !pending && !(busy && frames < 3) && skips < MOST_SKIPS && (timer = nextTimer(horizon)); skips++) {
       if (timer.delay >= 1000) notePassingToasts();
       skipTo(timer);
