@@ -86,9 +86,9 @@ async def turn_page(trial: Trial) -> Outcome:
 
 
 def _asked_for_page(seen: Observation) -> bool:
-    """Whether a request named the page that the pager moved to, so that the same rows are the server's doing."""
-    before, after = ({w.name for w in _pagers(screen) if w.active} for screen in (seen.before, seen.after))
-    return any(PAGE_NUMBER.fullmatch(name) and str(value) in after - before for name, value in sent_pairs(seen.calls))
+    """Whether a request named a page beyond the first, so that the same rows are the server's doing."""
+    pages = [str(value) for name, value in sent_pairs(seen.calls) if PAGE_NUMBER.fullmatch(name)]
+    return any(page.isdecimal() and int(page) > 1 for page in pages)
 
 
 def _turned(trial: Trial, seen: Observation) -> bool:
