@@ -65,6 +65,7 @@ def a_build_with_every_ruling(folder, caches):
         assert b"[redacted]" in kept and KEY.encode() not in kept
 
 
+@pytest.mark.long
 def test_an_issue_goes_through_halts_and_rulings_on_postgres(tmp_path):
     call_isolated(a_build_with_every_ruling, tmp_path, fill_caches(constraints=PINS), timeout=3600)
 
