@@ -3,6 +3,7 @@ import zipfile
 
 import pytest
 
+from ciharness.gate.limits import Limits
 from tests.support.verdicts import accused, assert_all_alive, verdicts
 
 pytestmark = pytest.mark.slow
@@ -169,3 +170,9 @@ def test_a_message_that_is_gone_before_the_page_rests_is_seen(shop):
         </script>
     """)
     assert verdicts(verdict) == {"About": "alive", "Idle": "dead"}
+
+
+def test_an_answer_that_the_app_never_reads_is_not_waited_for(shop):
+    page = """<button onclick="fetch('/index.html').then(() => say('Asked'))">Ask</button>"""
+    verdict = shop.gate(page, limits=Limits(answer=600, feature=60))
+    assert (verdict.status, verdicts(verdict)) == ("green", {"Ask": "alive"})

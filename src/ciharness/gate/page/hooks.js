@@ -29,7 +29,13 @@ function begun() {
 // The page gets a promise of its own, so that a rejection it leaves unhandled is still reported as one.
 const tracked = (call) => call().finally(begun());
 const isLongLived = (url) => new RegExp(settings.longLived, "i").test(String(url?.url ?? url).split("?")[0]);
-wrap(window, "fetch", (call, [url]) => (isLongLived(url) ? call() : tracked(call)));
+// The browser reports a request as finished only once its body is read, which an app need not do.
+function drained(response) {
+  const endless = response.headers.get("content-type")?.includes("event-stream");
+  if (!endless) response.clone().body?.pipeTo(new WritableStream()).catch(() => {});
+  return response;
+}
+wrap(window, "fetch", (call, [url]) => (isLongLived(url) ? call() : tracked(() => call().then(drained))));
 for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, tracked);
 wrap(XMLHttpRequest.prototype, "open", function (call, [, url]) {
   if (!isLongLived(url))
