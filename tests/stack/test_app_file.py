@@ -54,7 +54,7 @@ def test_a_sound_file_loads(load):
         ("  run: python3 server.py\n", "", 3, "`run`: this key is required"),
         ("cwd: backend", "cwd: back", 4, "no folder 'back'"),
         ("cwd: backend", "ready: http://localhost/", 4, "not a path"),
-        ("cwd: backend", "keep: [../shared]", 4, "does not lie under"),
+        ("cwd: backend", "keep: [../beside]", 4, "does not lie under"),
         ("cwd: backend", "env: {DATABASE_URL: x}", 4, "the harness sets"),
         ("sqlite", "mysql\n  url: sqlite:///test.db", 3, "not a mysql URL"),
         ("sqlite", "sqlite\n  seed: [none.sql]", 3, "no file"),
