@@ -40,8 +40,8 @@ def main():
     import typer
 
     from ciharness.cli.demo import demo
+    from ciharness.jobs import checks
     from ciharness.model.job import RESULT_FILE, Result
-    from ciharness.stages import checks
 
     checks.run_tests, checks.gate_app = timed(checks.run_tests, spans), timed(checks.gate_app, spans)
     seconds, jobs = Counter(), Counter()

@@ -23,11 +23,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import psutil
 from playwright.sync_api import sync_playwright
 
-from ciharness.gate.browser import find_browser
+from ciharness.app.config import load_app
+from ciharness.app.server import start_stack
+from ciharness.browser.launch import find_browser
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.verdict import Verdict
-from ciharness.stack.app_file import load_app
-from ciharness.stack.running import start_stack
 from tests.support import lab
 
 SPEED_TARGET = 3

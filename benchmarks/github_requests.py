@@ -17,8 +17,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from ciharness.forge.github.artifacts import fetch_evidence
-from ciharness.stages.briefing import gated_features_for
+from ciharness.github.artifacts import fetch_evidence
+from ciharness.jobs.briefing import gated_features_for
 from tests.support.github.pipeline import Pipeline, repository
 from tests.support.scripted import Script, changes_requested, dead_control, source_of, task, verdict
 

@@ -19,8 +19,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from ciharness.flow import claims
-from ciharness.flow.fold import HANDLERS, fold, settle
-from ciharness.flow.sprints import current_sprint
+from ciharness.flow.handlers.sprints import current_sprint
+from ciharness.flow.reduce import HANDLERS, reduce, settle
 from ciharness.model.policy import Budgets, Policy
 from ciharness.model.state import BuildState
 from tests.support.pure_build import PureBuild
@@ -59,7 +59,7 @@ def megabytes(work):
 class HastyBuild(PureBuild):
     """Only makes the states to sample, so it changes its own in place."""
 
-    def _fold(self, *happened):
+    def _reduce(self, *happened):
         for event in happened:
             HANDLERS[type(event)](self.state, event)
 
@@ -78,7 +78,7 @@ def sample(build):
 
     # The collector's pauses depend on what the scripted build has piled up, not on the wave.
     gc.disable()
-    folding = milliseconds(lambda: settle(fold(claimed, [ended], claimed.at)))
+    folding = milliseconds(lambda: settle(reduce(claimed, [ended], claimed.at)))
     figures = milliseconds(plan), megabytes(plan), folding, len(stored.encode()) / 1000
     gc.enable()
     return figures

@@ -18,12 +18,12 @@ from typing import get_args
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from ciharness.gate.browser import find_browser
+from ciharness.app.tests import run_suites
+from ciharness.browser.launch import find_browser
 from ciharness.gate.run import gate_app
 from ciharness.model.policy import Stack
 from ciharness.model.record import Engine
-from ciharness.stack.starter import check_stack, choices
-from ciharness.stack.suites import run_suites
+from ciharness.starters.scaffold import check_stack, choices
 from tests.support.databases import server_env
 from tests.support.starter_app import lay_expenses_app
 

@@ -33,7 +33,7 @@ install_package() {
 }
 
 install_browser() {
-  python -c 'from ciharness.gate.browser import find_browser; find_browser()' 2>/dev/null && return
+  python -c 'from ciharness.browser.launch import find_browser; find_browser()' 2>/dev/null && return
   # Ubuntu's chromium package is a snap, which cannot read our temporary folders.
   if ! grep -qs '^ID=debian' /etc/os-release || ! apt_install chromium-headless-shell chromium-headless-shell fonts-noto-cjk; then
     playwright install --with-deps chromium

@@ -36,7 +36,7 @@ class GitFailed(HarnessError):
     pass
 
 
-class ForgeFailed(HarnessError):
+class GitHubFailed(HarnessError):
     """GitHub refused a request, or could not be reached."""
 
 

@@ -20,8 +20,8 @@ import ciharness.agents.schemas
 import ciharness.agents.watch
 from ciharness.agents.call import ask
 from ciharness.agents.choice import choose_agent
+from ciharness.browser.launch import find_browser
 from ciharness.errors import BadInput
-from ciharness.gate.browser import find_browser
 from ciharness.model.agent_call import Allowance, Usage
 from ciharness.model.policy import Policy
 from ciharness.model.record import Record

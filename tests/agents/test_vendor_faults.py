@@ -9,7 +9,7 @@ import pytest
 from ciharness.agents.call import ask
 from ciharness.agents.choice import choose_agent
 from ciharness.agents.json_lines import JsonLines
-from ciharness.agents.watch import Progress
+from ciharness.agents.watch import CallProgress
 from ciharness.errors import BadInput, MissingTool
 from ciharness.model.policy import Policy
 from ciharness.system import process
@@ -73,7 +73,7 @@ def test_an_old_or_broken_program_is_named_by_check(impostor, name, script, caus
 
 @both
 def test_a_result_is_kept_when_the_program_never_exits(impostor, tmp_path, monkeypatch, name):
-    monkeypatch.setattr(Progress, "linger_seconds", 0.1)
+    monkeypatch.setattr(CallProgress, "linger_seconds", 0.1)
     reply = ask(impostor(name, f"echo noise; {prints([], *FINISHED[name])}; sleep 300"), make_call(tmp_path))
     assert (reply.answer, reply.usage.cost_usd, reply.usage.tokens) == (APPROVAL, None, None)
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from ciharness.forge.admission import admit
-from ciharness.stages.work_tree import capture, check_out
+from ciharness.engine.patches import admit
+from ciharness.jobs.work_tree import capture, check_out
 from ciharness.system.git import git
 
 MIGRATION = "backend/migrations/0001_start.sql"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from ciharness.engine import publish
 from ciharness.errors import GitFailed
-from ciharness.forge import engine
 from ciharness.model.job import PATCH_FILE
 from ciharness.system.git import Repository
 from tests.support.git_build import BRANCH, STATE_BRANCH, GitBuild
@@ -27,21 +27,21 @@ def test_a_wave_that_is_published_twice_counts_once(build_at):
     wave = build.state.wave
     commit = build.publish().stored.commit
     assert build.publish().stored.commit == commit
-    claimed = engine.claim_wave(build.store, build.stored, "next run")
-    assert engine.publish(build.store, "1", build.results, wave=wave).commit == claimed.commit
+    claimed = publish.claim_wave(build.store, build.stored, "next run")
+    assert publish.publish(build.store, "1", build.results, wave=wave).commit == claimed.commit
 
 
 def test_of_two_runs_that_claim_one_wave_only_the_first_gets_it(build_at):
     build = build_at(("verify", "REQ-01")).deliver().publish()
-    engine.claim_wave(build.store, build.stored, "first")
+    publish.claim_wave(build.store, build.stored, "first")
     with pytest.raises(GitFailed):
-        engine.claim_wave(build.store, build.stored, "second")
+        publish.claim_wave(build.store, build.stored, "second")
 
 
 def test_two_claims_in_a_row_that_never_close_are_a_halt_that_keeps_the_results(build_at):
     build = build_at(("develop", "REQ-01")).deliver()
     for _ in range(2):
-        build.stored = engine.adopt_claim(build.store, build.stored)
+        build.stored = publish.adopt_claim(build.store, build.stored)
     assert [halt.kind for halt in build.state.open_halts] == ["claims"]
     assert build.publish().state.features["REQ-01"].pending and not build.state.open_halts
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from ciharness.jobs.results import MAX_PATCH_BYTES, MAX_RESULT_BYTES, JobOutput, read_result, write_result
 from ciharness.model.job import PATCH_FILE, RESULT_FILE, Job, Result
-from ciharness.stages.results import MAX_PATCH_BYTES, MAX_RESULT_BYTES, Delivery, read_result, write_result
 from tests.support.pure_build import PureBuild
 from tests.support.scripted import dead_control, passing, verdict
 
@@ -41,9 +41,9 @@ def places(node):
 @quick
 @given(text=st.text(), patch=st.binary())
 def test_what_is_written_is_read_back(tmp_path_factory, text, patch):
-    folder, delivery = tmp_path_factory.mktemp("job"), Delivery(WHOLE.model_copy(update={"problems": [text]}), patch)
-    write_result(folder, delivery)
-    assert read_result(folder, JOB) == delivery
+    folder, output = tmp_path_factory.mktemp("job"), JobOutput(WHOLE.model_copy(update={"problems": [text]}), patch)
+    write_result(folder, output)
+    assert read_result(folder, JOB) == output
 
 
 @seed(1)
@@ -89,7 +89,7 @@ def test_endless_nesting_is_a_failure(tmp_path):
 @pytest.mark.parametrize(("name", "limit"), [(RESULT_FILE, MAX_RESULT_BYTES), (PATCH_FILE, MAX_PATCH_BYTES)])
 def test_a_file_past_its_limit_or_a_link_is_not_read(tmp_path, name, limit):
     folder = tmp_path / "job"
-    write_result(folder, Delivery(WHOLE, b"patch"))
+    write_result(folder, JobOutput(WHOLE, b"patch"))
     with (folder / name).open("ab") as file:
         file.truncate(limit + 1)
     assert "larger than" in read_result(folder, JOB).result.failure.detail

@@ -1,4 +1,4 @@
-from ciharness.stages.review_inputs import unmarked_controls
+from ciharness.jobs.review_inputs import unmarked_controls
 
 
 def test_only_a_control_that_lacks_a_test_id_is_pointed_out():

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from ciharness.app.server import start_stack
 from ciharness.model.app_file import AppFile
-from ciharness.stack.running import start_stack
 
 APP = f"""\
 frontend:

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from ciharness.forge.store import parse_state
+from ciharness.engine.store import parse_state
 from ciharness.model.agent_call import Failure
 from ciharness.model.policy import Budgets
 from ciharness.model.state import HaltKind

@@ -9,7 +9,7 @@ from tests.support.scripted import task
 
 
 @pytest.mark.parametrize(
-    ("tasks", "lane", "reason"),
+    ("tasks", "item", "reason"),
     [
         ([task("REQ-01", "REQ-02"), task("REQ-02", "REQ-01")], "splitter", "cycle: REQ-01 -> REQ-02 -> REQ-01"),
         ([task("REQ-01", "REQ-01")], "splitter", "cycle"),
@@ -21,10 +21,10 @@ from tests.support.scripted import task
         ([task(f"REQ-{n:02}") for n in range(MAX_FEATURES + 1)], "planner", f"at most {MAX_FEATURES}"),
     ],
 )
-def test_a_faulty_plan_goes_back_with_the_reason_and_ends_in_a_halt(tasks, lane, reason):
+def test_a_faulty_plan_goes_back_with_the_reason_and_ends_in_a_halt(tasks, item, reason):
     build = PureBuild(tasks).run()
-    assert reason in build.state.chores[lane].feedback
-    assert (build.halts, len(build.stages(lane))) == ([("failures", lane)], 3)
+    assert reason in build.state.chores[item].feedback
+    assert (build.halts, len(build.stages(item))) == ([("failures", item)], 3)
 
 
 def test_the_planners_questions_wait_for_an_answer_or_for_leave_to_assume():

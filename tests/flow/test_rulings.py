@@ -51,8 +51,8 @@ def test_approve_after_a_fix_by_hand_checks_again_before_it_pays_a_fixer():
 def test_approve_runs_a_test_again_that_failed_by_chance(stage, subject):
     build = PureBuild([task("REQ-01"), task("REQ-02")])
     build.script.on(stage, subject, tests=RED_TESTS)
-    for lane in ("repair", "REQ-01"):
-        build.script.on("fix", lane, times=99, files={})
+    for item in ("repair", "REQ-01"):
+        build.script.on("fix", item, times=99, files={})
     assert build.run().state.status == "halted"
     build.rule("approve")
     assert build.run().state.status == "done"
@@ -91,7 +91,7 @@ def test_request_changes_with_no_halt_sends_each_remark_to_the_owner_of_its_file
     build = PureBuild().run()
     remark = Remark(file=source_of("REQ-01"), line=1, text="Round it.")
     build.rule(Command(action="request-changes", text="Tidy up.", remarks=[remark]))
-    assert {lane.id: lane.findings[0].summary for lane in build.state.lanes if lane.findings} == {
+    assert {item.id: item.findings[0].summary for item in build.state.work_items if item.findings} == {
         "repair": "Tidy up.",
         "REQ-01": "Round it.",
     }

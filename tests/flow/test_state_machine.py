@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from ciharness.flow import budget, claims, fold, gating, limits, plan, rulings
+from ciharness.flow import budget, claims, limits, reduce, schedule, schedule
+from ciharness.flow.handlers import gating, rulings
 from ciharness.model.agent_call import Allowance, Usage
 from ciharness.model.policy import Budgets
 from ciharness.model.ruling import Command, Ruling
@@ -129,7 +130,7 @@ class BuildMachine(RuleBasedStateMachine):
 
     def changes_nothing(self, event, complaint):
         state = self.build.state
-        assert fold.fold(state, [event], state.at) == state, complaint
+        assert reduce.reduce(state, [event], state.at) == state, complaint
 
     @rule(during_wave=st.booleans())
     def a_person_rules(self, during_wave):
@@ -137,7 +138,7 @@ class BuildMachine(RuleBasedStateMachine):
         if during_wave and state.status == "running" and not state.claim:
             self.build.claim()
         halt = choose(["", "all", *(halt.id for halt in state.open_halts)])
-        targets = [f.id for lane in state.lanes for f in [*lane.findings, *getattr(lane, "gaps", [])]]
+        targets = [f.id for item in state.work_items for f in [*item.findings, *getattr(item, "gaps", [])]]
         words = [f"approve {halt}", f"request-changes {halt} Mend {choose([*state.features, 'it'])}."]
         words += [f"waive {choose([*targets, 'nothing'])} It is fine."]
         self.give(choose([*words * 3, "stop", "resume", "budget 5", Command(action="close"), Command(action="reopen")]))
@@ -212,8 +213,8 @@ def test_no_false_done_no_budget_passed_and_every_build_ends():
 
 
 def done_without_review(patch):
-    earned = fold._has_earned_done
-    patch.setattr(fold, "_has_earned_done", lambda f: earned(f.model_copy(update={"approved": True})))
+    earned = reduce._has_earned_done
+    patch.setattr(reduce, "_has_earned_done", lambda f: earned(f.model_copy(update={"approved": True})))
 
 
 def gate_status_believed(patch):
@@ -221,7 +222,7 @@ def gate_status_believed(patch):
 
 
 def no_sweep(patch):
-    for module in (fold, plan):
+    for module in (reduce, schedule):
         patch.setattr(module, "due_for_sweep", lambda state, number: [])
 
 
@@ -234,7 +235,7 @@ def rulings_count_again(patch):
     def take(state, ruling):
         rulings.take_ruling(state, ruling.model_copy(update={"id": f"{ruling.id}-{len(state.rulings)}"}))
 
-    patch.setitem(fold.HANDLERS, Ruling, take)
+    patch.setitem(reduce.HANDLERS, Ruling, take)
 
 
 def fourth_gate_round(patch):

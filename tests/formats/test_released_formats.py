@@ -8,11 +8,11 @@ import yaml
 
 from ciharness.agents.recording import load_recording
 from ciharness.agents.replay import Replay
-from ciharness.forge.store import parse_state
+from ciharness.app.config import load_app
+from ciharness.engine.store import parse_state
 from ciharness.model.answers import ANSWERS
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.policy import Policy
-from ciharness.stack.app_file import load_app
 from ciharness.system.yaml_file import read_record
 
 HERE = Path(__file__).parent

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from ciharness.gate.browser import Chromium, find_browser, launch
+from ciharness.app.server import RunningStack, start_stack
+from ciharness.browser.launch import Chromium, find_browser, launch
+from ciharness.browser.limits import Limits
 from ciharness.gate.feature import Order
-from ciharness.gate.limits import Limits
 from ciharness.gate.run import gate_site
 from ciharness.gate.site import Site
 from ciharness.model.app_file import AppFile, Scope
-from ciharness.stack.running import RunningStack, start_stack
 
 SHOP = Path(__file__).parent / "shop"
 APP = {"database": {"engine": "sqlite"}, "backend": {"run": shlex.join([sys.executable, "server.py"])}}

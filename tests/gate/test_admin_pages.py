@@ -2,7 +2,7 @@
 
 import pytest
 
-from ciharness.gate.limits import Limits
+from ciharness.browser.limits import Limits
 from tests.support.verdicts import accused, assert_all_alive, verdicts
 
 pytestmark = pytest.mark.slow

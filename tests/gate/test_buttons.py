@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from ciharness.gate.limits import Limits
+from ciharness.browser.limits import Limits
 from tests.support.verdicts import accused, assert_all_alive, verdicts
 
 pytestmark = pytest.mark.slow

@@ -6,21 +6,21 @@ from decimal import Decimal
 
 import pytest
 
+from ciharness.browser.addresses import fill_route, matches, page_of
+from ciharness.browser.forms import is_search
+from ciharness.browser.launch import find_browser
+from ciharness.browser.selectors import identify
+from ciharness.browser.snapshot import Exchange, Line, Observation, PageError, Screen, Widget
+from ciharness.browser.source import Sources, marks_of
+from ciharness.browser.values import Input, ValueRequest, entry_for
+from ciharness.database.schema import Column
 from ciharness.errors import BadInput, MissingTool
-from ciharness.gate.addresses import fill_route, matches, page_of
-from ciharness.gate.browser import find_browser
-from ciharness.gate.faults import crash, garbage_faults
-from ciharness.gate.formats import shows
-from ciharness.gate.forms import is_search
-from ciharness.gate.identity import identify
-from ciharness.gate.observation import Exchange, Line, Observation, PageError, Screen, Widget
-from ciharness.gate.persistence import Change, fate, sent_as, sent_pairs
+from ciharness.gate.checks.faults import crash, garbage_faults
+from ciharness.gate.checks.formats import shows
+from ciharness.gate.checks.persistence import RowChange, persistence_result, sent_as, sent_pairs
 from ciharness.gate.run import gate_app, gate_url
-from ciharness.gate.sources import Sources, marks_of
-from ciharness.gate.values import Entry, Wish, entry_for
 from ciharness.model.app_file import AppFile
 from ciharness.model.paths import among
-from ciharness.stack.schema import Column
 
 
 def observed(*texts, exchanges=(), errors=()):
@@ -118,9 +118,9 @@ OLD = {"price": Decimal(5), "stock": 100, "note": "old"}
     ],
 )
 def test_what_became_of_a_value(field, value, trace, sent, stored, expected):
-    entry = Entry(Widget(1, "text", field=field), value, trace)
-    written, calls = [Change("items", OLD, OLD | stored)], [Exchange("PUT", "/api/items/1", sent=sent)]
-    assert fate(entry, written, calls, {}, COLUMNS) == expected
+    entry = Input(Widget(1, "text", field=field), value, trace)
+    written, calls = [RowChange("items", OLD, OLD | stored)], [Exchange("PUT", "/api/items/1", sent=sent)]
+    assert persistence_result(entry, written, calls, {}, COLUMNS) == expected
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def test_what_became_of_a_value(field, value, trace, sent, stored, expected):
     ],
 )
 def test_made_up_values_fit_their_field(widget, pattern):
-    assert re.fullmatch(pattern, entry_for(Wish(Widget(1, "text", **widget), serial=7)).value)
+    assert re.fullmatch(pattern, entry_for(ValueRequest(Widget(1, "text", **widget), serial=7)).value)
 
 
 def test_a_control_has_one_key_in_all_rows_and_twins_outside_rows_differ():
@@ -184,7 +184,7 @@ def test_a_401_is_a_fault_only_for_someone_who_is_logged_in():
 
 def test_both_ends_of_a_range_are_seen_in_a_repeated_query_parameter():
     call = Exchange("GET", "http://app/orders?placed=2031-04-01&placed=2031-04-03")
-    entry = Entry(Widget(1, "picker"), "2031-04-01 ~ 2031-04-03", "date")
+    entry = Input(Widget(1, "picker"), "2031-04-01 ~ 2031-04-03", "date")
     assert sent_as(entry, sent_pairs([call])) == ["placed"]
 
 

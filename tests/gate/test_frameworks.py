@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from ciharness.app.config import load_app
 from ciharness.gate.run import gate_app
 from ciharness.model.app_file import APP_FILE, Scope
-from ciharness.stack.app_file import load_app
 from tests.support import lab
 from tests.support.verdicts import accused, verdicts
 

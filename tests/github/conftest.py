@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from ciharness.flow.plan import next_jobs
+from ciharness.flow.schedule import next_jobs
 from ciharness.system.secrets import GITHUB_TOKEN_VARIABLES, MODEL_KEY_VARIABLES
 from tests.support.github.pipeline import Pipeline, fork, repository
 from tests.support.scripted import Script, dead_control, task, verdict

@@ -6,11 +6,11 @@ import zipfile
 
 import pytest
 
-from ciharness.forge.github import artifacts
-from ciharness.forge.github.workflow_run import WorkflowRun
+from ciharness.github import artifacts
+from ciharness.github.workflow_run import WorkflowRun
+from ciharness.jobs.results import MAX_RESULT_BYTES, read_result
 from ciharness.model.job import Job, Result
 from ciharness.model.state import Claim
-from ciharness.stages.results import MAX_RESULT_BYTES, read_result
 from tests.support.github.artifacts import store
 
 GATE, AGENT = (Job(wave=3, stage=stage, subject="FE-01", commit="c" * 40) for stage in ("gate", "fix"))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from ciharness.errors import ForgeFailed
-from ciharness.forge.github.client import Client, Patience
-from ciharness.forge.github.conversation import Conversation
+from ciharness.errors import GitHubFailed
+from ciharness.github.client import Client, Patience
+from ciharness.github.pull_request.conversation import Conversation
 from tests.support.github import Refusal
 from tests.support.github.faults import failure
 from tests.support.github.pipeline import BUILD, posts, required_status
@@ -179,6 +179,6 @@ def test_a_long_rate_limit_ends_the_job_rather_than_idling(talk):
         )
 
     github.before("issues/create-comment", refuse)
-    with pytest.raises(ForgeFailed, match="sweep"):
+    with pytest.raises(GitHubFailed, match="sweep"):
         conversation.say("hello", "Hello.")
     assert max(waits, default=0) < 1

@@ -4,8 +4,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from ciharness.forge.github.hidden_markup import strip_hidden
-from ciharness.forge.github.requirement import requirement_of
+from ciharness.github.hidden_markup import strip_hidden
+from ciharness.github.requirement import requirement_of
 
 TAGS = "".join(chr(0xE0000 + ord(letter)) for letter in "SECRET")
 

@@ -11,8 +11,8 @@ from unittest import mock
 import psutil
 import pytest
 
-from ciharness.forge.github import leg
-from ciharness.forge.github.workflow_run import WorkflowRun
+from ciharness.github.steps import run
+from ciharness.github.workflow_run import WorkflowRun
 from ciharness.model.job import Result
 from ciharness.model.policy import POLICY_FILE
 from ciharness.system import process
@@ -25,7 +25,7 @@ KEY = "sk-dummy-0123456789abcdef"
 @pytest.fixture
 def planner(at, monkeypatch):
     """Claims the planner's wave under a policy, and gives the environment of its leg."""
-    monkeypatch.setattr(leg, "check_tools", lambda *_: None)
+    monkeypatch.setattr(run, "check_tools", lambda *_: None)
 
     def claim(**policy):
         github, pipeline = at("started")
@@ -39,12 +39,12 @@ def planner(at, monkeypatch):
 
 def result_in(env):
     return Result.model_validate_json(
-        Path(env["RUNNER_TEMP"], leg.RESULTS, env["INPUT_JOB"], "result.json").read_bytes()
+        Path(env["RUNNER_TEMP"], run.RESULTS, env["INPUT_JOB"], "result.json").read_bytes()
     )
 
 
-def run_leg(pipeline, env):
-    leg.run_leg(WorkflowRun(env, pipeline.patience))
+def run_matrix_job(pipeline, env):
+    run.run_matrix_job(WorkflowRun(env, pipeline.patience))
 
 
 def put_on_path(folder, **scripts):
@@ -61,7 +61,7 @@ def put_on_path(folder, **scripts):
 def test_a_missing_key_is_a_halt_with_nothing_spent(planner, tmp_path):
     pipeline, wave, env = planner(agent="claude")
     put_on_path(tmp_path / "bin")
-    run_leg(pipeline, env)
+    run_matrix_job(pipeline, env)
     pipeline.github.add_artifact(
         wave.run.id, "planner-planner-w1-t1", {"result.json": result_in(env).model_dump_json()}
     )
@@ -77,7 +77,7 @@ def test_the_agent_is_installed_pinned_through_the_mirror_and_without_the_key(pl
         tmp_path / "bin", npm=f'echo "$* $NPM_CONFIG_REGISTRY $ANTHROPIC_API_KEY" > {tmp_path}/said; {fake_claude}'
     )
     os.environ["ANTHROPIC_API_KEY"] = KEY
-    run_leg(pipeline, env)
+    run_matrix_job(pipeline, env)
     said = (tmp_path / "said").read_text(encoding="utf-8")
     assert re.search(r"claude-code@\d+\.\d+\.\d+ http://127.0.0.1/npm/ $", said)
     assert "claude" in result_in(env).failure.detail
@@ -87,22 +87,22 @@ def test_near_its_deadline_a_job_stops_cleanly_and_keeps_what_it_has(planner, tm
     # The alarm rings once the agent is at work, however slow the machine is.
     agent = f"echo thinking; echo $$ > {tmp_path}/pid; kill -ALRM {os.getpid()}; exec sleep 600"
     pipeline, _, env = planner(agent_command=agent)
-    run_leg(pipeline, env)
+    run_matrix_job(pipeline, env)
     assert result_in(env).failure.kind == "timeout"
     assert not psutil.pid_exists(int((tmp_path / "pid").read_text(encoding="utf-8")))
-    assert list(Path(env["RUNNER_TEMP"], leg.RESULTS).glob("*/agent/prompt.md"))
+    assert list(Path(env["RUNNER_TEMP"], run.RESULTS).glob("*/agent/prompt.md"))
 
 
 def test_the_deadline_rings():
-    with pytest.raises(leg.OutOfTime), leg.deadline(0.01):
+    with pytest.raises(run.OutOfTime), run.deadline(0.01):
         process.pause(600)
 
 
 def test_a_leg_that_is_run_again_after_its_wave_does_nothing(planner, tmp_path):
     pipeline, wave, env = planner(agent_command=f"touch {tmp_path}/called")
     pipeline.publish(wave)
-    run_leg(pipeline, env)
-    assert not (tmp_path / "called").exists() and not Path(env["RUNNER_TEMP"], leg.RESULTS).exists()
+    run_matrix_job(pipeline, env)
+    assert not (tmp_path / "called").exists() and not Path(env["RUNNER_TEMP"], run.RESULTS).exists()
 
 
 def test_an_agents_words_are_no_workflow_commands_and_hold_no_secret(planner):

@@ -162,8 +162,8 @@ def test_a_workflow_file_in_a_patch_is_caught_before_the_push(at):
     pipeline.script.on("architect", "architect", files={".github/workflows/ci.yml": "on: push\n", "a.txt": "a"})
     pipeline.run()
     assert not pipeline.run().publish.error
-    lane = pipeline.state().chores["architect"]
-    assert lane.pending.files == ["a.txt"] and ".github/workflows/ci.yml" in lane.findings[0].summary
+    item = pipeline.state().chores["architect"]
+    assert item.pending.files == ["a.txt"] and ".github/workflows/ci.yml" in item.findings[0].summary
     assert all(each.status == 200 for each in github.requests if each.operation == "git/push")
 
 

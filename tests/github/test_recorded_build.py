@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from ciharness.agents.recording import DEMO_RECORDING, load_recording
-from ciharness.stack.starter import STARTERS
+from ciharness.starters.scaffold import STARTERS
 from tests.support.github.act import Runner, fill_caches
 from tests.support.github.act.builds import PINS, initialised, services, state_of, statuses, verdicts
 from tests.support.isolation import call_isolated

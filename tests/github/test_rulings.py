@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ciharness.forge.github.setup_files import TEMPLATES
+from ciharness.github.setup import TEMPLATES
 from tests.support.github import Refusal
 from tests.support.github.pipeline import BUILD, posts, required_status
 from tests.support.scripted import dead_control

@@ -9,14 +9,14 @@ from typer.testing import CliRunner
 
 from ciharness.cli.main import app
 from ciharness.errors import BadInput
-from ciharness.forge.github import setup_files
-from ciharness.forge.github.names import RULESET_FILE
-from ciharness.forge.github.trial import trial
+from ciharness.github import setup
+from ciharness.github.names import RULESET_FILE
+from ciharness.github.steps.trial import trial
 from ciharness.model.policy import POLICY_FILE, Policy
 from ciharness.system.yaml_file import parse_record
 
 FIRST, SECOND = (f"makers/ciharness@{digit * 40}" for digit in "12")
-BUILD, WAKE, _ = setup_files.WORKFLOWS
+BUILD, WAKE, _ = setup.WORKFLOWS
 
 
 @pytest.fixture
@@ -32,10 +32,10 @@ def ciharness(command, clone, *options):
 
 def test_init_writes_pinned_callers_and_says_what_is_left(clone):
     said = ciharness("init", clone, "--from", FIRST).output
-    assert all((clone / name).is_file() for name in setup_files.FILES)
+    assert all((clone / name).is_file() for name in setup.FILES)
     assert f"makers/ciharness/.github/workflows/pipeline.yml@{'1' * 40}" in (clone / BUILD).read_text(encoding="utf-8")
     assert all(step in said for step in ("ANTHROPIC_API_KEY", "create and approve", RULESET_FILE, "doctor"))
-    assert ciharness("init", clone).output.count("unchanged") == len(setup_files.FILES)
+    assert ciharness("init", clone).output.count("unchanged") == len(setup.FILES)
 
 
 def test_init_keeps_edited_files_and_moves_the_others_to_a_new_commit(clone):
@@ -46,7 +46,7 @@ def test_init_keeps_edited_files_and_moves_the_others_to_a_new_commit(clone):
     (clone / BUILD).write_bytes(b"\xef\xbb\xbf" + (clone / BUILD).read_bytes().replace(b"\n", b"\r\n"))
     assert ciharness("init", clone, "--from", SECOND).output.count("kept") == 2
     assert {name: (clone / name).read_bytes() for name in edited} == edited
-    assert setup_files.source_in(clone / BUILD).ref == "2" * 40
+    assert setup.source_in(clone / BUILD).ref == "2" * 40
 
 
 @pytest.mark.parametrize("source", ["", "ciharness", "a/b", "a/b@", "a/b@v1\nrun: x", "https://example.com/a/b@v1"])
@@ -70,14 +70,14 @@ def test_init_calls_the_copy_that_was_installed_and_guesses_no_other(clone, monk
         def read_text(self, _name):
             return json.dumps(noted)
 
-    monkeypatch.setattr(setup_files, "distribution", lambda _: Installed())
+    monkeypatch.setattr(setup, "distribution", lambda _: Installed())
     said = ciharness("init", clone).output
     assert f"uses: {called}" in (clone / WAKE).read_text(encoding="utf-8")
     assert ("--from" in said) == (called != FIRST)
 
 
 def test_the_written_policy_is_the_default_and_its_comments_are_valid_keys():
-    text = (setup_files.TEMPLATES / "policy.yml").read_text(encoding="utf-8")
+    text = (setup.TEMPLATES / "policy.yml").read_text(encoding="utf-8")
     assert parse_record(Policy, text.encode(), POLICY_FILE) == Policy()
     every_key = parse_record(Policy, re.sub(r"(?m)^# (?= *[a-z_]+:)", "", text).encode(), POLICY_FILE)
     assert set(Policy.model_fields) - every_key.model_fields_set == {"version", "recording"}
@@ -96,7 +96,7 @@ def examined(new, clone, monkeypatch):
     monkeypatch.setenv("GITHUB_API_URL", github.api_url)
     # No agent's program may be started from here.
     monkeypatch.setattr("ciharness.agents.claude.Claude.check", lambda _: None)
-    monkeypatch.setattr("ciharness.stack.starter.check_stack", lambda _: None)
+    monkeypatch.setattr("ciharness.starters.scaffold.check_stack", lambda _: None)
 
     def run(token):
         monkeypatch.setenv("GH_TOKEN", token)
@@ -148,7 +148,7 @@ def test_the_trial_never_calls_a_model(new):
 
 @pytest.mark.slow
 def test_the_trial_starts_the_recorded_build(new):
-    github, pipeline = new((setup_files.TEMPLATES / "trial-policy.yml").read_text(encoding="utf-8"))
+    github, pipeline = new((setup.TEMPLATES / "trial-policy.yml").read_text(encoding="utf-8"))
     run = github.person("alice").dispatch("ciharness.yml")
     run.status = "completed"
     assert not pipeline.job(run, "build", trial).error

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from ciharness.forge.github.conversation import MAX_BODY, marked
+from ciharness.github.pull_request.conversation import MAX_BODY, marked
 from tests.support.github import Refusal
 from tests.support.github.pipeline import posts, required_status
 from tests.support.scripted import dead_control, verdict

@@ -8,7 +8,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ciharness.forge.github import leg, names, setup_files
+from ciharness.github import names, setup
+from ciharness.github.steps import run
 from ciharness.report.rendering import wording
 from ciharness.system.secrets import MODEL_KEY_VARIABLES
 from tests.support.github import workflow_file
@@ -19,7 +20,7 @@ from tests.support.paths import ROOT
 SHIPPED = {
     path.name: path.read_text(encoding="utf-8") for path in [ROOT / "action.yml", *ROOT.glob(".github/workflows/*")]
 }
-WRITTEN = {name: setup_files.rendered(template, SOURCE) for name, template in setup_files.TRIAL_FILES.items()}
+WRITTEN = {name: setup.rendered(template, SOURCE) for name, template in setup.TRIAL_FILES.items()}
 CALLERS = {name: text for name, text in WRITTEN.items() if "/workflows/" in name}
 JOBS = workflow_file.parse(SHIPPED["pipeline.yml"])["jobs"]
 
@@ -51,7 +52,7 @@ def test_agents_and_checks_get_the_same_services_and_upload_alike():
     agent, check = JOBS["agent"], JOBS["check"]
     assert agent["services"] == check["services"] and agent["steps"][-1] == check["steps"][-1]
     assert all("--health-cmd" in service["options"] for service in check["services"].values())
-    assert f"/{leg.RESULTS}/" in check["steps"][-1]["with"]["path"]
+    assert f"/{run.RESULTS}/" in check["steps"][-1]["with"]["path"]
 
 
 def test_a_full_quota_stops_an_agent_before_it_is_paid():

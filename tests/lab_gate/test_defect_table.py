@@ -2,9 +2,9 @@ from typing import get_args
 
 import pytest
 
+from ciharness.app.config import load_app
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.verdict import Finding, HardKind
-from ciharness.stack.app_file import load_app
 from tests.support import lab
 
 

@@ -84,7 +84,7 @@ def test_every_key_of_the_policy_is_listed():
 
 
 def test_the_modules_that_contributors_are_sent_to_exist():
-    named = re.findall(r"`((?:cli|forge|stages|agents|gate|stack|flow)/[\w/.]*)`", read("docs/architecture.md"))
+    named = re.findall(r"`((?:cli|github|engine|jobs|agents|scenarios|gate|browser|app|database|flow|sandbox|system|model|report)/[\w/.]*)`", read("docs/architecture.md"))
     assert named
     assert [name for name in named if not (ROOT / "src/ciharness" / name).exists()] == []
 

@@ -1,7 +1,7 @@
 import pytest
 
-from ciharness.flow.gating import _must_fix
-from ciharness.flow.lanes import listed
+from ciharness.flow.handlers.gating import _must_fix
+from ciharness.flow.work_items import listed
 from ciharness.model.state import BuildState, Layout
 from ciharness.model.verdict import Control, Coverage, Finding, Gap, Verdict
 from ciharness.report.gate_report import write_evidence

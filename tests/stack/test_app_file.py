@@ -5,9 +5,9 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ciharness.app.config import load_app
 from ciharness.errors import BadInput
 from ciharness.model.app_file import AppFile
-from ciharness.stack.app_file import load_app
 from tests.support.paths import ROOT
 
 APP = """\

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ciharness.stack.build_errors import classify, root_cause
+from ciharness.app.diagnose import classify, root_cause
 
 JAVA = "backend/src/main/java/app/"
 SCRIPT = "backend/src/main/resources/db/migration/V2__orders.sql"

@@ -10,13 +10,13 @@ from decimal import Decimal
 import pytest
 import sqlalchemy as sa
 
+from ciharness.app.server import start_stack
+from ciharness.database.scratch import empty_database
+from ciharness.database.seed.seeding import run_seed_scripts, seed_sentinels
+from ciharness.database.sql import connect
 from ciharness.errors import MissingTool, StackFailed
 from ciharness.model.app_file import AppFile, Database
-from ciharness.stack.databases import empty_database
-from ciharness.stack.running import start_stack
-from ciharness.stack.seeding import run_seed_scripts, seed_sentinels
-from ciharness.stack.sql import connect
-from ciharness.stack.turns import free_port
+from ciharness.system.sharing import free_port
 from tests.support.databases import engine, server_env, server_url  # noqa: F401
 
 TODAY = date(2031, 2, 1)

@@ -6,10 +6,10 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 import pytest
 
+from ciharness.app import install
+from ciharness.app.server import start_stack
 from ciharness.errors import StackFailed
 from ciharness.model.app_file import AppFile
-from ciharness.stack import install
-from ciharness.stack.running import start_stack
 
 pytestmark = pytest.mark.slow
 

@@ -8,11 +8,11 @@ from itertools import product
 
 import pytest
 
+from ciharness.app.config import load_app
 from ciharness.errors import BadInput, MissingTool
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.policy import Mirrors, Stack
-from ciharness.stack.app_file import load_app
-from ciharness.stack.starter import (
+from ciharness.starters.scaffold import (
     STARTERS,
     check_stack,
     choices,
@@ -158,5 +158,5 @@ def test_the_wheel_holds_every_starter_file(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         shipped = set(wheel.namelist())
     files = [file for file in STARTERS.rglob("*") if file.is_file() and file.suffix != ".pyc"]
-    assert {str(file.relative_to(STARTERS.parents[2])) for file in files} <= shipped
+    assert {str(file.relative_to(STARTERS.parents[1])) for file in files} <= shipped
     assert any(name.endswith("/.npmrc") for name in shipped)

@@ -15,14 +15,14 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from ciharness.gate.browser import find_browser
+from ciharness.app.install import install
+from ciharness.app.tests import run_suites
+from ciharness.browser.launch import find_browser
 from ciharness.gate.run import gate_app
 from ciharness.model.policy import Mirrors, Stack
-from ciharness.stack.install import install
-from ciharness.stack.starter import check_stack, lay_starter, mirror_env
-from ciharness.stack.suites import run_suites
-from ciharness.stack.turns import free_port
+from ciharness.starters.scaffold import check_stack, lay_starter, mirror_env
 from ciharness.system.process import Child, base_env, run
+from ciharness.system.sharing import free_port
 from tests.support.databases import server_env
 from tests.support.starter_app import lay_expenses_app
 

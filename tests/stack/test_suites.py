@@ -2,10 +2,10 @@ import sys
 
 import pytest
 
+from ciharness.app import tests
+from ciharness.app.tests import browser_specs, run_suites
 from ciharness.errors import StackFailed
 from ciharness.model.app_file import AppFile
-from ciharness.stack import suites
-from ciharness.stack.suites import browser_specs, run_suites
 
 PASSING = '<testsuite><testcase classname="a" name="b"/></testsuite>'
 COPY = 'cp report.xml "$JUNIT_DIR"'
@@ -53,7 +53,7 @@ def test_a_suite_with_no_sound_report_is_a_fault(run, command, report, said):
 
 def test_time_and_size_are_bounded(run, monkeypatch):
     assert "did not end" in run("sleep 600", timeout=0.1).faults[0].detail
-    monkeypatch.setattr(suites, "MAX_CASES", 2)
+    monkeypatch.setattr(tests, "MAX_CASES", 2)
     report = run(report=f"<testsuites>{PASSING * 3}</testsuites>")
     assert len(report.cases) == 2 and "limit" in report.faults[0].detail
 

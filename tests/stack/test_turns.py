@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ciharness.errors import StackFailed
-from ciharness.stack import turns
+from ciharness.system import sharing
 
 
 def test_a_port_is_not_handed_out_twice_even_before_anyone_listens(monkeypatch):
-    with turns.free_port() as port:
-        monkeypatch.setattr(turns, "_PORTS", range(port, port + 1))
-        with pytest.raises(StackFailed, match="No port is free"), turns.free_port():
+    with sharing.free_port() as port:
+        monkeypatch.setattr(sharing, "_PORTS", range(port, port + 1))
+        with pytest.raises(StackFailed, match="No port is free"), sharing.free_port():
             pass
 
 
@@ -20,7 +20,7 @@ def test_turns_never_overlap_and_leave_no_file(tmp_path, monkeypatch):
     events = []
 
     def work(_):
-        with turns.turn_on(tmp_path):
+        with sharing.turn_on(tmp_path):
             events.append("in")
             time.sleep(0.01)
             events.append("out")

@@ -18,10 +18,10 @@ import pytest
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
-from ciharness.stack.databases import SERVER_VARIABLES
-from ciharness.stack.sql import connect
-from ciharness.stack.turns import free_port
+from ciharness.database.scratch import SERVER_VARIABLES
+from ciharness.database.sql import connect
 from ciharness.system.process import Child, base_env, require, run
+from ciharness.system.sharing import free_port
 
 ENGINES = ["sqlite", pytest.param("postgres", marks=pytest.mark.slow), pytest.param("mysql", marks=pytest.mark.slow)]
 PASSWORD = "p@ss/word"

@@ -10,9 +10,9 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ciharness.engine import publish
+from ciharness.engine.local_repository import LocalRepository
 from ciharness.flow.commands import parse_command
-from ciharness.forge import engine
-from ciharness.forge.local import LocalForge
 from ciharness.model.policy import Policy
 from ciharness.model.ruling import Ruling
 from ciharness.system.git import git
@@ -103,7 +103,7 @@ class GitBuild(UserRepository):
     def __init__(self, root):
         super().__init__(root)
         self.script = Script()
-        self.forge = LocalForge(root)
+        self.forge = LocalRepository(root)
         self.results = self.forge.results("1")
         with self.forge.writer() as self.store:
             self.stored = self.store.load("1")
@@ -114,14 +114,14 @@ class GitBuild(UserRepository):
 
     def begin(self, tasks, **policy):
         self.script.tasks = tasks
-        self.stored = engine.start(self.store, "1", "A small app.", Policy(**policy), "main")
+        self.stored = publish.start(self.store, "1", "A small app.", Policy(**policy), "main")
         return self
 
     def play(self, until=None):
         """Play waves until the build rests, or until it has claimed the job `until`, a stage and a subject."""
         while self.state.status == "running":
             if not self.state.claim:
-                self.stored = engine.claim_wave(self.store, self.stored, "run")
+                self.stored = publish.claim_wave(self.store, self.stored, "run")
                 if until in [(job.stage, job.subject) for job in self.state.claim.jobs]:
                     return self
             self.deliver().publish()
@@ -135,5 +135,5 @@ class GitBuild(UserRepository):
     def publish(self, *words):
         now = datetime.now(UTC)
         rulings = [Ruling(id=f"{now} {text}", author="owner", at=now, command=parse_command(text)) for text in words]
-        self.stored = engine.publish(self.store, "1", self.results, rulings)
+        self.stored = publish.publish(self.store, "1", self.results, rulings)
         return self

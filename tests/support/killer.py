@@ -15,11 +15,11 @@ from pathlib import Path
 
 import git
 
-from ciharness.cli import loop
 from ciharness.cli.main import main
-from ciharness.forge import engine
-from ciharness.forge.local import LocalForge
-from ciharness.forge.store import Store
+from ciharness.engine import loop
+from ciharness.engine.local_repository import LocalRepository
+from ciharness.engine.publish import publish as publish_wave
+from ciharness.engine.store import Store
 from tests.support.scripted_cli import script_the_checks
 
 
@@ -60,7 +60,7 @@ def at_stage_boundaries(passed):
 
     def save_and_die(store, stored, **options):
         # The wave that a kill has emptied is published too, and must not use up the points of the real one.
-        real = not stored.state.claim and not any(lane.feedback for lane in stored.state.lanes)
+        real = not stored.state.claim and not any(item.feedback for item in stored.state.work_items)
         if real:
             once("folded")
         saved = save(store, stored, **options)
@@ -77,7 +77,7 @@ def at_stage_boundaries(passed):
 
 def at_each_git_command(root):
     def publish(fatal):
-        forge, execute, calls = LocalForge(root), git.Git.execute, count(1)
+        local, execute, calls = LocalRepository(root), git.Git.execute, count(1)
 
         def execute_or_die(self, command, **options):
             if next(calls) == fatal:
@@ -87,9 +87,9 @@ def at_each_git_command(root):
                 die("after the push")
             return output
 
-        with forge.writer() as store:
+        with local.writer() as store:
             git.Git.execute = execute_or_die
-            engine.publish(store, "1", forge.results("1"))
+            publish_wave(store, "1", local.results("1"))
 
     for fatal in count(1):
         if not was_killed(lambda fatal=fatal: publish(fatal)):

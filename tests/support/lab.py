@@ -15,11 +15,11 @@ from typing import get_args
 import yaml
 from filelock import FileLock, Timeout
 
+from ciharness.app.config import load_app
 from ciharness.gate.run import gate_app
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.record import Engine
 from ciharness.report.gate_report import write_evidence
-from ciharness.stack.app_file import load_app
 from tests.support.paths import ROOT, cache_dir
 
 LAB = ROOT / "tests" / "lab"

@@ -45,7 +45,7 @@ def fields(kind, job, state, random):
     if job.stage == "gate":
         return {"verdicts": [_verdict(kind, job.subject, state, random)]}
     if job.stage == "review":
-        return {"answer": _review(kind, job, state.lane(job.subject))}
+        return {"answer": _review(kind, job, state.item(job.subject))}
     if not job.role:
         return {"tests": _report(kind, job, state, random)}
     return _answer(kind, job, state)
@@ -72,15 +72,15 @@ def _verdict(kind, name, state, random):
     }[kind]
 
 
-def _review(kind, job, lane):
+def _review(kind, job, item):
     approval = {"verdict": "approve", "summary": "Good."}
-    if kind == "reject" and lane.last_change:
-        return changes_requested(next(iter(lane.last_change)), job.id)
+    if kind == "reject" and item.last_change:
+        return changes_requested(next(iter(item.last_change)), job.id)
     if kind in ("reject", "nitpick"):
         return changes_requested("untouched.txt", job.id)
     if kind == "reject-scope":
         return approval | {"verdict": "request-changes", "scope_wrong": job.id}
-    return approval | ({"accepted_removals": lane.removals} if kind == "good" else {})
+    return approval | ({"accepted_removals": item.removals} if kind == "good" else {})
 
 
 def _report(kind, job, state, random):
@@ -99,7 +99,7 @@ def _report(kind, job, state, random):
 def _answer(kind, job, state):
     side = "frontend" if job.side == "frontend" else "backend"
     own = {f"{side}/{job.subject}.txt": job.id}
-    findings = state.lane(job.subject).open_findings
+    findings = state.item(job.subject).open_findings
     disputes = [{"finding": finding.id, "reason": "It works."} for finding in findings[:1]]
     scope = {"routes": [{"path": route_of(job.subject)}], "sources": [f"frontend/{job.id}.txt"]}
     return {

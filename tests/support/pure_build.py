@@ -12,16 +12,16 @@ from datetime import UTC, datetime, timedelta
 from ciharness.flow import claims
 from ciharness.flow.commands import parse_command
 from ciharness.flow.contracts import Edit, refusal
-from ciharness.flow.fold import fold, settle
-from ciharness.flow.landing import ready_to_land
-from ciharness.flow.outcomes import was_taken
+from ciharness.flow.handlers.landing import ready_to_land
+from ciharness.flow.handlers.outcomes import was_taken
+from ciharness.flow.reduce import reduce, settle
 from ciharness.flow.start import Ground, first_state
 from ciharness.model import events
 from ciharness.model.job import WRITING_ROLES
-from ciharness.model.lane import Snapshot
 from ciharness.model.policy import Policy
 from ciharness.model.ruling import Command, Ruling
 from ciharness.model.state import Layout
+from ciharness.model.work_item import Snapshot
 from tests.support.scripted import Script
 
 LAYOUT = Layout(backend="backend", frontend="frontend", migrations="backend/migrations", seeds=["sql/seed.sql"])
@@ -39,7 +39,7 @@ class PureBuild:
         self.commits = {}
         """The code at each commit, oldest first."""
         self.patches = {}
-        """For each lane, the commit that its patch was made on, and the files that it writes."""
+        """For each work item, the commit that its patch was made on, and the files that it writes."""
         self.jobs = []
         ground = Ground("main", "base", self._commit({}), gated_sources=inherited or {})
         self.state = first_state("1", "A small app.", Policy(**policy), ground, self.now)
@@ -81,7 +81,7 @@ class PureBuild:
         for job, result, files in played:
             change, patches[job.subject] = self._admit(job, files) if job.stage in WRITING_ROLES else (None, None)
             outcomes.append(events.Outcome(job, result, None if result.failure else change))
-        self._fold(events.WaveEnded(outcomes))
+        self._reduce(events.WaveEnded(outcomes))
         taken = [outcome for outcome in outcomes if was_taken(self.state, outcome)]
         self.patches |= {o.job.subject: (o.job.commit, patches[o.job.subject]) for o in taken if o.change}
         self._publish(scopes=any(o.job.stage == "spec" and o.job.subject.startswith("FE") for o in taken))
@@ -102,14 +102,14 @@ class PureBuild:
 
     def tell(self, *happened):
         waivers = len(self.state.waivers)
-        self._fold(*happened)
+        self._reduce(*happened)
         self._publish(scopes=len(self.state.waivers) > waivers)
 
     def code_under_test(self, job):
         return self.commits[job.commit] | (self.patches.get(job.subject, ("", {}))[1] if job.stage == "verify" else {})
 
     def landed(self, subject):
-        """Called once a lane's patch is on the head."""
+        """Called once a work item's patch is on the head."""
 
     def _admit(self, job, files):
         if not files:
@@ -122,20 +122,20 @@ class PureBuild:
         if not self.state.claim:
             self._land_patches()
             if scopes:
-                self._fold(events.Documented(self._commit(self.code | {APP_FILE: str(self.now)})))
+                self._reduce(events.Documented(self._commit(self.code | {APP_FILE: str(self.now)})))
         self.state = settle(self.state)
 
     def _land_patches(self):
         while True:
-            for lane in [lane for lane in self.state.lanes if lane.pending]:
-                base, patch = self.patches.get(lane.id, (self.state.head.commit, {}))
+            for item in [item for item in self.state.work_items if item.pending]:
+                base, patch = self.patches.get(item.id, (self.state.head.commit, {}))
                 if files := [path for path in patch if self.commits[base].get(path) != self.code.get(path)]:
-                    self._fold(events.Conflicted(lane.id, files))
+                    self._reduce(events.Conflicted(item.id, files))
             if not (ready := ready_to_land(self.state)):
                 return
             _, patch = self.patches.pop(ready[0], ("", {}))
             lines = {path: [(1, 1)] for path in patch}
-            self._fold(events.Landed(ready[0], self._commit(self.code | patch), LAYOUT, lines))
+            self._reduce(events.Landed(ready[0], self._commit(self.code | patch), LAYOUT, lines))
             self.landed(ready[0])
 
     def _commit(self, code):
@@ -143,6 +143,6 @@ class PureBuild:
         self.commits[name] = code
         return Snapshot(commit=name, fingerprint=fingerprint(code))
 
-    def _fold(self, *happened):
+    def _reduce(self, *happened):
         self.now += timedelta(seconds=1)
-        self.state = fold(self.state, happened, self.now)
+        self.state = reduce(self.state, happened, self.now)

@@ -7,13 +7,13 @@ script.deliver(store.repository, stored, results)                          # eve
 
 from collections import defaultdict, deque
 
-from ciharness.flow.sprints import awaiting_acceptance, criteria_of, current_sprint
+from ciharness.flow.handlers.sprints import awaiting_acceptance, criteria_of, current_sprint
+from ciharness.jobs.results import JobOutput, write_result
+from ciharness.jobs.trees import combine
 from ciharness.model.agent_call import Usage
 from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault
 from ciharness.model.job import Result
 from ciharness.model.verdict import Control, Coverage, Finding, Verdict, stable_id
-from ciharness.stages.results import Delivery, write_result
-from ciharness.stages.trees import combine
 
 APP_FILE = """\
 database:
@@ -106,10 +106,10 @@ class Script:
             result, files = self.play(job, stored.state)
             patch = b""
             if files:
-                pending = stored.state.lane(job.subject).pending
+                pending = stored.state.item(job.subject).pending
                 start = combine(repository, job.commit, pending, stored.patches.get(job.subject, b"")).tree
                 patch = repository.diff(start, repository.with_files(start, {p: t.encode() for p, t in files.items()}))
-            write_result(results / job.id, Delivery(result, patch))
+            write_result(results / job.id, JobOutput(result, patch))
 
     def _fields(self, job, state):
         if job.role:

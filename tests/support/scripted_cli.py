@@ -5,8 +5,8 @@ python -m tests.support.scripted_cli ARGUMENT...
 
 from ciharness.cli import local_build
 from ciharness.cli.main import main
-from ciharness.stages import run
-from ciharness.stages.results import Delivery
+from ciharness.jobs import run
+from ciharness.jobs.results import JobOutput
 from tests.support.scripted import Script, passing, red_gate
 
 
@@ -17,7 +17,7 @@ def check(job, place):
     elif job.stage != "gate":
         features = sorted(test.stem for test in place.tree.glob("tests/unit/*-*.sh"))
         script.on(job.stage, job.subject, tests=passing(*features, specs=job.stage == "sprint-tests"))
-    return Delivery(script.play(job, place.state)[0])
+    return JobOutput(script.play(job, place.state)[0])
 
 
 def script_the_checks():

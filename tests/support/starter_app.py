@@ -5,9 +5,9 @@ from pathlib import Path
 
 import yaml
 
+from ciharness.app.config import load_app
 from ciharness.model.app_file import APP_FILE
-from ciharness.stack.app_file import load_app
-from ciharness.stack.starter import lay_starter
+from ciharness.starters.scaffold import lay_starter
 
 FEATURE = Path(__file__).with_name("expenses")
 ROUTES = {

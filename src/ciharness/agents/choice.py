@@ -6,7 +6,7 @@ from pathlib import Path
 from ciharness.agents.call import Agent
 from ciharness.agents.claude import Claude
 from ciharness.agents.codex import Codex
-from ciharness.agents.command import Command
+from ciharness.agents.command import CommandAgent
 from ciharness.agents.recording import DEMO_RECORDING
 from ciharness.agents.replay import Replay
 from ciharness.errors import BadInput
@@ -22,7 +22,7 @@ AGENTS: dict[str, Callable[[Policy, Path], Agent]] = {
 def choose_agent(policy: Policy, root: Path) -> Agent:
     """Relative paths in the policy start at `root`."""
     if policy.agent_command is not None:
-        return Command(policy.agent_command, policy, root)
+        return CommandAgent(policy.agent_command, policy, root)
     if policy.agent not in AGENTS:
         raise BadInput(f"There is no agent `{policy.agent}`.", f"Choose one of {', '.join(AGENTS)}, or give a command.")
     return AGENTS[policy.agent](policy, root)

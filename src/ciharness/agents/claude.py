@@ -11,7 +11,7 @@ from ciharness.agents.answer import BadAnswer, Json
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.json_lines import JsonLines
 from ciharness.agents.vendor_cli import VendorCli, kind_of_status
-from ciharness.agents.watch import OUTPUT_LOG, Progress, agent_env, exit_words, watch
+from ciharness.agents.watch import OUTPUT_LOG, CallProgress, agent_env, exit_words, watch
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
 
@@ -93,7 +93,7 @@ class Claude:
         }
 
 
-class ClaudeProgress(Progress):
+class ClaudeProgress(CallProgress):
     reports_on_interrupt = True
 
     def __init__(self, log: Path) -> None:

@@ -15,7 +15,7 @@ from ciharness.agents.answer import Json, parse_answer
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.json_lines import JsonLines
 from ciharness.agents.vendor_cli import VendorCli, kind_of_status
-from ciharness.agents.watch import OUTPUT_LOG, Progress, agent_env, exit_words, watch
+from ciharness.agents.watch import OUTPUT_LOG, CallProgress, agent_env, exit_words, watch
 from ciharness.errors import BadInput, MissingTool
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
@@ -101,7 +101,7 @@ def _private_home() -> Iterator[Path]:
         yield Path(home)
 
 
-class CodexProgress(Progress):
+class CodexProgress(CallProgress):
     def __init__(self, log: Path, home: Path) -> None:
         super().__init__()
         self.stream = JsonLines(log)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ciharness.agents.answer import ANSWER_LIMIT, TOO_LARGE, BadAnswer, Json, parse_answer
 from ciharness.agents.call import Call, Reply
-from ciharness.agents.watch import OUTPUT_LOG, Progress, agent_env, exit_words, log_tail, watch
+from ciharness.agents.watch import OUTPUT_LOG, CallProgress, agent_env, exit_words, log_tail, watch
 from ciharness.errors import BadInput, MissingTool
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
@@ -26,7 +26,7 @@ PLAIN_WORD = re.compile(r"[\w./+@ -]+")
 
 
 @dataclass(frozen=True)
-class Command:
+class CommandAgent:
     command: str
     policy: Policy
     root: Path
@@ -70,7 +70,7 @@ class Command:
         }
 
 
-class CommandProgress(Progress):
+class CommandProgress(CallProgress):
     # Generous, since a command may write its answer before it tidies up.
     linger_seconds = 30.0
 

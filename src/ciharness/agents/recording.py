@@ -13,7 +13,7 @@ from ciharness.model.record import Record
 from ciharness.system.secrets import holds_secret, redact
 
 INDEX_FILE = "recording.json"
-DEMO_RECORDING = Path(__file__).with_name("demo")
+DEMO_RECORDING = Path(__file__).parents[1] / "demo"
 
 _writing = threading.Lock()
 

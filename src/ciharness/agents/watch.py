@@ -19,7 +19,7 @@ LAST_WORDS_SECONDS = 10.0
 TAIL_CHARS = 2000
 
 
-class Progress(ABC):
+class CallProgress(ABC):
     """What a running agent has told so far. Each kind of agent tells it in its own way."""
 
     linger_seconds = 5.0
@@ -49,7 +49,7 @@ def agent_env(call: Call, own: Mapping[str, str]) -> dict[str, str]:
     return process.base_env({**harmless, **call.env, **own})
 
 
-def watch(call: Call, command: str | Sequence[str], env: Mapping[str, str], progress: Progress) -> Reply:
+def watch(call: Call, command: str | Sequence[str], env: Mapping[str, str], progress: CallProgress) -> Reply:
     prompt = call.prompt.encode("utf-8", errors="replace")
     (call.scratch / "prompt.md").write_bytes(prompt)
     log, stderr = call.scratch / OUTPUT_LOG, call.scratch / ERROR_LOG
@@ -79,7 +79,7 @@ def exit_words(status: int | None) -> str:
     return f"was killed by signal {-status}" if status and status < 0 else f"exited with status {status}"
 
 
-def _follow(child: process.Child, call: Call, progress: Progress) -> int | Failure | None:
+def _follow(child: process.Child, call: Call, progress: CallProgress) -> int | Failure | None:
     """The exit status, or why it must be stopped, or None if it finished but does not exit."""
     started = last_at_work = monotonic()
     while (status := child.wait(LOOK_EVERY_SECONDS)) is None:
@@ -94,7 +94,7 @@ def _follow(child: process.Child, call: Call, progress: Progress) -> int | Failu
     return status
 
 
-def _objection(call: Call, progress: Progress, seconds: float) -> Failure | None:
+def _objection(call: Call, progress: CallProgress, seconds: float) -> Failure | None:
     used, allowed = progress.usage, call.allowance
     if progress.trouble and progress.trouble.kind == "auth-failed":
         return progress.trouble

@@ -14,10 +14,10 @@ def test(
     app: Annotated[Path, typer.Option(help="The app file.")] = Path("ciharness.app.yml"),
 ) -> None:
     """Run the tests that the app file names, each suite on an empty database."""
+    from ciharness.app.config import load_app
     from ciharness.cli.terminal import say
+    from ciharness.jobs.app_tests import run_tests
     from ciharness.model.case_report import SuiteName
-    from ciharness.stack.app_file import load_app
-    from ciharness.stages.app_tests import run_tests
 
     names = get_args(SuiteName)
     if unknown := set(suites or []).difference(names):

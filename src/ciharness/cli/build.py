@@ -29,8 +29,8 @@ def build(
     from ciharness.cli.local_build import build_locally, save_recording
     from ciharness.cli.overrides import overridden
     from ciharness.cli.terminal import say
+    from ciharness.engine.local_repository import LocalRepository
     from ciharness.flow.start import MAX_REQUIREMENT_BYTES
-    from ciharness.forge.local import LocalForge
     from ciharness.model.state import build_branch
     from ciharness.system.yaml_file import read_text
 
@@ -39,17 +39,17 @@ def build(
     if agent is not None and agent_command is not None:
         raise BadInput("Both --agent and --agent-command were given.", "Give one of them.")
     requirement = read_text(file, limit=MAX_REQUIREMENT_BYTES) if file else text
-    forge = LocalForge(repo)
+    local = LocalRepository(repo)
     policy = overridden(
-        forge.policy(),
+        local.policy(),
         flags={"agent": agent, "agent_command": agent_command, "agent_timeout": agent_timeout, "parallel": parallel},
         stack={"backend": backend, "frontend": frontend, "database": database},
     )
-    state = build_locally(forge, policy, requirement)
+    state = build_locally(local, policy, requirement)
     say()
-    overview.show(state, forge.results(state.build))
+    overview.show(state, local.results(state.build))
     if record:
-        save_recording(forge, state, record)
+        save_recording(local, state, record)
     if state.status == "done" and not state.closed:
         say(f"\nTake it with `git merge {build_branch(state.build)}`. `ciharness report` says how to run it.")
     raise typer.Exit(overview.exit_status(state))

@@ -23,13 +23,13 @@ def demo(
 ) -> None:
     """Run the whole pipeline on a recorded build. It needs no key."""
     from ciharness.agents.recording import load_recording
+    from ciharness.browser.launch import find_browser
     from ciharness.cli import overview
     from ciharness.cli.local_build import build_locally
     from ciharness.cli.terminal import say
-    from ciharness.forge.local import LocalForge
-    from ciharness.gate.browser import find_browser
+    from ciharness.engine.local_repository import LocalRepository
     from ciharness.model.policy import Policy
-    from ciharness.stack.starter import check_stack
+    from ciharness.starters.scaffold import check_stack
     from ciharness.system.git import git
 
     recording, app = load_recording(), folder.absolute() / "app"
@@ -37,17 +37,17 @@ def demo(
     find_browser()
     _make_repository(app)
     say(f"{INTRODUCTION}\nThe requirement: {recording.requirement}\n")
-    forge = LocalForge(app, evidence=folder.absolute() / "evidence")
-    state = build_locally(forge, Policy(agent="replay", stack=recording.stack), recording.requirement)
+    local = LocalRepository(app, evidence=folder.absolute() / "evidence")
+    state = build_locally(local, Policy(agent="replay", stack=recording.stack), recording.requirement)
     say()
-    overview.show(state, forge.results(state.build))
+    overview.show(state, local.results(state.build))
     if state.status == "done":
         git(app, "merge", "--quiet", state.head.commit)
         say("\nOpen the gate's reports in a browser:")
         for feature in state.features.values():
             for run in feature.gate_runs:
                 say(
-                    f"  {feature.id} {run.status:<6}{forge.results(state.build) / run.job / feature.id / 'report.html'}"
+                    f"  {feature.id} {run.status:<6}{local.results(state.build) / run.job / feature.id / 'report.html'}"
                 )
         say(f"Read the final report:\n  {app / state.documents / 'final-report.md'}")
         say(f"Run the app, then open http://localhost:3000:\n  cd {shlex.quote(str(app))} && ./start-dev.sh")

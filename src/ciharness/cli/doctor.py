@@ -12,8 +12,8 @@ from ciharness.cli.options import Repo
 from ciharness.errors import BadInput
 
 if TYPE_CHECKING:
-    from ciharness.forge.github.checkup import Diagnosis
-    from ciharness.forge.local import LocalForge
+    from ciharness.engine.local_repository import LocalRepository
+    from ciharness.github.doctor import Diagnosis
     from ciharness.model.policy import Policy
 
 ON_GITHUB = "the secrets, settings, reviewers and ruleset on GitHub"
@@ -22,10 +22,10 @@ ON_GITHUB = "the secrets, settings, reviewers and ruleset on GitHub"
 def doctor(repo: Repo = Path()) -> None:
     """Check the tools, the policy and the set-up on GitHub, which takes a token in GH_TOKEN. Exits 2 on a fault."""
     from ciharness.cli.terminal import say
-    from ciharness.forge.local import LocalForge
+    from ciharness.engine.local_repository import LocalRepository
 
     faults = 0
-    for diagnosis in _diagnoses(LocalForge(repo)):
+    for diagnosis in _diagnoses(LocalRepository(repo)):
         faults += diagnosis.verdict == "fault"
         say(f"{diagnosis.verdict:<11}{diagnosis.subject}")
         for line in f"{diagnosis.cause}\n{diagnosis.remedy}".strip().splitlines():
@@ -33,27 +33,27 @@ def doctor(repo: Repo = Path()) -> None:
     raise typer.Exit(BadInput.exit_status if faults else 0)
 
 
-def _diagnoses(forge: "LocalForge") -> Iterator["Diagnosis"]:
+def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
     from ciharness.agents.choice import choose_agent
-    from ciharness.forge.github.checkup import Diagnosis
-    from ciharness.forge.github.policy import check_names
-    from ciharness.gate.browser import find_browser
-    from ciharness.stack.starter import check_stack
+    from ciharness.browser.launch import find_browser
+    from ciharness.github.doctor import Diagnosis
+    from ciharness.github.policy import check_names
+    from ciharness.starters.scaffold import check_stack
 
-    yield (sound := _tried("policy", lambda: check_names(forge.policy())))
-    policy = forge.policy() if sound.verdict == "ok" else None
+    yield (sound := _tried("policy", lambda: check_names(local.policy())))
+    policy = local.policy() if sound.verdict == "ok" else None
     yield _tried("browser, for builds on this machine", find_browser)
     if policy:
         yield _tried("the stack's tools, for builds on this machine", lambda: check_stack(policy.stack))
-        yield _tried("agent, for builds on this machine", choose_agent(policy, forge.root).check)
+        yield _tried("agent, for builds on this machine", choose_agent(policy, local.root).check)
     else:
         yield Diagnosis("the stack's tools, the agent, its secret and the reviewers", "unchecked", "Mend the policy.")
-    yield _tried("workflow files", lambda: _check_workflows(forge.root))
-    yield from _on_github(forge.root, policy)
+    yield _tried("workflow files", lambda: _check_workflows(local.root))
+    yield from _on_github(local.root, policy)
 
 
 def _tried(subject: str, check: Callable[[], object]) -> "Diagnosis":
-    from ciharness.forge.github.checkup import Diagnosis
+    from ciharness.github.doctor import Diagnosis
 
     try:
         check()
@@ -63,7 +63,7 @@ def _tried(subject: str, check: Callable[[], object]) -> "Diagnosis":
 
 
 def _check_workflows(root: Path) -> None:
-    from ciharness.forge.github.setup_files import UNKNOWN_PROJECT, WORKFLOWS, source_in
+    from ciharness.github.setup import UNKNOWN_PROJECT, WORKFLOWS, source_in
 
     if missing := [name for name in WORKFLOWS if not (root / name).is_file()]:
         raise BadInput(f"Missing: {', '.join(missing)}.", "Run `ciharness init`.")
@@ -76,9 +76,9 @@ def _check_workflows(root: Path) -> None:
 
 
 def _on_github(root: Path, policy: "Policy | None") -> Iterator["Diagnosis"]:
-    from ciharness.forge.github.checkup import Diagnosis, examine
-    from ciharness.forge.github.client import Client, Patience
-    from ciharness.forge.github.setup_files import origin_of, project_at
+    from ciharness.github.client import Client, Patience
+    from ciharness.github.doctor import Diagnosis, examine
+    from ciharness.github.setup import origin_of, project_at
 
     host = urlsplit(os.environ.get("GITHUB_SERVER_URL", "https://github.com")).netloc
     project, token = project_at(origin_of(root), host), os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")

@@ -66,9 +66,9 @@ def gate(
 
 
 def _gate_app(path: Path | None, wanted: list[str], out: Path) -> list["Verdict"]:
+    from ciharness.app.config import load_app
     from ciharness.model.app_file import APP_FILE
     from ciharness.report.gate_report import clear_evidence
-    from ciharness.stack.app_file import load_app
     from ciharness.system.yaml_file import suggest
 
     path = path or Path(APP_FILE)

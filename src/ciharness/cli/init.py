@@ -8,7 +8,7 @@ import typer
 from ciharness.cli.options import Repo
 
 if TYPE_CHECKING:
-    from ciharness.forge.github.setup_files import Source
+    from ciharness.github.setup import Source
 
 
 def init(
@@ -23,14 +23,14 @@ def init(
 ) -> None:
     """Write the files that set a repository up for builds on GitHub. It needs no network, and keeps edited files."""
     from ciharness.cli.terminal import say
-    from ciharness.forge.github import setup_files
-    from ciharness.forge.local import LocalForge
+    from ciharness.engine.local_repository import LocalRepository
+    from ciharness.github import setup
 
-    root = LocalForge(repo).root
-    called = setup_files.source_in(root / next(iter(setup_files.WORKFLOWS)))
-    chosen = setup_files.parse_source(source) if source is not None else called or setup_files.installed_source()
-    for name, template in (setup_files.TRIAL_FILES if trial else setup_files.FILES).items():
-        outcome = setup_files.write_file(root / name, template, chosen)
+    root = LocalRepository(repo).root
+    called = setup.source_in(root / next(iter(setup.WORKFLOWS)))
+    chosen = setup.parse_source(source) if source is not None else called or setup.installed_source()
+    for name, template in (setup.TRIAL_FILES if trial else setup.FILES).items():
+        outcome = setup.write_file(root / name, template, chosen)
         say(f"{outcome:<10}{name}{' (edited; delete it to get a fresh one)' if outcome == 'kept' else ''}")
     say("\nWhat is left:")
     for number, left in enumerate(_steps_left(chosen, trial=trial), 1):
@@ -38,9 +38,9 @@ def init(
 
 
 def _steps_left(source: "Source", *, trial: bool) -> list[str]:
-    from ciharness.forge.github.checkup import IMPORT_RULESET
-    from ciharness.forge.github.names import PULLS_SETTING
-    from ciharness.forge.github.setup_files import UNKNOWN_PROJECT
+    from ciharness.github.doctor import IMPORT_RULESET
+    from ciharness.github.names import PULLS_SETTING
+    from ciharness.github.setup import UNKNOWN_PROJECT
 
     again = "run `ciharness init --from OWNER/REPO@COMMIT`"
     steps = []

@@ -6,28 +6,28 @@ from pathlib import Path
 
 from ciharness.agents import recording
 from ciharness.agents.choice import choose_agent
-from ciharness.cli.loop import LocalBuild
 from ciharness.cli.progress import Progress
 from ciharness.cli.terminal import say
+from ciharness.engine import publish
+from ciharness.engine.local_repository import LocalRepository, load_build
+from ciharness.engine.loop import LocalBuild
+from ciharness.engine.store import Store
 from ciharness.errors import BadInput, BuildBusy
 from ciharness.flow.start import clean_requirement
-from ciharness.forge import engine
-from ciharness.forge.local import LocalForge, load_build
-from ciharness.forge.store import Store
+from ciharness.jobs.preflight import check_tools
 from ciharness.model.job import PATCH_FILE, RESULT_FILE, Result
 from ciharness.model.policy import Policy
 from ciharness.model.state import DOCUMENTS, BuildState
-from ciharness.stack.starter import mirror_env
-from ciharness.stages.preflight import check_tools
+from ciharness.starters.scaffold import mirror_env
 
 
-def build_locally(forge: LocalForge, policy: Policy, text: str | None) -> BuildState:
+def build_locally(local: LocalRepository, policy: Policy, text: str | None) -> BuildState:
     """Start the build of `text`, or go on with it. With no text, go on with the newest."""
     requirement = None if text is None else clean_requirement(text)
-    agent = choose_agent(policy, forge.root)
+    agent = choose_agent(policy, local.root)
     agent.check()
     os.environ.update(mirror_env(policy.mirrors))
-    with forge.writer() as store:
+    with local.writer() as store:
         states = [load_build(store, name).state for name in store.builds()]
         same = [state for state in states if requirement in (None, state.requirement)]
         if same:
@@ -37,15 +37,15 @@ def build_locally(forge: LocalForge, policy: Policy, text: str | None) -> BuildS
         elif requirement is None:
             raise BadInput("There is no requirement, and no build to go on with.", "Give a text, or --file.")
         else:
-            state = _start(forge, store, policy, requirement, states)
-        return LocalBuild(forge, store, policy, agent, Progress()).run(state.build)
+            state = _start(local, store, policy, requirement, states)
+        return LocalBuild(local, store, policy, agent, Progress()).run(state.build)
 
 
-def save_recording(forge: LocalForge, state: BuildState, folder: Path) -> None:
+def save_recording(local: LocalRepository, state: BuildState, folder: Path) -> None:
     """Write every answer and patch of the build so far, in the order in which they were given."""
     recording.start_recording(folder, state.requirement, state.stack)
     calls = []
-    for path in forge.results(state.build).glob(f"*/{RESULT_FILE}"):
+    for path in local.results(state.build).glob(f"*/{RESULT_FILE}"):
         result = Result.model_validate_json(path.read_bytes())
         if result.answer is not None and not result.failure:
             subject, role, wave = result.job.rsplit("-", 2)
@@ -55,8 +55,10 @@ def save_recording(forge: LocalForge, state: BuildState, folder: Path) -> None:
         recording.record(folder, role, feature, answer, patch.read_bytes() if patch.exists() else b"")
 
 
-def _start(forge: LocalForge, store: Store, policy: Policy, requirement: str, earlier: list[BuildState]) -> BuildState:
-    base = forge.base_branch()
+def _start(
+    local: LocalRepository, store: Store, policy: Policy, requirement: str, earlier: list[BuildState]
+) -> BuildState:
+    base = local.base_branch()
     tip = store.fetch_branch(base) or base
     on_base = [state for state in earlier if state.base == base and not state.closed]
     for state in on_base:
@@ -71,6 +73,6 @@ def _start(forge: LocalForge, store: Store, policy: Policy, requirement: str, ea
     check_tools(repository, after or tip, policy.stack)
     documented = re.findall(rf"^{DOCUMENTS}/([0-9]+)/", "\n".join(repository.paths(tip, DOCUMENTS)), re.MULTILINE)
     number = 1 + max((int(name) for name in [*documented, *store.builds()] if name.isdecimal()), default=0)
-    state = engine.start(store, str(number), requirement, policy, base, after).state
+    state = publish.start(store, str(number), requirement, policy, base, after).state
     say(f"Starting build {number} from {f'build {unmerged[-1].build}, which is not merged yet' if after else base}.")
     return state

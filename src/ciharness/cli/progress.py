@@ -23,7 +23,7 @@ class Progress:
                 place = ":".join(str(part) for part in (finding.file, finding.line) if part)
                 self._line(f"{round_.subject} must fix", f"{_first_line(finding.summary)} {place}")
         for job in before.claim.jobs if before.claim else []:
-            if feedback := after.lane(job.subject).feedback:
+            if feedback := after.item(job.subject).feedback:
                 self.job(job, f"not taken: {_first_line(feedback)}")
         for tag in sorted(after.tags.keys() - before.tags.keys()):
             self._line("tag", tag)

@@ -27,30 +27,30 @@ def rule(
     resume
     """
     from ciharness.cli import overview
-    from ciharness.cli.loop import catch_up
     from ciharness.cli.terminal import say
+    from ciharness.engine import publish
+    from ciharness.engine.local_repository import LocalRepository, load_build
+    from ciharness.engine.loop import catch_up
     from ciharness.flow.commands import parse_command
-    from ciharness.forge import engine
-    from ciharness.forge.local import LocalForge, load_build
     from ciharness.model.ruling import Ruling
     from ciharness.report.halts import effect_text
 
     command = parse_command(" ".join(words))
     if command.action == "invalid":
         raise BadInput(command.text)
-    forge = LocalForge(repo)
-    with forge.writer() as store:
-        before = catch_up(forge, store, load_build(store, build).state.build).state
+    local = LocalRepository(repo)
+    with local.writer() as store:
+        before = catch_up(local, store, load_build(store, build).state.build).state
         if before.closed:
             raise BadInput(f"Build {before.build} is merged or closed.", "Start another with `ciharness build TEXT`.")
         now = datetime.now(UTC)
-        ruling = Ruling(id=f"local-{now.isoformat()}", author=forge.user(), at=now, command=command)
-        record = engine.preview(before, ruling)
+        ruling = Ruling(id=f"local-{now.isoformat()}", author=local.user(), at=now, command=command)
+        record = publish.preview(before, ruling)
         if record.effect != "applied":
             raise BadInput(effect_text(before.model_copy(update={"language": "en"}), record), "See `ciharness status`.")
-        state = engine.publish(store, before.build, None, [ruling]).state
+        state = publish.publish(store, before.build, None, [ruling]).state
     say(f"Recorded: {' '.join([record.action, *record.halts])}.")
     if state.status == "running":
         say("Go on with the same `ciharness build` command as before.")
     else:
-        overview.show(state, forge.results(state.build))
+        overview.show(state, local.results(state.build))

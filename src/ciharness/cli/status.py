@@ -16,24 +16,24 @@ def status(
 ) -> None:
     """Show each feature's stage, rounds and cost, and the open halts. The exit status is 3 for a halted build."""
     from ciharness.cli import overview
-    from ciharness.forge.local import LocalForge, load_build
+    from ciharness.engine.local_repository import LocalRepository, load_build
 
-    forge = LocalForge(repo)
-    state = load_build(forge.reader(), build).state
+    local = LocalRepository(repo)
+    state = load_build(local.reader(), build).state
     if as_json:
         print(json.dumps(overview.summary(state), indent=2))
     else:
-        overview.show(state, forge.results(state.build))
+        overview.show(state, local.results(state.build))
     raise typer.Exit(0 if state.status == "running" else overview.exit_status(state))
 
 
 def report(repo: Repo = Path(), build: Build = None) -> None:
     """Print the build's report as Markdown, as far as the build has come."""
-    from ciharness.forge.local import LocalForge, load_build
+    from ciharness.engine.local_repository import LocalRepository, load_build
+    from ciharness.jobs.layout import app_at
     from ciharness.report.build_reports import final_report
-    from ciharness.stages.layout import app_at
 
-    store = LocalForge(repo).reader()
+    store = LocalRepository(repo).reader()
     state = load_build(store, build).state
     # As bytes, since a Markdown file is UTF-8 whatever the locale.
     typer.echo(final_report(state, app_at(store.repository, state.head.commit)).encode(), nl=False)

@@ -10,23 +10,23 @@ import typer
 from ciharness.errors import BadInput, HarnessError
 
 if TYPE_CHECKING:
-    from ciharness.forge.github.workflow_run import WorkflowRun
+    from ciharness.github.workflow_run import WorkflowRun
 
 # By name, so that a job imports only its own part.
 BUILD_STEPS = {
-    "wake": "ciharness.forge.github.wake:wake",
-    "plan": "ciharness.forge.github.plan:plan",
-    "run": "ciharness.forge.github.leg:run_leg",
-    "publish": "ciharness.forge.github.publish:publish",
-    "trial": "ciharness.forge.github.trial:trial",
+    "wake": "ciharness.github.steps.wake:wake",
+    "plan": "ciharness.github.steps.plan:plan",
+    "run": "ciharness.github.steps.run:run_matrix_job",
+    "publish": "ciharness.github.steps.publish:publish",
+    "trial": "ciharness.github.steps.trial:trial",
 }
 STEPS = ("gate", *BUILD_STEPS)
 
 
 def step(name: Annotated[str, typer.Argument(help=", ".join(STEPS))]) -> None:
     """Run one step of a GitHub workflow. The action calls this."""
-    from ciharness.forge.github.runner import Annotation, annotate_error, commands_ignored
-    from ciharness.forge.github.workflow_run import WorkflowRun
+    from ciharness.github.runner import Annotation, annotate_error, commands_ignored
+    from ciharness.github.workflow_run import WorkflowRun
 
     if name not in STEPS:
         raise BadInput(f"There is no step {name!r}.", f"The steps are: {', '.join(STEPS)}.")
@@ -50,9 +50,9 @@ def step(name: Annotated[str, typer.Argument(help=", ".join(STEPS))]) -> None:
 
 def _gate(run: "WorkflowRun") -> int:
     from ciharness.cli.gate import ReportLanguage, gate
-    from ciharness.forge.github.lone_gate import show_verdicts
-    from ciharness.forge.github.runner import commands_ignored
-    from ciharness.forge.github.tools import install_browser
+    from ciharness.github.runner import commands_ignored
+    from ciharness.github.steps.gate import show_verdicts
+    from ciharness.github.tools import install_browser
 
     app, out, language, exit_status = run.input("app"), Path(run.input("out")), run.input("language"), 0
     if language not in list(ReportLanguage) or run.input("allow_writes") not in ("true", "false"):

@@ -1,10 +1,10 @@
 """The build's caps on money, tokens, agent calls and waves."""
 
-from ciharness.flow.lanes import halt
+from ciharness.flow.work_items import halt
 from ciharness.model.agent_call import Allowance, Usage
 from ciharness.model.job import Job
-from ciharness.model.lane import Lane
 from ciharness.model.state import BuildState
+from ciharness.model.work_item import WorkItem
 
 # A result may report any amount, and a sum that overflows could not be stored.
 LARGEST_CHARGE = 10**12
@@ -22,15 +22,15 @@ def afford(state: BuildState, jobs: list[Job]) -> list[Job]:
     return [job for job in jobs if not job.role] + [job.model_copy(update={"allowance": share}) for job in calls]
 
 
-def charge(state: BuildState, lane: Lane, usage: Usage) -> None:
+def charge(state: BuildState, item: WorkItem, usage: Usage) -> None:
     """The run itself was counted when it was claimed."""
-    lane.calls += 1
+    item.calls += 1
     if usage.cost_usd is None:
         state.spent.runs_without_cost += 1
-        lane.calls_without_cost += 1
+        item.calls_without_cost += 1
     else:
         state.spent.cost_usd += min(usage.cost_usd, LARGEST_CHARGE)
-        lane.cost_usd += min(usage.cost_usd, LARGEST_CHARGE)
+        item.cost_usd += min(usage.cost_usd, LARGEST_CHARGE)
     if usage.tokens is None:
         state.spent.runs_without_tokens += 1
     else:

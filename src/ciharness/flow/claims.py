@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from ciharness.flow import limits
-from ciharness.flow.lanes import halt
-from ciharness.flow.plan import next_jobs
+from ciharness.flow.schedule import next_jobs
+from ciharness.flow.work_items import halt
 from ciharness.model.job import WRITING_ROLES
 from ciharness.model.state import BuildState, Claim
 
@@ -19,10 +19,10 @@ def claim(before: BuildState, run: str) -> BuildState:
     state.spent.runs += sum(1 for job in jobs if job.role)
     for job in jobs:
         if job.stage in WRITING_ROLES and job.side != "frontend":
-            lane = state.lane(job.subject)
-            if lane.migration is None:
-                lane.migration = state.last_migration = max(state.last_migration, state.layout.last_migration) + 1
-            job.migration = lane.migration
+            item = state.item(job.subject)
+            if item.migration is None:
+                item.migration = state.last_migration = max(state.last_migration, state.layout.last_migration) + 1
+            job.migration = item.migration
     state.claim = Claim(run=run, jobs=jobs)
     return state
 

@@ -3,9 +3,9 @@
 import re
 
 from ciharness.model.job import Side
-from ciharness.model.lane import Feature, Lane
 from ciharness.model.paths import among, within
 from ciharness.model.state import BuildState, Layout
+from ciharness.model.work_item import Feature, WorkItem
 
 # REQ-01, req_01 and Req01 name a feature; the `fe_01` in `safe_01` does not.
 FEATURE_IN_NAME = re.compile(r"(?:(?<![A-Za-z])(?i:req|fe)|(?<=[a-z])(?:Req|REQ|Fe|FE))[-_ ]?([0-9]{1,6})")
@@ -38,10 +38,10 @@ def is_test_of(feature: Feature, test: str) -> bool:
     return feature.id.casefold() in test.casefold()
 
 
-def own_side(lane: Lane) -> Side:
-    if isinstance(lane, Feature):
-        return "frontend" if lane.frontend else "backend"
-    return "frontend" if lane.id == "skeleton" else "app"
+def own_side(item: WorkItem) -> Side:
+    if isinstance(item, Feature):
+        return "frontend" if item.frontend else "backend"
+    return "frontend" if item.id == "skeleton" else "app"
 
 
 def backend_folders(layout: Layout) -> list[str]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ciharness.errors import BadInput
-from ciharness.model.lane import Feature, Snapshot
 from ciharness.model.policy import Policy
 from ciharness.model.record import Language
-from ciharness.model.state import CHORES, BuildState, Layout
+from ciharness.model.state import BUILD_ITEMS, BuildState, Layout
+from ciharness.model.work_item import Feature, Snapshot
 
 MAX_REQUIREMENT_BYTES = 1024 * 1024
 
@@ -45,7 +45,7 @@ def language_of(text: str) -> Language:
 
 def first_state(build: str, requirement: str, policy: Policy, ground: Ground, now: datetime) -> BuildState:
     requirement = clean_requirement(requirement)
-    if reserved := sorted(ground.gated_sources.keys() & set(CHORES)):
+    if reserved := sorted(ground.gated_sources.keys() & set(BUILD_ITEMS)):
         raise BadInput(f"The app file has a feature named `{reserved[0]}`, which a build uses itself.", "Rename it.")
     finished = dict.fromkeys(("inherited", "placed", "specified", "developed", "admitted", "approved", "done"), True)
     return BuildState(

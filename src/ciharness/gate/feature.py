@@ -9,22 +9,23 @@ from pathlib import Path
 
 from playwright.async_api import Error as BrowserError
 
+from ciharness.browser.addresses import PARAMETER, page_of, url_of
+from ciharness.browser.effects import Noise, learn_noise
+from ciharness.browser.page import Stuck, Unreachable
+from ciharness.browser.selectors import attribute
+from ciharness.browser.snapshot import Observation, Screen
+from ciharness.browser.source import Sources
 from ciharness.errors import StackFailed
-from ciharness.gate import login, looking
-from ciharness.gate.addresses import PARAMETER, page_of, url_of
-from ciharness.gate.effects import Noise, learn_noise
+from ciharness.gate import login
+from ciharness.gate.attempt import RouteContext
+from ciharness.gate.checks import page_load
+from ciharness.gate.checks.faults import Fault, key_faults
+from ciharness.gate.checks.sentinels import Reader, Wanted
+from ciharness.gate.collector import Collector
 from ciharness.gate.explorer import Explorer
-from ciharness.gate.faults import Fault, key_faults
-from ciharness.gate.identity import attribute
-from ciharness.gate.ledger import Ledger
 from ciharness.gate.locate import Place
-from ciharness.gate.observation import Observation, Screen
-from ciharness.gate.sentinels import Reader, Wanted
 from ciharness.gate.session import Session
-from ciharness.gate.sources import Sources
-from ciharness.gate.tab import Stuck, Unreachable
-from ciharness.gate.trial import Stage
-from ciharness.gate.visit import TRACE, Feature, Visit
+from ciharness.gate.visit import TRACE, FeatureRun, Visit
 from ciharness.model.app_file import Scope
 from ciharness.model.paths import among
 from ciharness.model.verdict import EnvError, Verdict
@@ -48,8 +49,8 @@ async def gate_feature(session: Session, sources: Sources, order: Order) -> Verd
     started, routes = time.monotonic(), list(dict.fromkeys(order.scope.routes))
     order.folder.mkdir(parents=True, exist_ok=True)
     (order.folder / TRACE).unlink(missing_ok=True)
-    ledger = Ledger(order.feature, len(routes), session.site.app.waivers)
-    feature = Feature(order.feature, order.scope, session, sources, ledger, order.folder, order.progress)
+    collector = Collector(order.feature, len(routes), session.site.app.waivers)
+    feature = FeatureRun(order.feature, order.scope, session, sources, collector, order.folder, order.progress)
     left = list(routes)
     try:
         async with asyncio.timeout(session.limits.feature):
@@ -62,17 +63,19 @@ async def gate_feature(session: Session, sources: Sources, order: Order) -> Verd
     except TimeoutError:
         for route in left:
             reason = f"The deadline of {session.limits.feature:g} s came before the route was finished."
-            ledger.add_gap("deadline", reason, route, blocking=True)
+            collector.add_gap("deadline", reason, route, blocking=True)
         await session.close()
     except StackFailed as failure:
-        ledger.env_error = EnvError(kind=failure.kind, detail=failure.detail, root_cause_path=failure.root_cause_path)
+        collector.env_error = EnvError(
+            kind=failure.kind, detail=failure.detail, root_cause_path=failure.root_cause_path
+        )
         for route in left:
-            ledger.add_gap("stopped", f"The route was not finished: {failure.kind}.", route)
+            collector.add_gap("stopped", f"The route was not finished: {failure.kind}.", route)
         await session.close()
-    return ledger.verdict(time.monotonic() - started)
+    return collector.verdict(time.monotonic() - started)
 
 
-def _account(feature: Feature, route: str) -> str | None:
+def _account(feature: FeatureRun, route: str) -> str | None:
     site, scope = feature.session.site, feature.scope
     if route in scope.accounts:
         return scope.accounts[route]
@@ -81,16 +84,16 @@ def _account(feature: Feature, route: str) -> str | None:
     return scope.account or next(iter(site.app.accounts), None)
 
 
-async def _gate_route(feature: Feature, route: str, number: int, *, drive: bool) -> None:
+async def _gate_route(feature: FeatureRun, route: str, number: int, *, drive: bool) -> None:
     site, account = feature.session.site, _account(feature, route)
     shows = feature.scope.shows.get(route, [])
-    fillings = looking.fillings(site, route, shows, account) or ([] if drive else [(PARAMETER.sub("1", route), {})])
+    fillings = page_load.fillings(site, route, shows, account) or ([] if drive else [(PARAMETER.sub("1", route), {})])
     if not fillings:
-        feature.ledger.add_gap("route", "No seeded row fills the route's parameter.", route, blocking=True)
+        feature.collector.add_gap("route", "No seeded row fills the route's parameter.", route, blocking=True)
         return
     path, rows = fillings[0]
     visit = Visit(feature, route, url_of(site.url, path), account)
-    wanted = looking.wanted_rows(site, shows, rows, account) if site.data and drive else []
+    wanted = page_load.wanted_rows(site, shows, rows, account) if site.data and drive else []
     try:
         screen = await _look(visit, wanted, number, drive=drive)
         if screen and drive:
@@ -107,11 +110,11 @@ async def _gate_route(feature: Feature, route: str, number: int, *, drive: bool)
 async def _drive(visit: Visit, wanted: list[Wanted]) -> None:
     feature, site = visit.feature, visit.session.site
     tables = [*(each.table for each in wanted), *(duty.writes for duty in feature.scope.controls if duty.writes)]
-    stage = Stage(feature.session, feature.scope, site.columns(tables), await _noise(visit))
-    await Explorer(visit, stage).run()
+    context = RouteContext(feature.session, feature.scope, site.columns(tables), await _noise(visit))
+    await Explorer(visit, context).run()
     for other in _other_views(visit):
-        if not looking.unreached(site, other.url, await other.open()):
-            await Explorer(other, stage).run()
+        if not page_load.unreached(site, other.url, await other.open()):
+            await Explorer(other, context).run()
 
 
 def _other_views(visit: Visit) -> list[Visit]:
@@ -121,7 +124,7 @@ def _other_views(visit: Visit) -> list[Visit]:
     views = [
         visit.again(url=url_of(site.url, path), account=account)
         for account in dict.fromkeys([visit.account, *allowed])
-        for path, _ in looking.fillings(site, route, scope.shows.get(route, []), account)
+        for path, _ in page_load.fillings(site, route, scope.shows.get(route, []), account)
     ]
     return [view for view in views if (view.url, view.account) != (visit.url, visit.account)]
 
@@ -131,46 +134,46 @@ async def _look(visit: Visit, wanted: list[Wanted], number: int, *, drive: bool)
     feature, site = visit.feature, visit.session.site
 
     def faults(load: Observation) -> list[Fault]:
-        there = not looking.unreached(site, visit.url, load)
-        return looking.load_faults(site, feature.id, load, wanted if there else [], stubs=not drive)
+        there = not page_load.unreached(site, visit.url, load)
+        return page_load.load_faults(site, feature.id, load, wanted if there else [], stubs=not drive)
 
     load = await visit.open()
     suspects = faults(load)
-    if suspects or looking.unreached(site, visit.url, load) or looking.is_empty(load.after):
-        load = await _linger(visit, await visit.open_to_confirm())
+    if suspects or page_load.unreached(site, visit.url, load) or page_load.is_empty(load.after):
+        load = await _wait_for_content(visit, await visit.open_to_confirm())
     if {fault.identity for fault in faults(load)} - {suspect.identity for suspect in suspects}:
         suspects = faults(load)  # Seen once so far, which is not enough.
-        load = await _linger(visit, await visit.open_to_confirm())
+        load = await _wait_for_content(visit, await visit.open_to_confirm())
     await visit.locator.learn_page(load)
     for fault in faults(load):
         if fault.identity in {suspect.identity for suspect in suspects}:
             await visit.report(fault)
     await visit.end_confirmation()
-    if reason := looking.unreached(site, visit.url, load):
+    if reason := page_load.unreached(site, visit.url, load):
         visit.gap("route", reason, blocking=True)
         return None
     screen = load.after
-    feature.ledger.routes_reached += 1
+    feature.collector.routes_reached += 1
     feature.text += f"\n{screen.title}\n{screen.text}\n" + "\n".join(widget.placeholder for widget in screen.widgets)
-    if await visit.session.tab.photograph(feature.folder / f"route-{number}.png"):
-        feature.ledger.screenshots[visit.route] = f"route-{number}.png"
+    if await visit.session.tab.screenshot(feature.folder / f"route-{number}.png"):
+        feature.collector.screenshots[visit.route] = f"route-{number}.png"
     for fault in key_faults(screen, "\n".join(site.texts)):
         await visit.report(fault)
     _note_gaps(visit, load, wanted, drive=drive)
     return screen
 
 
-async def _linger(visit: Visit, load: Observation) -> Observation:
+async def _wait_for_content(visit: Visit, load: Observation) -> Observation:
     """Gives a page that fills itself by other means than requests and timers a little real time."""
     tab = visit.session.tab
-    if not tab.restless and not looking.is_empty(load.after):
+    if not tab.restless and not page_load.is_empty(load.after):
         return load
     return load.then(await tab.watch(None, lambda: asyncio.sleep(IDLE_SECONDS)))
 
 
 def _note_gaps(visit: Visit, load: Observation, wanted: list[Wanted], *, drive: bool) -> None:
     site, screen, scope = visit.session.site, load.after, visit.feature.scope
-    if looking.is_empty(screen) and not (screen.stubs and not drive):
+    if page_load.is_empty(screen) and not (screen.stubs and not drive):
         visit.gap("empty", "The route shows nothing that could be checked.", blocking=True)
     elif (
         drive
@@ -195,7 +198,7 @@ def _note_gaps(visit: Visit, load: Observation, wanted: list[Wanted], *, drive: 
 
 def _note_unchecked_values(visit: Visit, load: Observation, wanted: list[Wanted]) -> None:
     site, screen = visit.session.site, load.after
-    if not wanted and looking.has_made_up_rows(site, load):
+    if not wanted and page_load.has_made_up_rows(site, load):
         visit.gap("made-up rows", "The page asks the server for no data, yet shows a table.", blocking=True)
     elif not wanted and screen.rows:
         visit.gap("shows", "The route lists nothing under `shows`, so its rows were not compared with the database.")
@@ -222,24 +225,24 @@ async def _check_denials(visit: Visit, allowed: Screen) -> None:
     feature = visit.feature
     for account in feature.scope.denies.get(visit.route, []):
         other = visit.again(account=account)
-        if not looking.gets_route(feature.session.site, visit.url, allowed, await other.open()):
+        if not page_load.gets_route(feature.session.site, visit.url, allowed, await other.open()):
             continue
-        if looking.gets_route(feature.session.site, visit.url, allowed, await other.open_to_confirm()):
+        if page_load.gets_route(feature.session.site, visit.url, allowed, await other.open_to_confirm()):
             expected = f"The account `{account}` is turned away."
             await other.report(Fault("access-not-denied", expected, "It gets the page.", subject=account))
         await other.end_confirmation()
 
 
-def _reconcile(feature: Feature) -> None:
-    ledger, route = feature.ledger, feature.scope.routes[0]
+def _reconcile(feature: FeatureRun) -> None:
+    collector, route = feature.collector, feature.scope.routes[0]
     for duty in feature.scope.controls:
         selector = attribute("data-testid", duty.testid)
         if not feature.duties.get(duty.testid):
-            seen = next((control for control in ledger.controls.values() if duty.testid in control.selector), None)
+            seen = next((control for control in collector.controls.values() if duty.testid in control.selector), None)
             why = f"was not seen to do its duty: {seen.detail}" if seen else "was not found on the feature's routes"
-            ledger.add_gap("duty", f"The listed control {why}.", route, selector, blocking=True)
+            collector.add_gap("duty", f"The listed control {why}.", route, selector, blocking=True)
     shown = "".join(feature.text.lower().split())
     for text in feature.scope.texts:
         if "".join(text.lower().split()) not in shown:
             fault = Fault("literal", f"A page shows “{text}”.", "None does.", subject=text)
-            ledger.add_finding(route, fault, Place(next(iter(feature.sources.owned(feature.scope.sources)), None)))
+            collector.add_finding(route, fault, Place(next(iter(feature.sources.owned(feature.scope.sources)), None)))

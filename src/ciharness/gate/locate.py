@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from ciharness.gate.addresses import url_of
-from ciharness.gate.faults import Fault
-from ciharness.gate.identity import attribute
-from ciharness.gate.observation import Observation, Widget
+from ciharness.browser.addresses import url_of
+from ciharness.browser.page import Stuck, Unreachable
+from ciharness.browser.selectors import attribute
+from ciharness.browser.snapshot import Observation, Widget
+from ciharness.browser.source import Sources, marks_of
+from ciharness.browser.source_maps import jsx_line, original_line
+from ciharness.gate.checks.faults import Fault
 from ciharness.gate.session import Session
-from ciharness.gate.source_maps import jsx_line, original_line
-from ciharness.gate.sources import Sources, marks_of
-from ciharness.gate.tab import Stuck, Unreachable
 from ciharness.model.paths import among
 
 FRAME = re.compile(r"(https?://[^\s()]+):(\d+):(\d+)")

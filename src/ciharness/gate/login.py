@@ -5,16 +5,16 @@ from typing import Any
 
 from playwright.async_api import Error as BrowserError
 
+from ciharness.browser import words
+from ciharness.browser.actions import Actions
+from ciharness.browser.addresses import page_of, url_of
+from ciharness.browser.effects import complaint
+from ciharness.browser.forms import is_button, nearest
+from ciharness.browser.page import Tab, Unreachable
+from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.errors import StackFailed
-from ciharness.gate import words
-from ciharness.gate.addresses import page_of, url_of
-from ciharness.gate.effects import complaint
-from ciharness.gate.faults import crash
-from ciharness.gate.forms import is_button, nearest
-from ciharness.gate.hands import Hands
-from ciharness.gate.observation import Observation, Screen, Widget
+from ciharness.gate.checks.faults import crash
 from ciharness.gate.site import Site
-from ciharness.gate.tab import Tab, Unreachable
 from ciharness.model.app_file import Account, ApiLogin, FormLogin
 
 BLANK_PAGE = "/ciharness-blank"
@@ -73,21 +73,21 @@ async def by_form(tab: Tab, site: Site, name: str) -> Observation:
 
 
 async def _submit(tab: Tab, form: FormLogin, account: Account) -> Observation:
-    hands = Hands(tab)
+    actions = Actions(tab)
     inputs = [widget for widget in tab.screen.reachable if widget.kind == "text"]
     secret = next((widget for widget in inputs if widget.type == "password"), None)
     password = await _find(tab, form.password, secret, "password field")
     earlier = inputs[: inputs.index(password)] if password in inputs else inputs
     username = await _find(tab, form.username, earlier[-1] if earlier else None, "user name field")
-    await hands.type(username, account.username)
-    await hands.type(password, account.password)
+    await actions.type(username, account.username)
+    await actions.type(password, account.password)
     await tab.call("quiet", 0, 0)
     buttons = [widget for widget in (await tab.read()).reachable if is_button(widget)]
     named = [widget for widget in buttons if words.says(widget, words.LOGIN)]
     submit = nearest(password, named or [widget for widget in buttons if widget.type == "submit"])
     if submit or form.submit:
-        return await hands.click(await _find(tab, form.submit, submit, "button"))
-    return await hands.key("Enter", password)
+        return await actions.click(await _find(tab, form.submit, submit, "button"))
+    return await actions.key("Enter", password)
 
 
 async def _find(tab: Tab, selector: str | None, guess: Widget | None, what: str) -> Widget:

@@ -2,29 +2,29 @@
 
 import contextlib
 
-from ciharness.gate.addresses import matches, page_of
-from ciharness.gate.agenda import Task
-from ciharness.gate.hands import Hands
-from ciharness.gate.observation import Screen, Widget
-from ciharness.gate.tab import Unreachable
-from ciharness.gate.trial import Stage, Trial, confirmation
+from ciharness.browser.actions import Actions
+from ciharness.browser.addresses import matches, page_of
+from ciharness.browser.page import Unreachable
+from ciharness.browser.snapshot import Screen, Widget
+from ciharness.gate.attempt import Attempt, RouteContext, confirmation
+from ciharness.gate.queue import QueuedControl
 from ciharness.gate.visit import Visit
 
 
-def usable(screen: Screen, task: Task) -> Widget | None:
+def usable(screen: Screen, task: QueuedControl) -> Widget | None:
     instances = screen.instances(task.widget.key)
     enabled = [widget for widget in instances if not widget.disabled]
     return next(iter(enabled or (instances if task.role.wakes else [])), None)
 
 
 class Navigator:
-    def __init__(self, visit: Visit, stage: Stage) -> None:
+    def __init__(self, visit: Visit, context: RouteContext) -> None:
         self.visit = visit
-        self.stage = stage
+        self.context = context
         self.home = page_of(visit.session.tab.screen.url)
         self.tab_pages: set[str] = set()
         """The addresses that the route's own tabs have."""
-        self.last: Task | None = None
+        self.last: QueuedControl | None = None
         """The control that was used last."""
         self.is_fresh = True
         """Nothing was done since the page loaded."""
@@ -48,18 +48,18 @@ class Navigator:
         await (self.visit.open_to_confirm() if to_confirm else self.visit.open())
         self.last, self.is_fresh = None, True
 
-    async def reach(self, task: Task) -> Widget:
+    async def reach(self, task: QueuedControl) -> Widget:
         if not self.is_fresh:
             with contextlib.suppress(Unreachable):
                 return await self._walk(task)
             await self.reload()
         return await self._walk(task)
 
-    async def _walk(self, task: Task) -> Widget:
-        hands = Hands(self.visit.session.tab)
+    async def _walk(self, task: QueuedControl) -> Widget:
+        actions = Actions(self.visit.session.tab)
         self.is_fresh = False
         if not self.is_home(self.screen) and not (task.widget.shell and usable(self.screen, task) and self._is_sound()):
-            await hands.back()
+            await actions.back()
             self.last = None
             if not self.is_home(self.screen):
                 raise Unreachable("its page was left")
@@ -68,7 +68,7 @@ class Navigator:
         chain = task.chain
         start = self._start(chain)
         if (start is None or not chain[start].widget.layer) and self.screen.layers:
-            await hands.dismiss()
+            await actions.dismiss()
             self.last = None
             start = self._start(chain)
         if start is None:
@@ -76,23 +76,23 @@ class Navigator:
         for step, following in zip(chain[start:], chain[start + 1 :], strict=False):
             await self._replay(step, following)
             if self.screen.modal and not following.widget.layer:
-                await hands.dismiss()
+                await actions.dismiss()
         if self.screen.modal:
             await self._leave_field(task)
         if widget := usable(self.screen, task):
             return widget
         raise Unreachable("it did not come back to the page")
 
-    async def _leave_field(self, task: Task) -> None:
+    async def _leave_field(self, task: QueuedControl) -> None:
         """A field may validate or commit as it loses the focus, which would look like the next click's effect."""
         if self.screen.focus and task.widget.kind != "text" and not task.widget.menu:
-            await Hands(self.visit.session.tab).run("blur")
+            await Actions(self.visit.session.tab).run("blur")
 
     def _is_sound(self) -> bool:
         """Navigation can go on from another page, unless the last control broke that one."""
         return bool(self.screen.content)
 
-    def _start(self, chain: list[Task]) -> int | None:
+    def _start(self, chain: list[QueuedControl]) -> int | None:
         """The last step that can be taken from here."""
         ready = [
             index
@@ -101,15 +101,15 @@ class Navigator:
         ]
         return ready[-1] if ready else None
 
-    async def _replay(self, step: Task, following: Task) -> None:
+    async def _replay(self, step: QueuedControl, following: QueuedControl) -> None:
         if (widget := usable(self.screen, step)) is None:
             raise Unreachable(f"“{step.widget.label}” did not come back to the page")
-        trial = Trial(self.stage, widget)
-        for instance in trial.instances():  # What a row reveals may depend on its state.
-            trial.widget = instance
-            await step.role.reveal(trial)
-            if not usable(self.screen, following) and trial.seen and (agree := confirmation(trial.seen[-1])):
-                await trial.hands.click(agree)
+        attempt = Attempt(self.context, widget)
+        for instance in attempt.instances():  # What a row reveals may depend on its state.
+            attempt.widget = instance
+            await step.role.reveal(attempt)
+            if not usable(self.screen, following) and attempt.seen and (agree := confirmation(attempt.seen[-1])):
+                await attempt.actions.click(agree)
             self.last = step
-            if usable(self.screen, following) or not instance.row or not await trial.hands.dismiss():
+            if usable(self.screen, following) or not instance.row or not await attempt.actions.dismiss():
                 return

@@ -7,18 +7,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from ciharness.app.server import start_stack
+from ciharness.browser.addresses import url_of
+from ciharness.browser.launch import Chromium, find_browser, launch
+from ciharness.browser.limits import FEATURE_SECONDS, Limits
+from ciharness.browser.source import Sources
 from ciharness.errors import BadInput, StackFailed
-from ciharness.gate.addresses import url_of
-from ciharness.gate.browser import Chromium, find_browser, launch
+from ciharness.gate.collector import Collector
 from ciharness.gate.feature import Order, gate_feature
-from ciharness.gate.ledger import Ledger
-from ciharness.gate.limits import FEATURE_SECONDS, Limits
 from ciharness.gate.session import Session
 from ciharness.gate.site import Site
-from ciharness.gate.sources import Sources
 from ciharness.model.app_file import AppFile, Scope
 from ciharness.model.verdict import EnvError, Verdict
-from ciharness.stack.running import start_stack
 
 URL_FEATURE = "app"
 
@@ -91,4 +91,4 @@ async def gate_site(chromium: Chromium, site: Site, orders: Sequence[Order], lim
 
 def _blocked(order: Order, failure: StackFailed) -> Verdict:
     error = EnvError(kind=failure.kind, detail=failure.detail, root_cause_path=failure.root_cause_path)
-    return Ledger(order.feature, len(set(order.scope.routes)), env_error=error).verdict(0)
+    return Collector(order.feature, len(set(order.scope.routes)), env_error=error).verdict(0)

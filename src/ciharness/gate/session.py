@@ -8,16 +8,16 @@ from typing import Any, cast
 
 from playwright.async_api import Error as BrowserError
 
+from ciharness.app.diagnose import plain, root_cause
+from ciharness.browser.addresses import page_of, url_of
+from ciharness.browser.launch import Chromium
+from ciharness.browser.limits import Limits
+from ciharness.browser.page import Stuck, Tab, Unreachable
+from ciharness.browser.snapshot import Observation, Screen
+from ciharness.browser.values import token
 from ciharness.errors import StackFailed
 from ciharness.gate import login
-from ciharness.gate.addresses import page_of, url_of
-from ciharness.gate.browser import Chromium
-from ciharness.gate.limits import Limits
-from ciharness.gate.observation import Observation, Screen
 from ciharness.gate.site import Site
-from ciharness.gate.tab import Stuck, Tab, Unreachable
-from ciharness.gate.values import token
-from ciharness.stack.build_errors import plain, root_cause
 
 
 @dataclass(frozen=True)

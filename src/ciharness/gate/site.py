@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ciharness.gate.persistence import Schema, Tables
-from ciharness.gate.words import spaced
+from ciharness.app.server import RunningStack
+from ciharness.browser.words import spaced
+from ciharness.database.data import Data
+from ciharness.database.schema import Column
+from ciharness.gate.checks.persistence import Schema, Tables
 from ciharness.model.app_file import AppFile
-from ciharness.stack.data import Data
-from ciharness.stack.running import RunningStack
-from ciharness.stack.schema import Column
 
 
 @dataclass

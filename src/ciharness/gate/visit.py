@@ -5,16 +5,16 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ciharness.gate.addresses import matches
-from ciharness.gate.faults import Fault
-from ciharness.gate.forms import is_save
-from ciharness.gate.identity import has_testid
-from ciharness.gate.ledger import Ledger, finding_id
+from ciharness.browser.addresses import matches
+from ciharness.browser.forms import is_save
+from ciharness.browser.selectors import has_testid
+from ciharness.browser.snapshot import Observation, Widget
+from ciharness.browser.source import Sources, marks_of
+from ciharness.gate.attempt import ControlVerdict
+from ciharness.gate.checks.faults import Fault
+from ciharness.gate.collector import Collector, finding_id
 from ciharness.gate.locate import Locator
-from ciharness.gate.observation import Observation, Widget
 from ciharness.gate.session import Session
-from ciharness.gate.sources import Sources, marks_of
-from ciharness.gate.trial import ControlVerdict
 from ciharness.model.app_file import Scope
 from ciharness.model.paths import among
 from ciharness.model.verdict import Control
@@ -24,14 +24,14 @@ LOG_CHARS = 1200
 
 
 @dataclass
-class Feature:
+class FeatureRun:
     """What all routes of a feature share."""
 
     id: str
     scope: Scope
     session: Session
     sources: Sources
-    ledger: Ledger
+    collector: Collector
     folder: Path
     progress: Callable[[str], None]
     shell_driven: set[str] = field(default_factory=set)
@@ -43,7 +43,7 @@ class Feature:
 
 
 class Visit:
-    def __init__(self, feature: Feature, route: str, url: str, account: str | None) -> None:
+    def __init__(self, feature: FeatureRun, route: str, url: str, account: str | None) -> None:
         self.feature = feature
         self.route = route
         self.url = url
@@ -98,29 +98,29 @@ class Visit:
         )
         # Many dialogs end in an “OK”. One that works must not vouch for another that never saved.
         has_namesakes = widget.layer and not widget.testid and is_save(widget)
-        self.feature.ledger.add_control(control, widget.key if has_namesakes else "")
+        self.feature.collector.add_control(control, widget.key if has_namesakes else "")
         if verdict in ("alive", "dead"):
             self.settled.add(widget.key)
 
     def gap(self, sort: str, reason: str, selector: str | None = None, *, blocking: bool = False) -> None:
-        self.feature.ledger.add_gap(sort, reason, self.route, selector, blocking=blocking)
+        self.feature.collector.add_gap(sort, reason, self.route, selector, blocking=blocking)
 
     async def report(self, fault: Fault) -> None:
         """Records a fault that the page is showing now."""
         feature, tab = self.feature, self.session.tab
-        if feature.ledger.has(self.route, fault):
+        if feature.collector.has(self.route, fault):
             return
         if fault.server_error and (log := self.session.site.log_tail("backend").strip()):
             fault = replace(fault, actual=f"{fault.actual}\nThe back end's log ends:\n{_last_error(log)}")
         place = await self.locator.place(fault)
         picture = f"{finding_id(self.route, fault)}.png"
         control = tab.screen.current(fault.control) if fault.control else None
-        taken = await tab.photograph(feature.folder / picture, fault.ref or (control.ref if control else 0))
-        feature.ledger.add_finding(self.route, fault, place, tab.steps, picture if taken else None)
+        taken = await tab.screenshot(feature.folder / picture, fault.ref or (control.ref if control else 0))
+        feature.collector.add_finding(self.route, fault, place, tab.steps, picture if taken else None)
         feature.progress(f"{feature.id} {self.route}: {fault.kind} {fault.identity[1]}")
 
     async def end_confirmation(self) -> None:
-        red = any(finding.severity == "hard" for finding in self.feature.ledger.findings.values())
+        red = any(finding.severity == "hard" for finding in self.feature.collector.findings.values())
         await self.session.end_trace(self.feature.folder / TRACE if red else None)
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from ciharness.model.job import Job, Result
-from ciharness.model.lane import Snapshot
 from ciharness.model.ruling import Ruling
 from ciharness.model.state import Layout
+from ciharness.model.work_item import Snapshot
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Change:
     """An agent's patch, after its path contract was applied."""
 
     files: list[str]
-    """All that the lane's patch now changes."""
+    """All that the work item's patch now changes."""
     refused: list[str] = field(default_factory=list)
     """Why each part that was left out was left out."""
     unresolved: list[str] = field(default_factory=list)

@@ -22,7 +22,7 @@ class Job(Record):
     wave: int
     stage: Stage
     subject: str
-    """A feature's id, or the name of a chore."""
+    """A feature's id, or the name of a build item."""
     commit: str
     side: Side = "app"
     """Which path contract binds its patch."""

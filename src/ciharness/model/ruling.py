@@ -45,10 +45,10 @@ class Command(Record):
 
 
 class Ruling(Record):
-    """A command from someone whom the forge has found to have write access."""
+    """A command from someone who was found to have write access."""
 
     id: str
-    """The same each time the forge is read, so that it counts once."""
+    """The same each time it is read, so that it counts once."""
     author: str
     at: AwareDatetime
     command: Command

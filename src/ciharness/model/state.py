@@ -6,16 +6,16 @@ from pydantic import AwareDatetime
 
 from ciharness.model.app_file import Waiver
 from ciharness.model.job import Job, Stage
-from ciharness.model.lane import Feature, Lane, MustFix, Snapshot, Source
 from ciharness.model.policy import Budgets, Stack
 from ciharness.model.record import Language, Record
 from ciharness.model.ruling import RulingRecord
+from ciharness.model.work_item import Feature, MustFix, Snapshot, Source, WorkItem
 
 STATE_FILE = "build-state.json"
 STATE_VERSION = 1
 DOCUMENTS = "docs/ciharness"
 
-CHORES = ("planner", "architect", "splitter", "skeleton", "head", "repair", "sprint")
+BUILD_ITEMS = ("planner", "architect", "splitter", "skeleton", "head", "repair", "sprint")
 
 BuildStatus = Literal["running", "halted", "stopped", "done", "closed"]
 
@@ -47,7 +47,7 @@ class Halt(Record):
     id: str
     kind: HaltKind
     subject: str | None
-    """The lane that it holds. None holds the whole build."""
+    """The work item that it holds. None holds the whole build."""
     stage: Stage | None
     detail: str
     at: AwareDatetime
@@ -147,7 +147,7 @@ class BuildState(Record):
     earlier_ids: list[str] = []
     """Features of earlier builds."""
     features: dict[str, Feature] = {}
-    chores: dict[str, Lane] = {name: Lane(id=name) for name in CHORES}
+    chores: dict[str, WorkItem] = {name: WorkItem(id=name) for name in BUILD_ITEMS}
     sprints: dict[int, Sprint] = {}
 
     layout: Layout = Layout()
@@ -170,11 +170,11 @@ class BuildState(Record):
         """A deep copy, several times faster than pydantic's own."""
         return BuildState.model_validate(self.model_dump())
 
-    def lane(self, subject: str) -> Lane:
+    def item(self, subject: str) -> WorkItem:
         return self.features.get(subject) or self.chores[subject]
 
     @property
-    def lanes(self) -> list[Lane]:
+    def work_items(self) -> list[WorkItem]:
         return [*self.chores.values(), *self.features.values()]
 
     @property

@@ -1,9 +1,9 @@
 """The reports on a sprint and on the build."""
 
-from ciharness.flow.sprints import built_by
+from ciharness.flow.handlers.sprints import built_by
 from ciharness.model.app_file import AppFile
-from ciharness.model.lane import Feature
 from ciharness.model.state import BuildState, Round, Sprint, build_branch
+from ciharness.model.work_item import Feature
 from ciharness.report import halts
 from ciharness.report.rendering import render
 

@@ -10,10 +10,10 @@ from ciharness.errors import HarnessError
 from ciharness.flow.commands import USAGE
 from ciharness.flow.start import language_of
 from ciharness.model.job import Job, Result
-from ciharness.model.lane import Feature, MustFix
 from ciharness.model.record import Language
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.state import BuildState, Halt, Round
+from ciharness.model.work_item import Feature, MustFix
 from ciharness.report import halts
 from ciharness.report.rendering import render, visible, wording
 

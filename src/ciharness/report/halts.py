@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ciharness.flow.plan import feature_stage
-from ciharness.model.lane import Feature
+from ciharness.flow.schedule import feature_stage
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.state import BuildState, Halt, HaltKind
+from ciharness.model.work_item import Feature
 from ciharness.report.rendering import wording
 
 COMMANDS = {

@@ -15,14 +15,14 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ciharness.engine.store import Remote, Store
 from ciharness.errors import HarnessError
-from ciharness.forge.github import setup_files
-from ciharness.forge.github.client import Patience
-from ciharness.forge.github.plan import plan
-from ciharness.forge.github.publish import publish
-from ciharness.forge.github.wake import wake
-from ciharness.forge.github.workflow_run import WorkflowRun
-from ciharness.forge.store import Remote, Store
+from ciharness.github import setup
+from ciharness.github.client import Patience
+from ciharness.github.steps.plan import plan
+from ciharness.github.steps.publish import publish
+from ciharness.github.steps.wake import wake
+from ciharness.github.workflow_run import WorkflowRun
 from ciharness.model.policy import POLICY_FILE
 from ciharness.system.git import Repository
 from tests.support.github import StandIn, workflow_file
@@ -30,18 +30,18 @@ from tests.support.github.access import BOT
 from tests.support.paths import ROOT
 from tests.support.scripted import Script
 
-SOURCE = setup_files.Source("makers/ciharness", "c1" * 20)
+SOURCE = setup.Source("makers/ciharness", "c1" * 20)
 BUILD, WAKE = ".github/workflows/ciharness.yml", ".github/workflows/ciharness-wake.yml"
 JOBS = {
     name: job
     for path in (".github/workflows/pipeline.yml", ".github/workflows/trial.yml")
     for name, job in workflow_file.parse((ROOT / path).read_bytes())["jobs"].items()
-} | workflow_file.parse(setup_files.rendered("wake.yml", SOURCE))["jobs"]
+} | workflow_file.parse(setup.rendered("wake.yml", SOURCE))["jobs"]
 
 
 def repository(folder, policy="reviewers: [rita]\n", files=None, **options):
     """A repository as `init` leaves it, with the writers alice and rita."""
-    written = {name: setup_files.rendered(template, SOURCE) for name, template in setup_files.FILES.items()}
+    written = {name: setup.rendered(template, SOURCE) for name, template in setup.FILES.items()}
     github = StandIn(folder, written | {POLICY_FILE: policy} | (files or {}), **options)
     github.roles |= {"alice": "write", "rita": "write"}
     return github

@@ -3,13 +3,13 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from ciharness.gate import words
-from ciharness.gate.forms import Forms, is_add, is_button, is_save, is_search
-from ciharness.gate.identity import has_testid
-from ciharness.gate.observation import Widget
+from ciharness.browser import words
+from ciharness.browser.forms import Forms, is_add, is_button, is_save, is_search
+from ciharness.browser.selectors import has_testid
+from ciharness.browser.snapshot import Widget
+from ciharness.browser.words import says
+from ciharness.gate.attempt import Attempt, Judgement
 from ciharness.gate.rules import buttons, deleting, fields, filters, links, lists, saving
-from ciharness.gate.trial import Outcome, Trial
-from ciharness.gate.words import says
 from ciharness.model.app_file import Scope
 
 
@@ -23,13 +23,13 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Role:
+class ControlRole:
     name: str
     fits: Callable[[Widget, Setting], bool]
-    rule: Callable[[Trial], Awaitable[Outcome]]
+    rule: Callable[[Attempt], Awaitable[Judgement]]
     turn: int
     """Lower turns come first. What hides rows, destroys them or leaves the page comes late."""
-    reveal: Callable[[Trial], Awaitable[object]] = buttons.reveal
+    reveal: Callable[[Attempt], Awaitable[object]] = buttons.reveal
     """Repeats as little of the action as brings back the controls that it revealed."""
     per_opener: bool = False
     """Driven again for each control that opens it: one form may both create and edit."""
@@ -66,22 +66,22 @@ def _kind(*kinds: str) -> Callable[[Widget, Setting], bool]:
 
 # The first that fits is the control's role.
 ROLES = (
-    Role("logout", lambda widget, _: not widget.is_field and says(widget, words.LOGOUT), buttons.press, 99),
-    Role("pager", _pages, lists.turn_page, 35, lists.reveal_page),
-    Role("sort", _sorts, lists.sort, 15),
-    Role("tab", _kind("tab"), lists.switch_tab, 55),
-    Role("save", _saves, saving.save, 10, saving.reveal, per_opener=True, wakes=True),
-    Role("delete", _deletes, deleting.delete, 70, wakes=True),
-    Role("link", _kind("link"), links.follow, 80),
-    Role("menu", lambda widget, _: widget.shell and not widget.is_field, buttons.press, 85),
-    Role("search", lambda widget, _: is_search(widget), filters.search, 39, wakes=True),
-    Role("reset", _named(words.RESET), buttons.reset, 50, wakes=True),
-    Role("cancel", _named(words.CANCEL), buttons.press, 30),
-    Role("toggle", _kind("checkbox", "radio"), fields.toggle, 38, fields.reveal),
-    Role("field", lambda widget, _: widget.is_field, fields.enter, 40, fields.reveal),
-    Role("button", lambda widget, _: True, buttons.press, 20, wakes=True),
+    ControlRole("logout", lambda widget, _: not widget.is_field and says(widget, words.LOGOUT), buttons.press, 99),
+    ControlRole("pager", _pages, lists.turn_page, 35, lists.reveal_page),
+    ControlRole("sort", _sorts, lists.sort, 15),
+    ControlRole("tab", _kind("tab"), lists.switch_tab, 55),
+    ControlRole("save", _saves, saving.save, 10, saving.reveal, per_opener=True, wakes=True),
+    ControlRole("delete", _deletes, deleting.delete, 70, wakes=True),
+    ControlRole("link", _kind("link"), links.follow, 80),
+    ControlRole("menu", lambda widget, _: widget.shell and not widget.is_field, buttons.press, 85),
+    ControlRole("search", lambda widget, _: is_search(widget), filters.search, 39, wakes=True),
+    ControlRole("reset", _named(words.RESET), buttons.reset, 50, wakes=True),
+    ControlRole("cancel", _named(words.CANCEL), buttons.press, 30),
+    ControlRole("toggle", _kind("checkbox", "radio"), fields.toggle, 38, fields.reveal),
+    ControlRole("field", lambda widget, _: widget.is_field, fields.enter, 40, fields.reveal),
+    ControlRole("button", lambda widget, _: True, buttons.press, 20, wakes=True),
 )
 
 
-def role_of(widget: Widget, setting: Setting) -> Role:
+def role_of(widget: Widget, setting: Setting) -> ControlRole:
     return next(role for role in ROLES if role.fits(widget, setting))

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from ciharness.gate.forms import Forms, distance
-from ciharness.gate.observation import Observation, Screen, Widget
-from ciharness.gate.persistence import sent_as, sent_pairs
-from ciharness.gate.tab import Unreachable
-from ciharness.gate.trial import Trial
-from ciharness.gate.values import Entry
+from ciharness.browser.forms import Forms, distance
+from ciharness.browser.page import Unreachable
+from ciharness.browser.snapshot import Observation, Screen, Widget
+from ciharness.browser.values import Input
+from ciharness.gate.attempt import Attempt
+from ciharness.gate.checks.persistence import sent_as, sent_pairs
 
 MOST_FIELDS = 80
 MOST_TICKS = 4
@@ -20,66 +20,66 @@ MOST_TICKS = 4
 class Filling:
     """One pass over a form. Choosing in one field may bring others, so the form is read again until none is new."""
 
-    trial: Trial
+    attempt: Attempt
     fields: Callable[[Screen], list[Widget]]
-    attempt: int = 0
+    value_set: int = 0
     originals: dict[int, str] = field(default_factory=dict)
     """By slot, what the fields held before the first pass."""
-    entries: dict[int, Entry] = field(default_factory=dict)
+    entries: dict[int, Input] = field(default_factory=dict)
     unfilled: list[Widget] = field(default_factory=list)
     _visited: set[int] = field(default_factory=set)
     _positions: Counter[str] = field(default_factory=Counter)
 
     async def run(self) -> None:
-        hands = self.trial.hands
+        actions = self.attempt.actions
 
         async def fill_all() -> None:
             while len(self._visited) < MOST_FIELDS and (fresh := self._fresh()):
                 for widget in fresh:
                     self._visited.add(widget.ref)
                     await self._fill(widget, fresh)
-                await hands.tab.call("blur")
-                await hands.tab.call("quiet", 0, 450)
-                await hands.tab.read()
+                await actions.tab.call("blur")
+                await actions.tab.call("quiet", 0, 450)
+                await actions.tab.read()
 
-        seen = await hands.during(None, fill_all)
-        self.trial.entries = list(self.entries.values())
+        seen = await actions.during(None, fill_all)
+        self.attempt.entries = list(self.entries.values())
         # An exception in a change handler is the form's fault, whichever field it was.
-        seen.actor, seen.restyled = self.trial.widget, ""
+        seen.actor, seen.restyled = self.attempt.widget, ""
         seen.before = seen.after if not seen.errors else seen.before
-        self.trial.own(seen)
+        self.attempt.own(seen)
 
-    def held(self) -> list[Entry]:
+    def held(self) -> list[Input]:
         """The entries as the form holds them now. A page may tidy a value, or work it out from others."""
-        now = {widget.ref: widget for widget in self.trial.screen.widgets}
+        now = {widget.ref: widget for widget in self.attempt.screen.widgets}
         kept = []
         for entry in self.entries.values():
             widget = now.get(entry.widget.ref)
             if widget and entry.widget.kind == "text" and entry.trace != "none" and widget.value != entry.value:
                 if widget.value not in ("", entry.widget.value):
-                    kept.append(Entry(entry.widget, widget.value.replace(",", ""), entry.trace))
+                    kept.append(Input(entry.widget, widget.value.replace(",", ""), entry.trace))
             elif widget and not widget.disabled:
                 kept.append(entry)
         return kept
 
     def _fresh(self) -> list[Widget]:
-        usable = (w for w in self.fields(self.trial.screen) if not w.disabled and not w.readonly)
+        usable = (w for w in self.fields(self.attempt.screen) if not w.disabled and not w.readonly)
         return [widget for widget in usable if widget.ref not in self._visited]
 
     async def _fill(self, widget: Widget, form: list[Widget]) -> None:
         original = self.originals.setdefault(widget.slot, widget.value)
         if widget.kind in ("radio", "checkbox") and not self._should_click(widget, form):
             if widget.kind == "checkbox" and widget.value:
-                self.entries[widget.ref] = Entry(widget, "on", "flag")
+                self.entries[widget.ref] = Input(widget, "on", "flag")
             return
         sort = widget.key if widget.kind == "select" else widget.type or widget.kind
-        wish = self.trial.wish(widget, self._positions[sort], self.attempt)
+        wish = self.attempt.wish(widget, self._positions[sort], self.value_set)
         self._positions[sort] += 1
         entry = None
         with contextlib.suppress(Unreachable):
-            entry = await self.trial.hands.enter(wish, original)
+            entry = await self.attempt.actions.enter(wish, original)
             if widget.kind == "select" and widget.tag == "select":
-                await self.trial.hands.tab.call("quiet", 0, 0, 1)  # The next list may depend on this choice.
+                await self.attempt.actions.tab.call("quiet", 0, 0, 1)  # The next list may depend on this choice.
         if entry:
             self.entries[widget.ref] = entry
         else:
@@ -127,25 +127,25 @@ def fields_near(button: Widget) -> Callable[[Screen], list[Widget]]:
     return find
 
 
-async def give(trial: Trial, attempt: int) -> tuple[Entry | None, Observation]:
+async def give(attempt: Attempt, value_set: int) -> tuple[Input | None, Observation]:
     """Gives the trial's own field a value, and watches what follows."""
-    widget, hands = trial.now(), trial.hands
-    given: list[Entry | None] = []
+    widget, actions = attempt.now(), attempt.actions
+    given: list[Input | None] = []
 
     async def act() -> None:
-        given.append(await hands.enter(trial.wish(widget, attempt=attempt), widget.value))
+        given.append(await actions.enter(attempt.wish(widget, value_set=value_set), widget.value))
 
-    before = trial.stage.session.site.dump()
-    seen = await hands.during(widget, act)
-    trial.compare(before)
+    before = attempt.context.session.site.dump()
+    seen = await actions.during(widget, act)
+    attempt.compare(before)
     entry, now = given[0], seen.after.current(widget)
     if entry and entry.trace == "text" and now and now.value not in ("", widget.value):
         entry = replace(entry, value=now.value)  # The page may tidy what is typed.
-    trial.entries = [entry] if entry else []
-    return entry, trial.own(seen)
+    attempt.entries = [entry] if entry else []
+    return entry, attempt.own(seen)
 
 
-def carried(entries: list[Entry], seen: Observation) -> bool:
+def carried(entries: list[Input], seen: Observation) -> bool:
     """Whether the action took one of the values along: into a request, the page, the address or storage."""
     said = (
         [detail for _, detail in seen.events]

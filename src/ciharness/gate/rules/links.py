@@ -3,53 +3,53 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-from ciharness.gate import words
-from ciharness.gate.addresses import matches, page_of, url_of
-from ciharness.gate.effects import left_page
-from ciharness.gate.faults import UNBOUND
-from ciharness.gate.forms import distance
-from ciharness.gate.observation import Exchange, Observation, Screen, Widget
-from ciharness.gate.trial import Outcome, Trial, accuse, alive, unsure
+from ciharness.browser import words
+from ciharness.browser.addresses import matches, page_of, url_of
+from ciharness.browser.effects import left_page
+from ciharness.browser.forms import distance
+from ciharness.browser.snapshot import Exchange, Observation, Screen, Widget
+from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, unsure
+from ciharness.gate.checks.faults import UNBOUND
 
 EXISTS = "It leads to a page that exists."
 ONLY_HERE = "it leads to the page that it is on, and no other page has it"
 HOMES = re.compile(r"^/?#?/?(home|index|dashboard|main)?$")
 
 
-async def follow(trial: Trial) -> Outcome:
-    link = trial.widget
-    if not trial.stage.session.tab.traffic.is_ours(link.href) and not link.href.startswith(("blob:", "data:")):
+async def follow(attempt: Attempt) -> Judgement:
+    link = attempt.widget
+    if not attempt.context.session.tab.traffic.is_ours(link.href) and not link.href.startswith(("blob:", "data:")):
         return alive("leads outside the app, and was not followed")
-    is_here = link.href == trial.screen.url or (page_of(link.href) == page_of(trial.screen.url) and link.active)
-    if is_here and not await _go_elsewhere(trial):
+    is_here = link.href == attempt.screen.url or (page_of(link.href) == page_of(attempt.screen.url) and link.active)
+    if is_here and not await _go_elsewhere(attempt):
         return unsure(ONLY_HERE)
-    seen = await trial.commit()
-    if not trial.effects(seen) and HOMES.search(page_of(link.href)) and link.href != seen.after.url:
-        if not await _go_elsewhere(trial):  # The home address may redirect to this very page.
+    seen = await attempt.commit()
+    if not attempt.effects(seen) and HOMES.search(page_of(link.href)) and link.href != seen.after.url:
+        if not await _go_elsewhere(attempt):  # The home address may redirect to this very page.
             return unsure(ONLY_HERE)
-        seen = await trial.commit()
-    if outcome := await arrival(trial, seen):
+        seen = await attempt.commit()
+    if outcome := await arrival(attempt, seen):
         return outcome
-    if found := trial.effects(seen):
+    if found := attempt.effects(seen):
         return alive(found)
     if page_of(link.href) == page_of(seen.after.url):
         return unsure("it leads to the page that it is on")
     return accuse(link, "dead-control", f"It opens {page_of(link.href)}.", "Nothing happens.")
 
 
-async def _go_elsewhere(trial: Trial) -> bool:
+async def _go_elsewhere(attempt: Attempt) -> bool:
     """Whether another page has the link too."""
-    link = trial.widget
-    away = [w for w in trial.screen.reachable if w.href != link.href and _leads_elsewhere(trial, w)]
+    link = attempt.widget
+    away = [w for w in attempt.screen.reachable if w.href != link.href and _leads_elsewhere(attempt, w)]
     if away:
-        await trial.prepare(next((other for other in away if other.shell == link.shell), away[0]))
-    return bool(away and trial.screen.instances(link.key))
+        await attempt.prepare(next((other for other in away if other.shell == link.shell), away[0]))
+    return bool(away and attempt.screen.instances(link.key))
 
 
-def _leads_elsewhere(trial: Trial, other: Widget) -> bool:
-    ours = other.kind == "link" and trial.stage.session.tab.traffic.is_ours(other.href)
+def _leads_elsewhere(attempt: Attempt, other: Widget) -> bool:
+    ours = other.kind == "link" and attempt.context.session.tab.traffic.is_ours(other.href)
     harmless = not words.says(other, words.LOGOUT) and not words.says(other, words.DELETE) and not other.hover
-    return ours and harmless and page_of(other.href) != page_of(trial.screen.url) and "/api/" not in other.href
+    return ours and harmless and page_of(other.href) != page_of(attempt.screen.url) and "/api/" not in other.href
 
 
 def says_not_found(seen: Observation) -> str:
@@ -65,30 +65,30 @@ def says_not_found(seen: Observation) -> str:
     return next(iter([*(f"{call} answered 404." for call in missing), *worded, *warned]), "")
 
 
-async def arrival(trial: Trial, seen: Observation) -> Outcome | None:
+async def arrival(attempt: Attempt, seen: Observation) -> Judgement | None:
     """An accusation, if the action led to a page or a file that is not there."""
-    actor = seen.actor or trial.widget
-    await _fetch_downloads(trial, seen)
+    actor = seen.actor or attempt.widget
+    await _fetch_downloads(attempt, seen)
     target = actor.href if actor.kind == "link" else seen.shown.url
     if not left_page(seen) and (actor.kind != "link" or page_of(target) == page_of(seen.before.url)):
         return None
     if any(seen.details("download")) or (target == seen.before.url and not seen.warnings):
         return None
     sign = says_not_found(seen) or ("Its address holds no value." if UNBOUND.search(page_of(target)) else "")
-    declared = [route for scope in trial.stage.session.site.app.features.values() for route in scope.routes]
+    declared = [route for scope in attempt.context.session.site.app.features.values() for route in scope.routes]
     if not sign and left_page(seen) and not any(matches(route, target) for route in declared):
-        sign = _falls_through(actor, seen) or await _lands_like_nowhere(trial, seen, target)
+        sign = _falls_through(actor, seen) or await _lands_like_nowhere(attempt, seen, target)
     return accuse(actor, "broken-link", EXISTS, f"It leads to {page_of(target)}. {sign}") if sign else None
 
 
-async def _fetch_downloads(trial: Trial, seen: Observation) -> None:
+async def _fetch_downloads(attempt: Attempt, seen: Observation) -> None:
     """The browser does not tell how a download or another window fared, so the gate asks for the same address."""
-    tab = trial.stage.session.tab
+    tab = attempt.context.session.tab
     known = {exchange.url for exchange in seen.exchanges if exchange.status}
     for url in {url for url in seen.details("download", "window") if tab.traffic.is_ours(url)} - known:
         answer = await tab.call("download", 0, url)
         if answer["status"] >= 400:
-            trial.seen[-1].exchanges.append(Exchange("GET", url, "fetch", "", answer["status"], answer["text"][:300]))
+            attempt.seen[-1].exchanges.append(Exchange("GET", url, "fetch", "", answer["status"], answer["text"][:300]))
 
 
 def _falls_through(link: Widget, seen: Observation) -> str:
@@ -103,7 +103,7 @@ def _falls_through(link: Widget, seen: Observation) -> str:
     return "The content stays the same, and its menu marks no link as the current one." if lost else ""
 
 
-async def _lands_like_nowhere(trial: Trial, seen: Observation, target: str) -> str:
+async def _lands_like_nowhere(attempt: Attempt, seen: Observation, target: str) -> str:
     """Many routers answer an unknown address with an empty page, or send it home."""
     redirected = page_of(target) != page_of(seen.after.url)
     empty = not set(seen.after.content) - set(seen.before.content) and len(seen.after.content) < len(
@@ -111,10 +111,10 @@ async def _lands_like_nowhere(trial: Trial, seen: Observation, target: str) -> s
     )
     if HOMES.search(page_of(target)) or not (redirected or (empty and not seen.after.rows)):
         return ""
-    session = trial.stage.session
+    session = attempt.context.session
     if any(widget.type == "password" for widget in seen.after.widgets):
         return ""
-    if not trial.careful:
+    if not attempt.careful:
         return "It may not exist."
     prefix = "#" if urlsplit(target).fragment.startswith("/") else ""
     nowhere = await session.peek(url_of(session.site.url, f"{prefix}/no-such-page-zq"))

@@ -1,0 +1,1 @@
+"""The app under test: its app file, installs, processes and own tests."""

@@ -1,0 +1,64 @@
+"""Runs a process's `setup`, unless a stamp shows that it would install the same again."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from ciharness.app.diagnose import classify, plain
+from ciharness.app.tree import source_files
+from ciharness.errors import StackFailed
+from ciharness.model.app_file import Process
+from ciharness.system.process import read_tail, run
+from ciharness.system.sharing import turn_on
+
+SETUP_SECONDS = 900
+LOG_CHARS = 200_000
+"""How much of a log's end is searched for the cause."""
+
+_MANIFESTS = (
+    *("package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-*.yaml", ".npmrc", "*.lock", "*.lockb"),
+    *("requirements*.txt", "constraints*.txt", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile"),
+    *("pom.xml", "*.gradle", "*.gradle.kts", "go.mod", "go.sum", "Gemfile", "Cargo.toml", "composer.json"),
+)
+
+
+def install(side: str, process: Process, root: Path, env: Mapping[str, str], logs: Path) -> None:
+    if not process.setup:
+        return
+    cwd, log = root / process.cwd, logs / f"{side}-setup.log"
+    stamps = [cwd / folder / f".ciharness-{side}-setup" for folder in process.keep]
+    with turn_on(cwd):
+        found = [stamp.read_bytes() for stamp in stamps if stamp.is_file()]
+        if found and set(found) == {_fingerprint(process, root, len(found))}:
+            return
+        for stamp in filter(Path.is_file, stamps):
+            stamp.unlink()
+        seconds = max(SETUP_SECONDS, process.timeout)
+        finished = run(process.setup, cwd=cwd, env=env, log=log, timeout=seconds)
+        tail = plain(finished.tail).strip()
+        if finished.status is None:
+            raise StackFailed("timeout", f"`{side}.setup` did not end within {seconds:g} seconds.\n{tail}")
+        if finished.status != 0:
+            kind, blamed = classify(read_tail(log, LOG_CHARS), finished.status, root, process.cwd, installing=True)
+            raise StackFailed(kind, f"`{side}.setup` ended with status {finished.status}.\n{tail}", blamed)
+        stamps = [stamp for stamp in stamps if stamp.parent.is_dir() and os.access(stamp.parent, os.W_OK)]
+        fingerprint = _fingerprint(process, root, len(stamps))  # taken now, since an install may write a lock file
+        for stamp in stamps:
+            stamp.write_bytes(fingerprint)
+
+
+def _fingerprint(process: Process, root: Path, folders: int) -> bytes:
+    """Covers the number of stamped folders too, so that losing one of them is a change."""
+    root, cwd = root.resolve(), (root / process.cwd).resolve()
+    above = [file for parent in cwd.parents if parent.is_relative_to(root) for file in sorted(parent.iterdir())]
+    kept = [cwd / folder for folder in process.keep]
+    words = set((process.setup or "").split())
+    digest = hashlib.sha256(f"{process.setup}\0{folders}\0".encode())
+    for file in source_files(cwd) + above:
+        name = os.path.relpath(file, cwd)
+        counts = name in words or f"./{name}" in words or any(fnmatchcase(file.name, m) for m in _MANIFESTS)
+        if counts and file.is_file() and not any(map(file.is_relative_to, kept)):
+            digest.update(os.fsencode(name) + hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest().encode()

@@ -1,0 +1,124 @@
+"""Starts an app on an empty database, in order, and ends all of it on every way out."""
+
+import http.client
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from ciharness.app.diagnose import classify, plain
+from ciharness.app.install import LOG_CHARS, install
+from ciharness.database.data import Data
+from ciharness.database.scratch import ScratchDatabase, empty_database
+from ciharness.database.seed.seeding import run_seed_scripts, seed_sentinels
+from ciharness.database.sql import connect, failing_as
+from ciharness.errors import StackFailed
+from ciharness.model.app_file import AppFile, Process
+from ciharness.system.process import Child, base_env
+from ciharness.system.sharing import free_port
+
+_LOOPBACK = ("127.0.0.1", "::1")
+"""A server told to listen on `localhost` may take either."""
+
+
+@dataclass
+class RunningStack:
+    url: str = ""
+    """What a browser opens: the front end, or the back end where there is none. It has no final slash."""
+    backend_url: str | None = None
+    data: Data | None = None
+    variables: dict[str, str] = field(default_factory=dict)
+    """The addresses of the database and the back end, as the processes got them."""
+    children: dict[str, Child] = field(default_factory=dict)
+
+    @property
+    def origins(self) -> list[str]:
+        urls = [url for url in (self.url, self.backend_url) if url]
+        return list(dict.fromkeys(urls + [f"http://localhost:{urlsplit(url).port}" for url in urls]))
+
+    def log_tail(self, side: str, chars: int = 4000) -> str:
+        """The end of what `backend` or `frontend` printed."""
+        return plain(self.children[side].tail(chars)) if side in self.children else ""
+
+    def alive(self) -> bool:
+        return all(child.poll() is None for child in self.children.values())
+
+
+@contextmanager
+def start_stack(
+    app: AppFile, root: Path, logs: Path, *, seed: bool = True, env: Mapping[str, str] = {}
+) -> Iterator[RunningStack]:
+    """Without `seed` there are no sentinels and no `data`. The seed SQL still runs, since accounts may come from it."""
+    stack = RunningStack()
+    with ExitStack() as cleanup:
+        database = cleanup.enter_context(empty_database(app.database, root)) if app.database else None
+        stack.variables = database.variables if database else {}
+        for side, process in processes(app).items():
+            port = cleanup.enter_context(free_port())
+            if side == "backend":
+                stack.variables["BACKEND_URL"] = f"http://127.0.0.1:{port}"
+            variables = environment(app, process, {**env, **stack.variables, "PORT": str(port)})
+            install(side, process, root, variables, logs)
+            child = Child(process.run, cwd=root / process.cwd, env=variables, log=logs / f"{side}.log")
+            stack.children[side] = cleanup.enter_context(child)
+            stack.url = _wait_until_ready(side, process, child, port, root)
+            if side == "backend":
+                stack.backend_url = stack.variables["BACKEND_URL"] = stack.url
+            if database and len(stack.children) == 1:  # the first process is the one that migrates
+                stack.data = _fill(database, app, root, cleanup, seed=seed)
+        yield stack
+
+
+def processes(app: AppFile) -> dict[str, Process]:
+    return {side: process for side, process in (("backend", app.backend), ("frontend", app.frontend)) if process}
+
+
+def environment(app: AppFile, process: Process | None, extra: Mapping[str, str]) -> dict[str, str]:
+    """`CI` keeps dev servers and test runners from waiting on a keyboard. The other two keep logs whole and plain."""
+    variables = base_env({"CI": "true", "NO_COLOR": "1", "PYTHONUNBUFFERED": "1"})
+    if any(name.lower().endswith("_proxy") for name in variables):
+        direct = [variables.get("no_proxy") or variables.get("NO_PROXY"), "localhost", *_LOOPBACK]
+        variables["no_proxy"] = variables["NO_PROXY"] = ",".join(filter(None, direct))
+    return variables | app.env | (process.env if process else {}) | dict(extra)
+
+
+def _fill(database: ScratchDatabase, app: AppFile, root: Path, cleanup: ExitStack, *, seed: bool) -> Data | None:
+    assert app.database
+    with failing_as("seed-error", "The database could not be opened"):
+        sql = cleanup.enter_context(connect(database.url))
+        database.mark(sql)
+        run_seed_scripts(sql, app.database.seed, root)
+    return seed_sentinels(sql, app) if seed else None
+
+
+def _wait_until_ready(side: str, process: Process, child: Child, port: int, root: Path) -> str:
+    deadline = time.monotonic() + process.timeout
+    answer = f"nothing answered on $PORT ({port})"
+    interval = 0.02
+    while (status := child.wait(interval)) is None and (left := deadline - time.monotonic()) > 0:
+        for host in _LOOPBACK:
+            code = _ask(host, port, process.ready, min(left, 10))
+            if code is None:
+                continue
+            # A login wall is an answer too, and an API need have nothing at its root.
+            if code < 400 or code in (401, 403) or (process.ready == "/" and code < 500):
+                return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+            answer = f"{process.ready} answered {code}"
+        interval = min(interval * 1.2, 0.25)
+    kind, blamed = classify(child.tail(LOG_CHARS), status, root, process.cwd, installing=False)
+    if status is None:
+        cause = f"`{side}.run` was not ready within {process.timeout:g} seconds: {answer}."
+    else:
+        cause = f"`{side}.run` ended with status {status} before it was ready."
+    raise StackFailed(kind, f"{cause}\n{plain(child.tail()).strip()}".strip(), blamed)
+
+
+def _ask(host: str, port: int, path: str, timeout: float) -> int | None:
+    try:
+        with closing(http.client.HTTPConnection(host, port, timeout=timeout)) as connection:
+            connection.request("GET", quote(path, safe="/?&=%:"), headers={"Accept": "text/html, */*"})
+            return connection.getresponse().status
+    except (OSError, http.client.HTTPException):
+        return None

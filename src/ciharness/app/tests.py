@@ -1,0 +1,119 @@
+"""Runs the app's own test suites, and believes nothing but the reports that this run wrote."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ciharness.app.diagnose import plain
+from ciharness.app.install import install
+from ciharness.app.junit import read_cases
+from ciharness.app.server import environment, processes, start_stack
+from ciharness.app.tree import source_files
+from ciharness.database.scratch import empty_database
+from ciharness.errors import BadInput, StackFailed
+from ciharness.model.app_file import AppFile, Suite
+from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault, SuiteName
+from ciharness.system.process import run
+from ciharness.system.sharing import free_port
+
+MAX_CASES = 20_000
+MAX_MESSAGES = 100
+"""Later failures keep their names alone."""
+
+_SPEC_NAME = re.compile(r"[._](spec|test)\.\w+$|^test_.*\.py$")
+
+
+def run_suites(
+    app: AppFile, root: Path, logs: Path, suites: Sequence[SuiteName], *, env: Mapping[str, str] = {}
+) -> CaseReport:
+    """An app that does not build is a fault in the report. Any other `StackFailed` is not its code's, and rises."""
+    report = CaseReport()
+    for name in dict.fromkeys(suites):
+        suite: Suite | None = getattr(app.tests, name)
+        if suite is None:
+            continue
+        try:
+            with _surroundings(name, suite, app, root, logs, env) as variables:
+                cases, fault = _run(name, suite, root, logs, variables)
+        except StackFailed as failure:
+            if failure.kind != "build-failed":
+                raise
+            cases, fault = [], failure.detail
+        report.cases += cases
+        if fault:
+            report.faults.append(SuiteFault(suite=name, detail=fault))
+    return report
+
+
+def browser_specs(app: AppFile, root: Path) -> list[str]:
+    """The spec files of the browser suite, relative to `root`."""
+    if app.tests.e2e is None:
+        return []
+    files = source_files(root / app.tests.e2e.cwd / app.tests.e2e.specs)
+    return [os.path.relpath(file, root) for file in files if _SPEC_NAME.search(file.name)]
+
+
+@contextmanager
+def _surroundings(
+    name: SuiteName, suite: Suite, app: AppFile, root: Path, logs: Path, env: Mapping[str, str]
+) -> Iterator[dict[str, str]]:
+    """What a suite runs against. Yields its environment."""
+    cwd = (root / suite.cwd).resolve()
+    beside = {side: process for side, process in processes(app).items() if (root / process.cwd).resolve() == cwd}
+    own = beside.get(name) or next(reversed(beside.values()), None)
+    with ExitStack() as cleanup:
+        if name == "e2e":
+            stack = cleanup.enter_context(start_stack(app, root, logs, seed=False, env=env))
+            yield environment(app, own, {**env, **stack.variables, "BASE_URL": stack.url})
+            return
+        database = cleanup.enter_context(empty_database(app.database, root)) if app.database else None
+        port = cleanup.enter_context(free_port())
+        extra = {**env, **(database.variables if database else {}), "PORT": str(port)}
+        extra["BACKEND_URL"] = f"http://127.0.0.1:{port}"
+        for side, process in beside.items():
+            install(side, process, root, environment(app, process, extra), logs)
+        yield environment(app, own, extra)
+
+
+def _run(name: SuiteName, suite: Suite, root: Path, logs: Path, env: dict[str, str]) -> tuple[list[CaseResult], str]:
+    """The cases, and what is wrong apart from them."""
+    cwd = root / suite.cwd
+    with tempfile.TemporaryDirectory(prefix="ciharness-junit-") as folder:
+        stale = _reports(cwd, suite.reports)
+        log = logs / f"{name}-tests.log"
+        finished = run(suite.run, cwd=cwd, env=env | {"JUNIT_DIR": folder}, log=log, timeout=suite.timeout)
+        fresh = (_reports(Path(folder), "**/*.xml") | _reports(cwd, suite.reports)) - stale
+        cases, cause = _read(sorted(file for file, _ in fresh), name, root)
+    if finished.status is None:
+        cause = f"The suite did not end within {suite.timeout:g} seconds."
+    elif not cause and not cases:
+        missing = "its report holds no test" if fresh else f"wrote no report to {suite.reports or '$JUNIT_DIR'}"
+        cause = f"The suite ended with status {finished.status}, and {missing}."
+    elif not cause and finished.status != 0 and not any(case.outcome == "failed" for case in cases):
+        cause = f"The suite ended with status {finished.status}, although its report shows no failure."
+    return cases, cause and f"{cause}\n{plain(finished.tail)}".strip()
+
+
+def _reports(folder: Path, pattern: str | None) -> set[tuple[Path, int]]:
+    """Old reports are told by their change time and not deleted, since a loose glob may match the user's own files."""
+    return {(file, file.stat().st_ctime_ns) for file in folder.glob(pattern) if file.is_file()} if pattern else set()
+
+
+def _read(reports: list[Path], name: SuiteName, root: Path) -> tuple[list[CaseResult], str]:
+    cases: list[CaseResult] = []
+    cause = ""
+    for report in reports:
+        try:
+            cases += read_cases(report, name, root)
+        except BadInput as error:
+            cause = error.cause
+        if len(cases) > MAX_CASES:
+            cases, cause = cases[:MAX_CASES], f"The reports hold over {MAX_CASES:,} tests, which is the limit."
+            break
+    for outcome in ("failed", "skipped"):
+        for case in [case for case in cases if case.outcome == outcome][MAX_MESSAGES:]:
+            case.message = ""
+    return cases, cause

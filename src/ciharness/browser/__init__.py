@@ -1,0 +1,1 @@
+"""Drives Chromium and records what happens. It knows no rule or verdict."""

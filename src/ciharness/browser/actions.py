@@ -1,0 +1,255 @@
+"""The gestures of a user: clicking, typing, choosing from a list or a calendar."""
+
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import FilePayload
+
+from ciharness.browser.page import CALL, SHORT_TIMERS_MS, Tab, Unreachable
+from ciharness.browser.snapshot import Observation, Widget
+from ciharness.browser.values import Input, ValueRequest, entry_for
+from ciharness.browser.words import CANCEL, says, words
+
+SET_DIRECTLY = ("date", "datetime-local", "month", "week", "time", "color", "range")
+NO_CHOICE = words("^请选择|^全部|^所有|^不限|^--|^无$", "^all|^any|^select|^choose|^none$")
+PIXEL = bytes.fromhex(
+    "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
+    "0000000d49444154789c63f8cfc0f01f00050001ff89993d1d0000000049454e44ae426082"
+)
+
+
+class Covered(Unreachable):
+    """Something else takes the clicks that are meant for the control."""
+
+    def __init__(self, ref: int, cover: str, blank: bool) -> None:
+        super().__init__(f"it is covered by {cover}")
+        self.ref = ref
+        self.blank = blank
+
+
+@dataclass(frozen=True)
+class Choice:
+    ref: int
+    label: str
+    value: str
+    chosen: bool
+
+
+class Actions:
+    def __init__(self, tab: Tab) -> None:
+        self.tab = tab
+
+    async def click(self, widget: Widget) -> Observation:
+        double = widget.kind == "double-click"
+        self.tab.steps.append(f"{'Double-click' if double else 'Click'} {_named(widget)}")
+        if widget.hover:
+            await self.hover(widget)
+        if widget.kind == "link":
+            await self.tab.call("stayInTab", widget.ref)
+        return await self.tab.watch(widget, lambda: self._press(widget.ref, starts=True, count=1 + double))
+
+    async def hover(self, widget: Widget) -> None:
+        await self.tab.page.mouse.move(*await self.tab.call("hoverPoint", widget.ref))
+
+    async def key(self, key: str, widget: Widget | None = None) -> Observation:
+        async def press() -> None:
+            if widget:
+                await self.tab.call("focus", widget.ref)
+            await self.tab.call("begin")
+            await self.tab.within(self.tab.page.keyboard.press(key), self.tab.limits.hang)
+
+        self.tab.steps.append(f"Press {key}")
+        return await self.tab.watch(widget, press)
+
+    async def back(self) -> Observation:
+        self.tab.steps.append("Go back")
+        return await self.during(None, self._go_back)
+
+    async def _go_back(self) -> None:
+        with contextlib.suppress(Unreachable):  # Leaving a document ends the call in it.
+            await self.tab.call("back")
+
+    async def run(self, name: str, actor: Widget | None = None) -> Observation:
+        """Watches what a function of the page script leads to."""
+        return await self.during(actor, lambda: self.tab.call(name))
+
+    async def during(self, actor: Widget | None, work: Callable[[], Awaitable[object]]) -> Observation:
+        async def act() -> None:
+            await self.tab.call("begin", actor.ref if actor else 0)
+            await work()
+
+        return await self.tab.watch(actor, act)
+
+    async def dismiss(self) -> bool:
+        """Closes the open dialogs and menus, and says whether that worked."""
+        for _ in range(3):
+            screen = self.tab.screen
+            if not (screen.layers or screen.modal):
+                return True
+            top = screen.layers[-1] if screen.layers else 0
+            closer = next((w for w in reversed(screen.reachable) if w.layer == top and says(w, CANCEL)), None)
+            with contextlib.suppress(Unreachable):
+                if closer and top:
+                    await self.click(closer)
+            if self.tab.screen.layers == screen.layers:
+                await self.key("Escape")
+            if self.tab.screen.layers == screen.layers and not screen.modal:
+                await self.during(None, self._click_nothing)
+            if self.tab.screen.layers == screen.layers:
+                return False
+        return not self.tab.screen.layers
+
+    async def enter(self, wish: ValueRequest, original: str = "") -> Input | None:
+        """Gives a field a value, without waiting for what follows. None if it offers nothing to choose."""
+        widget = wish.widget
+        if widget.kind == "select":
+            return await self.choose(widget, wish.position + wish.value_set)
+        if widget.kind == "picker":
+            return await self._pick(wish)
+        if widget.kind in ("checkbox", "radio"):
+            self.tab.steps.append(f"Click {_named(widget)}")
+            await self._press(widget.ref)
+            return Input(widget, "" if widget.value else "on", "flag")
+        if widget.kind == "file":
+            return await self._attach(widget)
+        if widget.kind == "slider" and widget.type != "range":
+            self.tab.steps.append(f"Move {_named(widget)}")
+            await self.tab.call("focus", widget.ref)
+            await self.tab.page.keyboard.press(
+                "ArrowLeft" if widget.value == widget.limits.get("max") else "ArrowRight"
+            )
+            return Input(widget, "", "none")
+        entry = entry_for(wish, original)
+        await self.type(widget, entry.value)
+        return entry
+
+    async def type(self, widget: Widget, text: str) -> None:
+        self.tab.steps.append(f"Type “{'…' if widget.type == 'password' else text}” into {_named(widget)}")
+        if widget.type in SET_DIRECTLY:
+            await self.tab.call("set", widget.ref, text)
+            return
+        if not await self.tab.call("focus", widget.ref):
+            raise Unreachable("it takes no focus")
+        keyboard = self.tab.page.keyboard
+        # The last character is a real key, for pages that listen to keys and not to input.
+        if text[:-1]:
+            await keyboard.insert_text(text[:-1])
+        await (keyboard.type(text[-1]) if text else keyboard.press("Delete"))
+
+    async def choose(self, widget: Widget, index: int, label: str | None = None) -> Input | None:
+        """Takes the option with that label, or else one of those that are not chosen yet."""
+        native = widget.tag == "select"
+        choices = await self._choices(widget) if native else await self._open_choices(widget)
+        real = [choice for choice in choices if not NO_CHOICE.search(choice.label) and (choice.value or not native)]
+        fresh = [choice for choice in real if not choice.chosen] or real
+        if label is not None:
+            fresh = [choice for choice in choices if choice.label == label]
+        # The first option is often the default too, which would hide a choice that gets lost.
+        choice = fresh[(index + 1) % len(fresh)] if fresh else None
+        if choice:
+            self.tab.steps.append(f"Choose “{choice.label}” in {_named(widget)}")
+            await (self.tab.call("choose", choice.ref) if native else self._press(choice.ref))
+        if not native:
+            choice = await self._finish_choosing(widget, choice)
+        return Input(widget, choice.value, "choice", choice.label) if choice else None
+
+    async def offered(self, widget: Widget) -> list[tuple[str, bool]]:
+        """The label of each option, and whether it is chosen."""
+        choices = await (self._choices(widget) if widget.tag == "select" else self._open_choices(widget))
+        await self._close_popup()
+        return [(choice.label, choice.chosen) for choice in choices]
+
+    async def clear(self, widget: Widget) -> None:
+        """Uses the cross that a library's select or picker shows under the mouse, if it has one."""
+        await self.hover(widget)
+        await self._quiet()
+        await self.tab.call("clear", widget.ref)
+
+    async def _choices(self, widget: Widget, source: str = "choices") -> list[Choice]:
+        return [Choice(**choice) for choice in await self.tab.call(source, widget.ref)]
+
+    async def _open_choices(self, widget: Widget) -> list[Choice]:
+        await self._press(widget.ref)
+        await self._quiet()
+        choices = await self._choices(widget)
+        for letter in () if choices else "1a":  # A list that the server fills as one types.
+            if not choices and await self.tab.call("focus", widget.ref):
+                await self.tab.page.keyboard.type(letter)
+                await self._quiet(1500)
+                choices = await self._choices(widget)
+        return choices
+
+    async def _finish_choosing(self, widget: Widget, choice: Choice | None) -> Choice | None:
+        await self._quiet()
+        for _ in range(3 if choice and "cascader" in widget.classes else 0):
+            if deeper := await self._choices(widget):
+                choice = deeper[0]
+                await self._press(choice.ref)
+                await self._quiet()
+        await self._close_popup()
+        return choice
+
+    async def _pick(self, wish: ValueRequest) -> Input | None:
+        widget = wish.widget
+        self.tab.steps.append(f"Pick a date in {_named(widget)}")
+        await self._press(widget.ref)
+        await self._quiet()
+        for end in range(2 if "range" in widget.classes else 1):
+            if cells := [cell for cell in await self._choices(widget, "cells") if not cell.chosen or end]:
+                offset = 2 * (wish.position + end)
+                index = offset if wish.value_set else len(cells) - 5 + offset
+                await self._press(cells[min(max(index, 0), len(cells) - 1)].ref)
+                await self._quiet()
+            if button := await self.tab.call("popupButton"):
+                await self._press(button)
+                await self._quiet()
+        await self._close_popup()
+        now = (await self.tab.read()).current(widget)
+        return Input(widget, now.value, "date") if now and now.value else None
+
+    async def _attach(self, widget: Widget) -> Input:
+        accepts = widget.limits.get("accept", "image")
+        picture = bool(words("图", "image|png|jpe?g").search(accepts))
+        suffix = "png" if picture else "csv" if "csv" in accepts else "txt"
+        payload: FilePayload = {
+            "name": f"check.{suffix}",
+            "mimeType": "image/png" if picture else f"text/{'csv' if suffix == 'csv' else 'plain'}",
+            "buffer": PIXEL if picture else b"name\ncheck\n",
+        }
+        self.tab.steps.append(f"Attach a small .{suffix} file to {_named(widget)}")
+        element = (await self.tab.page.evaluate_handle(CALL, ["element", widget.ref, []])).as_element()
+        if element is None:
+            raise Unreachable("it left the page")
+        with contextlib.suppress(BrowserError):
+            await element.set_input_files(payload, timeout=5000)
+        return Input(widget, payload["name"], "none")
+
+    async def _close_popup(self) -> None:
+        # Escape would close the dialog around it too.
+        for by_key in (True, False):
+            if not await self.tab.call("popupOpen"):
+                return
+            await (self.tab.page.keyboard.press("Tab") if by_key else self._click_nothing())
+            await self._quiet()
+
+    async def _click_nothing(self) -> None:
+        await self.tab.page.mouse.move(0, 0)
+        await self.tab.call("clickNothing")
+
+    async def _quiet(self, horizon: int = SHORT_TIMERS_MS) -> None:
+        await self.tab.call("quiet", 0, horizon)
+
+    async def _press(self, ref: int, *, starts: bool = False, count: int = 1) -> None:
+        aim = await self.tab.call("aim", ref, starts)
+        if "cover" in aim:
+            raise Covered(ref, aim["cover"], aim["blank"])
+        if "direct" in aim:
+            await self.tab.call("click", ref)
+        else:
+            await self.tab.within(self.tab.page.mouse.click(*aim["point"], click_count=count), self.tab.limits.hang)
+
+
+def _named(widget: Widget) -> str:
+    return f"“{widget.label}” ({widget.selector})"

@@ -1,0 +1,99 @@
+"""Chromium, and contexts of it that reach nothing but the app."""
+
+import json
+import os
+import shutil
+import socket
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.async_api import Browser, BrowserContext, async_playwright
+from playwright.async_api import Error as BrowserError
+from playwright.sync_api import sync_playwright
+
+from ciharness.errors import MissingTool
+from ciharness.system.process import base_env
+
+# The headless shell comes first: it has no window furniture to start for each context, and so needs far less CPU.
+PROGRAMS = (
+    *("chromium-headless-shell", "chrome-headless-shell"),
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+)
+PAGE_SCRIPTS = ("timers", "hooks", "source", "widgets", "snapshot", "settle", "actions")
+LONG_LIVED = r"poll(ing)?$|/stream\b|/subscribe$|/sse\b|/watch$|socket\.io|sockjs"
+"""Paths of requests that stay open by design, and so are not waited for."""
+INSTALL = "Install Chromium, run `playwright install chromium`, or set CIHARNESS_BROWSER to a browser's path."
+
+
+def find_browser() -> str | None:
+    """The browser's path, or None for Playwright's own."""
+    if named := os.environ.get("CIHARNESS_BROWSER"):
+        if path := shutil.which(named):
+            return path
+        raise MissingTool(f"CIHARNESS_BROWSER names {named}, which is not a program.", INSTALL)
+    if path := next(filter(None, map(shutil.which, PROGRAMS)), None):
+        return path
+    with sync_playwright() as playwright:
+        if Path(playwright.chromium.executable_path).exists():
+            return None
+    raise MissingTool("The behaviour gate found no browser.", INSTALL)
+
+
+@cache
+def _page_script(read_only: bool) -> str:
+    parts = [(files(__package__) / "js" / f"{name}.js").read_text(encoding="utf-8") for name in PAGE_SCRIPTS]
+    settings = f"const settings = {json.dumps({'readOnly': read_only, 'longLived': LONG_LIVED})};"
+    return "\n".join(["if (window === top) (() => {", settings, *parts, "})();\n//# sourceURL=ciharness-page.js"])
+
+
+def host_of(url: str) -> str:
+    """The host and port, as a proxy rule names them."""
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    port = parts.port or (443 if parts.scheme in ("https", "wss") else 80)
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+@dataclass(frozen=True)
+class Chromium:
+    browser: Browser
+    closed_port: int
+
+    async def context(self, origins: Sequence[str], *, read_only: bool) -> BrowserContext:
+        # All other traffic goes to a proxy that refuses it. Unlike request interception, that also covers
+        # WebSockets and redirects, and leaves the cache on.
+        bypass = ",".join(["<-loopback>", *map(host_of, origins)])
+        context = await self.browser.new_context(
+            proxy={"server": f"http://127.0.0.1:{self.closed_port}", "bypass": bypass},
+            viewport={"width": 1366, "height": 850},
+            service_workers="block",
+            accept_downloads=False,
+            ignore_https_errors=True,
+        )
+        await context.add_init_script(_page_script(read_only))
+        return context
+
+
+@asynccontextmanager
+async def launch(path: str | None) -> AsyncIterator[Chromium]:
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))  # Ours, and never listening.
+        async with async_playwright() as playwright:
+            try:
+                browser = await playwright.chromium.launch(
+                    executable_path=path,
+                    args=["--disable-gpu", "--disable-quic", "--disable-smooth-scrolling"],
+                    env={**base_env()},
+                    handle_sigint=False,
+                )
+            except BrowserError as error:
+                raise MissingTool(f"The browser did not start: {error.message[:500]}", INSTALL) from error
+            try:
+                yield Chromium(browser, closed.getsockname()[1])
+            finally:
+                await browser.close()

@@ -1,0 +1,178 @@
+"""Made-up values that an app is likely to accept, each of which can be found again in a request or a database."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal
+
+from ciharness.browser.snapshot import Widget
+from ciharness.browser.words import hints, spaced, words
+from ciharness.database.schema import Column
+
+Trace = Literal["text", "number", "date", "choice", "flag", "none"]
+"""How a value is looked for. A password or a file is not."""
+
+SECRET = words("密码|验证码|口令", "password|passwd|pwd|captcha|otp|secret|token|pin")
+OLD_SECRET = words("[原旧]密码|当前密码", "old|current")
+USERNAME = words("用户名|账号|帐号", "username|user name|account|login")
+EMAIL = words("邮箱|邮件", "e-?mail")
+PHONE = words("手机|电话|联系方式", "phone|mobile|tel")
+URL = words("网址|链接|主页", "url|website|link|homepage")
+CITIZEN_ID = words("身份证", "id card")
+CODE = words("编[号码]|代码|单号|[工学货]号", "code|sku|no|number")
+COUNT = words(
+    "数量|人数|件数|天数|时长|次数|评分|等级|星级|排序", "quantity|qty|count|days|hours|rating|priority|level|sort"
+)
+AMOUNT = words(
+    "金额|价格|单价|售价|进价|库存|费用|工资|年龄|分数|成绩|重量|预算|容量|面积|积分|额度",
+    "amount|price|total|stock|cost|fee|salary|age|score|weight|budget|capacity|points",
+)
+YEAR = words("年份|年度", "year")
+DAY = words("日期|生日|yyyy-mm-dd", "date|birthday")
+PAST = words("出生|生日", "birth|birthday|born|dob")
+EXAMPLE = re.compile(r"(?:例如|如|e\.g\.|example)[:：,\s]*([\w@.+-]+)", re.IGNORECASE)
+NUMBER = re.compile(r"-?\d+(\.\d+)?")
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+MADE_UP = re.compile(r"zq\d{3}[a-z]j", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Input:
+    """What one field was given."""
+
+    widget: Widget
+    value: str
+    trace: Trace
+    label: str = ""
+    """What the user sees of a choice."""
+
+
+@dataclass(frozen=True)
+class ValueRequest:
+    """All that decides a field's value."""
+
+    widget: Widget
+    serial: int
+    """Never the same twice in a run."""
+    position: int = 0
+    """Among the form's fields of its kind, so that an end comes after its start."""
+    value_set: int = 0
+    """How often the form was refused already. Each attempt tries another style."""
+    column: Column | None = None
+    known: Sequence[str] = ()
+    """Values that the column is sure to take."""
+    password: str = ""
+
+
+def column_for(widget: Widget, columns: Mapping[str, Column]) -> Column | None:
+    """The column that a field is named after. `columns` is keyed by spaced name."""
+    for identifier in (widget.field, widget.id, widget.testid, widget.name):
+        parts = [part for part in spaced(identifier).split() if part not in ("input", "select", "field")]
+        for start in range(len(parts)):
+            if column := columns.get(" ".join(parts[start:])):
+                return column
+    return None
+
+
+def token(serial: int) -> str:
+    return f"Zq{serial % 900 + 100}{'kmnprstvwx'[serial // 900 % 10]}j"
+
+
+def _limit(widget: Widget, name: str, default: float) -> float:
+    value = widget.limits.get(name, "")
+    return float(value) if NUMBER.fullmatch(value) else default
+
+
+def _number(wish: ValueRequest) -> str:
+    widget = wish.widget
+    if YEAR.search(hints(widget)):
+        return str(date.today().year - wish.value_set)
+    small = COUNT.search(hints(widget))
+    styles = (4 + wish.position if small else 23 + 6 * wish.position, 1 + wish.position, 1)
+    low, high = _limit(widget, "min", float("-inf")), _limit(widget, "max", float("inf"))
+    step = max(_limit(widget, "step", 1), 1 if high - low > 1 else 0.1)
+    base = low if low > float("-inf") and step > 1 else 0
+    number = min(max(base + styles[min(wish.value_set, 2)] * (step if step > 1 else 1), low), high)
+    if NUMBER.fullmatch(widget.value) and float(widget.value) == number:
+        number += step if number + step <= high else -step if number - step >= low else 0
+    return f"{number:g}" if abs(number) < 1e6 else str(int(number))
+
+
+def _moment(wish: ValueRequest) -> str:
+    widget = wish.widget
+    start = -9000 if PAST.search(hints(widget)) else (3, 0, -20)[min(wish.value_set, 2)]
+    day = date.today() + timedelta(days=start + 2 * wish.position * (wish.value_set != 1))
+    clock = f"{min(10 + wish.position, 23)}:{'30' if wish.value_set == 0 else '00'}"
+    forms = {"time": clock, "month": f"{day:%Y-%m}", "week": f"{day:%G-W%V}", "datetime-local": f"{day}T{clock}"}
+    value = forms.get(widget.type, str(day))
+    if value == widget.value and widget.type == "month":
+        value = f"{day.replace(day=1) - timedelta(days=1):%Y-%m}"
+    return min(max(value, widget.limits.get("min", value)), widget.limits.get("max", value))
+
+
+def _citizen_id(serial: int) -> str:
+    body = f"11010119900307{serial % 1000:03}"
+    return body + "10X98765432"[sum(int(digit) * 2 ** (17 - at) for at, digit in enumerate(body)) % 11]
+
+
+def _like(model: str, serial: int) -> str:
+    """Another value of the same shape."""
+    digits = iter(str(serial * 7919 + 10**12)[::-1] * 10)
+    return re.sub(r"\d(?=\d{0,3}\D*$)", lambda _: next(digits), model) if re.search(r"\d", model) else f"{model}x"
+
+
+FORMATS: list[tuple[str, re.Pattern[str], Callable[[int], str]]] = [
+    ("email", EMAIL, lambda serial: f"{token(serial).lower()}@example.com"),
+    ("tel", PHONE, lambda serial: f"1390571{serial % 10_000:04}"),
+    ("url", URL, lambda serial: f"https://example.com/{token(serial).lower()}"),
+    ("", CITIZEN_ID, _citizen_id),
+    ("", words("书号", "isbn"), lambda serial: f"978711{serial % 10**7:07}"),
+    ("", USERNAME, lambda serial: token(serial).lower()),
+    ("", CODE, lambda serial: token(serial).upper()),
+]
+
+
+def _text(wish: ValueRequest, original: str) -> str:
+    widget, serial = wish.widget, wish.serial
+    hinted = [
+        make(serial) for kind, meaning, make in FORMATS if widget.type == kind != "" or meaning.search(hints(widget))
+    ]
+    plain = f"{token(serial)} checked" if widget.tag == "textarea" else token(serial)
+    example = EXAMPLE.search(widget.placeholder)
+    model = original or (example[1] if example else "") or next(iter(wish.known), "")
+    alike = [_like(model, serial)] if model else []
+    others = [token(serial).upper(), *(str(serial * 7919 + 10**18)[-size:] for size in (6, 4, 8, 11)), "Zqkj", "测试"]
+    options = [*hinted, plain, *alike] if wish.value_set == 0 else [*alike[: 2 - wish.value_set], *hinted, plain]
+    shortest = int(_limit(widget, "minlength", 0))
+    longest = int(_limit(widget, "maxlength", (wish.column and wish.column.length) or 200))
+    sized = [option.ljust(shortest, "x")[-longest:] for option in options + others]
+    return next((option for option in sized if _fits(option, widget.limits.get("pattern"))), sized[0])
+
+
+def _fits(value: str, pattern: str | None) -> bool:
+    try:
+        return pattern is None or bool(re.fullmatch(pattern, value))
+    except re.error:  # JavaScript's syntax is wider than Python's.
+        return True
+
+
+def entry_for(wish: ValueRequest, original: str = "") -> Input:
+    """A value for a field that is typed into. `original` is what it held when its form opened."""
+    widget, column = wish.widget, wish.column
+    about = hints(widget)
+    if widget.type == "password" or SECRET.search(about):
+        return Input(widget, wish.password if OLD_SECRET.search(about) and wish.password else "Zq7!check9X", "none")
+    if widget.type == "color":
+        return Input(widget, f"#3a7b{wish.serial % 90 + 10}", "text")
+    if column and (column.allowed or column.foreign_key) and wish.known:
+        return Input(widget, wish.known[wish.value_set % len(wish.known)], "choice")
+    if widget.type in ("date", "datetime-local", "month", "week", "time"):
+        return Input(widget, _moment(wish), "date")
+    formatted = widget.tag == "textarea" or any(meaning.search(about) for _, meaning, _ in FORMATS)
+    counted = column.kind in ("integer", "decimal") if column else bool(COUNT.search(about) or AMOUNT.search(about))
+    if widget.type in ("number", "range") or (not formatted and (counted or NUMBER.fullmatch(original))):
+        return Input(widget, _number(wish), "number")
+    if not formatted and (ISO_DAY.fullmatch(original) or DAY.search(about)):
+        return Input(widget, _moment(wish), "date")
+    return Input(widget, _text(wish, original), "text")

@@ -1,0 +1,1 @@
+"""Scratch databases, their schema and snapshots."""

@@ -1,0 +1,67 @@
+"""What a column's name says of its contents."""
+
+import re
+
+from ciharness.database.schema import Column, Kind
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:^|_)(?:{pattern})$")
+
+
+HIDING_FLAG = re.compile(
+    r"(is_)?(soft_)?(del|delete|deleted|removed|archived|trashed|discarded|hidden|disabled|locked|banned|revoked)(_flag)?"
+)
+SHOWING_FLAG = re.compile(r"(is_)?(active|enabled?|visible|valid|published)(_flag)?")
+HIDING_STAMP = re.compile(
+    r"(deleted?|removed|archived|trashed|discarded|disabled|locked|banned|revoked)_(at|on|time|date|until|by|by_id)"
+)
+MILESTONE = re.compile(
+    r"(returned|completed|finished|closed|resolved|paid|shipped|cancell?ed|approved|read|done)_(at|on|time|date)"
+)
+STATUS = _words("status|state|stage|phase")
+CODED = _words("status|state|stage|phase|role|type|kind|priority|level|severity|gender|sex|method|mode|visibility")
+ACCESS_TABLE = re.compile(r"role|permission|authorit|privilege")
+USERS_TABLE = re.compile(r"user|account|member|employee|staff")
+TENANT = re.compile(r"(tenant|org|organi[sz]ation|company|workspace|team)(_id)?")
+LOGIN = _words("username|user_name|login|login_name|account|email|name|phone|mobile")
+PASSWORD = re.compile(r"pass(word|wd|_?hash)|pwd")
+MONEY = _words("price|amount|total|subtotal|cost|fee|balance|salary|budget|revenue|income|tax")
+LIST = re.compile(r"^(?!.*(settings|pref|details|attr|prop|param|extras|headers|specs|address)).*(s|_list)(_json)?$")
+BIRTH = re.compile(r"birth|(^|_)dob$|^born")
+EXPIRY = re.compile(r"expir|valid_(until|to)")
+
+_FLAG = re.compile(r"(is|has|can)_\w+|done|completed|finished|paid|verified|pinned|starred|featured|favou?rite")
+_MOMENT = re.compile(r"\w+_at|timestamp|(created?|updated?|modif(y|ied))(_?time)?|gmt_\w+|last_(login|seen)")
+_TEXT_KINDS: list[tuple[re.Pattern[str], Kind, int]] = [
+    (re.compile(rf"^(?:{_MOMENT.pattern})$"), "datetime", 19),
+    (_words("time|datetime"), "datetime", 19),
+    (_words(r"date|date_of_\w+|\w+ed_on|due_on|due|deadline|birthday|dob"), "date", 10),
+    (_words("uuid|guid"), "uuid", 36),
+    (_words("json"), "json", 2),
+    (MONEY, "decimal", 8),
+]
+
+
+def snake(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[ -]", "_", name).lower()
+
+
+def meaning(column: Column) -> Kind:
+    """SQLite has no type for dates, money or flags, and apps that began on it keep its habits elsewhere."""
+    name = snake(column.name)
+    if column.stored == "integer" and not column.primary_key:
+        flag = any(pattern.fullmatch(name) for pattern in (_FLAG, HIDING_FLAG, SHOWING_FLAG))
+        if flag and set(column.allowed) <= {0, 1}:
+            return "boolean"
+        return "datetime" if _MOMENT.fullmatch(name) and not column.allowed else "integer"
+    if column.stored == "text" and not column.allowed:
+        if (column.default or "").strip("(").startswith(("'[]'", "'{}'")):
+            return "json"
+        if _words("time").search(name) and (column.length or 19) in range(5, 19):
+            return "time"
+        fitting = (
+            kind for pattern, kind, room in _TEXT_KINDS if pattern.search(name) and (column.length or 99) >= room
+        )
+        return next(fitting, "text")
+    return column.stored

@@ -1,0 +1,58 @@
+"""The gate's view of the seeded database."""
+
+import threading
+
+from ciharness.database.cells import from_stored
+from ciharness.database.schema import Column, Row, Table
+from ciharness.database.seed.owners import Owners
+from ciharness.database.snapshots import take_snapshot
+from ciharness.database.sql import Sql, failing_as
+
+
+class Data:
+    """Values are the same on every engine: see `cells.from_stored`."""
+
+    def __init__(self, sql: Sql, tables: dict[str, Table], sentinels: dict[str, list[Row]], owners: Owners) -> None:
+        self._sql = sql
+        self._owners = owners
+        self._lock = threading.RLock()
+        self.tables = tables
+        self.sentinels = sentinels
+        """The seeded rows of each table that has any, in the order of their keys."""
+        self.checkpoint()
+
+    def columns(self, table: str) -> dict[str, Column]:
+        return self.tables[table].columns
+
+    def sentinels_of(self, table: str, account: str | None) -> list[Row]:
+        """The seeded rows that belong to the account, or all of them where it has none of its own in the table."""
+        rows, facts = self.sentinels.get(table, []), self.tables[table]
+        if account is None or account not in self._owners.rows:
+            return rows
+        keys = [(link, key) for link in facts.references if (key := self._owners.parent(facts, link, account))]
+        own = [row for row in rows if any(tuple(row[name] for name in link.columns) == key for link, key in keys)]
+        return own or rows
+
+    def dump(self) -> dict[str, list[Row]]:
+        """Every committed row of every table, but for those of migration tools."""
+        with self._lock, failing_as("seed-error", "The database could not be read"):
+            return {name: read_rows(self._sql, table) for name, table in self.tables.items()}
+
+    def checkpoint(self) -> None:
+        """Makes the present state the one that `restore` returns to: after a login that is kept in a table, say."""
+        with self._lock, failing_as("seed-error", "The database could not be read"):
+            self._put_back = take_snapshot(self._sql, list(self.tables.values()))
+            self._saved = self.dump()
+
+    def restore(self) -> None:
+        """Back to the state just after seeding. It writes nothing when nothing changed."""
+        with self._lock, failing_as("seed-error", "The data could not be restored"):
+            if self.dump() != self._saved:
+                self._put_back()
+
+
+def read_rows(sql: Sql, table: Table) -> list[Row]:
+    order = f" ORDER BY {sql.names(table.primary_key)}" if table.primary_key else ""
+    rows = sql.run(f"SELECT {sql.names(table.columns)} FROM {sql.name(table.name)}{order}")
+    columns = table.columns.values()
+    return [{column.name: from_stored(column, cell) for column, cell in zip(columns, row, strict=True)} for row in rows]

@@ -1,0 +1,91 @@
+"""The files that the harness itself commits: agents' documents, scopes, waivers and reports."""
+
+import json
+
+from ciharness.app.edits import with_scopes
+from ciharness.jobs.layout import app_at
+from ciharness.model.answers import ArchitectAnswer, PlannerAnswer, SpecAnswer, SplitterAnswer
+from ciharness.model.app_file import APP_FILE
+from ciharness.model.events import Outcome
+from ciharness.model.state import BuildState
+from ciharness.report import build_reports
+from ciharness.system.git import Repository
+
+FINAL_REPORT = "final-report.md"
+
+
+def requirement_document(state: BuildState) -> dict[str, bytes]:
+    return _placed(state, {"requirement.md": "\n\n---\n\n".join([state.requirement, *state.amendments])})
+
+
+def outcome_documents(state: BuildState, taken: list[Outcome]) -> dict[str, bytes]:
+    return _placed(state, {name: text for outcome in taken for name, text in _documents_of(outcome).items()})
+
+
+def app_file_update(repository: Repository, state: BuildState, taken: list[Outcome]) -> dict[str, bytes]:
+    specs = {o.job.subject: SpecAnswer.model_validate(o.result.answer) for o in taken if o.job.stage == "spec"}
+    scopes = {
+        name: spec.scope.as_scope() for name, spec in specs.items() if spec.scope and state.features[name].frontend
+    }
+    app = app_at(repository, state.head.commit) if scopes or state.waivers else None
+    if not app:
+        return {}
+    waivers = list({waiver.id: waiver for waiver in [*state.waivers, *app.waivers]}.values())
+    if not scopes and len(waivers) == len(app.waivers):
+        return {}
+    text = (repository.read(state.head.commit, APP_FILE) or b"").decode("utf-8-sig")
+    return {APP_FILE: with_scopes(text, app.features | scopes, waivers).encode()}
+
+
+def reports(repository: Repository, before: BuildState, state: BuildState) -> dict[str, bytes]:
+    """Each is written when what it reports happens and not again, since a new commit dismisses approvals."""
+    texts = {}
+    if state.planned and _feature_list(state) != _feature_list(before):
+        texts["feature_list.json"] = _feature_list(state)
+    if rejected := [r for r in state.rounds[len(before.rounds) :] if r.source in ("acceptance", "sprint-tests")]:
+        texts["rejection-feedback.md"] = build_reports.rejection_feedback(state, rejected)
+    for number, sprint in state.sprints.items():
+        if sprint.accepted and (number not in before.sprints or sprint.accepted != before.sprints[number].accepted):
+            texts[f"sprint-{number}.md"] = build_reports.sprint_report(
+                state, app_at(repository, state.head.commit), number
+            )
+    if state.status == "done" and before.status != "done":
+        texts[FINAL_REPORT] = build_reports.final_report(state, app_at(repository, state.head.commit))
+    return _placed(state, texts)
+
+
+def _documents_of(outcome: Outcome) -> dict[str, str]:
+    job, result = outcome.job, outcome.result
+    match job.stage:
+        case "planner" if not (plan := PlannerAnswer.model_validate(result.answer)).questions:
+            return {"product-spec.md": plan.product_spec}
+        case "architect":
+            return {"architecture.md": ArchitectAnswer.model_validate(result.answer).architecture}
+        case "splitter":
+            split = SplitterAnswer.model_validate(result.answer)
+            return {
+                "api-contract.md": split.api_contract,
+                "task-list.json": _json([t.model_dump() for t in split.tasks]),
+            }
+        case "spec":
+            return {f"specs/{job.subject}.md": SpecAnswer.model_validate(result.answer).spec}
+        case "gate":
+            return {f"gate/{job.subject}.json": result.verdicts[0].model_dump_json(indent=1, exclude={"seconds"})}
+        case "sprint-tests" if result.tests:
+            return {"test-report.json": result.tests.model_dump_json(indent=1)}
+        case "acceptance":
+            return {"acceptance-result.json": _json(result.answer)}
+    return {}
+
+
+def _feature_list(state: BuildState) -> str:
+    fields = {"id", "title", "description", "criteria", "sprint", "depends_on", "routes", "passes"}
+    return _json([feature.model_dump(include=fields) for feature in state.features.values() if not feature.inherited])
+
+
+def _json(data: object) -> str:
+    return json.dumps(data, indent=1, ensure_ascii=False)
+
+
+def _placed(state: BuildState, texts: dict[str, str]) -> dict[str, bytes]:
+    return {f"{state.documents}/{name}": f"{text.rstrip()}\n".encode() for name, text in texts.items()}

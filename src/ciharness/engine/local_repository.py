@@ -1,0 +1,109 @@
+"""The user's repository on this machine. Its work tree and its own branches are never touched."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ciharness.engine.store import TAG_FAMILIES, Remote, Store, Stored
+from ciharness.errors import BadInput, BuildBusy
+from ciharness.model.policy import POLICY_FILE, Policy
+from ciharness.model.state import build_branch
+from ciharness.system.git import Output, Repository, forget_inherited_repository, git, require_git
+from ciharness.system.yaml_file import read_record
+
+HOME = ".ciharness"
+
+
+class LocalRepository:
+    def __init__(self, folder: Path, evidence: Path | None = None) -> None:
+        require_git()
+        forget_inherited_repository()
+        top = git(folder, "rev-parse", "--show-toplevel", env={}, allow=(128,)) if folder.is_dir() else None
+        if not top or top.status:
+            raise BadInput(
+                f"{folder} is not a git repository that you can use.",
+                "Create one with `git init` and `git commit --allow-empty -m Start`, or name another with --repo.",
+            )
+        self.root = Path(os.fsdecode(top.data.removesuffix(b"\n")))
+        self.home = self.root / HOME
+        self._evidence = evidence or self.home / "builds"
+
+    def policy(self) -> Policy:
+        path = self.root / POLICY_FILE
+        return read_record(Policy, path) if path.exists() else Policy()
+
+    def user(self) -> str:
+        return self._git("config", "user.name").text or "local user"
+
+    def base_branch(self) -> str:
+        """The branch that is checked out."""
+        branch = self._git("symbolic-ref", "--quiet", "HEAD").text.removeprefix("refs/heads/")
+        if not branch or branch.startswith("ciharness/"):
+            raise BadInput("A build starts from a branch of yours, and none is checked out.", "Switch to one.")
+        if self._git("rev-parse", "--quiet", "--verify", "HEAD").status:
+            raise BadInput(f"The branch {branch} has no commit.", "Run `git commit --allow-empty -m Start`.")
+        return branch
+
+    def refuse_if_checked_out(self, build: str) -> None:
+        branch = build_branch(build)
+        if f"branch refs/heads/{branch}" in self._git("worktree", "list", "--porcelain").text.splitlines():
+            raise BadInput(f"{branch} is checked out, so the build cannot move it.", "Switch to another branch first.")
+
+    def results(self, build: str) -> Path:
+        """Every job's result and evidence."""
+        return self._evidence / build
+
+    @property
+    def work_trees(self) -> Path:
+        """Outside the repository, since tools look for packages and settings in parent folders."""
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        return cache / "ciharness" / hashlib.sha256(bytes(self.root)).hexdigest()[:12]
+
+    def reader(self) -> Store:
+        """For looking only. It needs no lock and writes nothing."""
+        repository = Repository(self._git_folder())
+        store = Store(repository, Remote(str(self.root)))
+        store.branches = repository.refs("refs/heads/")
+        return store
+
+    @contextmanager
+    def writer(self) -> Iterator[Store]:
+        self.home.mkdir(exist_ok=True)
+        (self.home / ".gitignore").write_text("*\n", encoding="utf-8")
+        try:
+            lock = FileLock(self.home / "lock").acquire(timeout=0)
+        except Timeout:
+            raise BuildBusy(
+                f"Another ciharness command is working in {self.root}.", "Wait for it, or stop it with Ctrl-C."
+            ) from None
+        with lock:
+            mirror = self.home / "mirror.git"
+            # With the lock held, any of these was left by a git that was killed.
+            refs = self._git_folder() / "refs"
+            ours = [mirror / "refs", refs / "heads/ciharness", *(refs / "tags" / family for family in TAG_FAMILIES)]
+            for stale in [*mirror.glob("*.lock"), *(lock for folder in ours for lock in folder.glob("**/*.lock"))]:
+                stale.unlink(missing_ok=True)
+            store = Store(Repository(mirror), Remote(str(self.root)))
+            store.fetch()
+            yield store
+
+    def _git_folder(self) -> Path:
+        return self.root / os.fsdecode(self._git("rev-parse", "--git-common-dir").data.rstrip(b"\n"))
+
+    def _git(self, *words: str) -> Output:
+        return git(self.root, *words, env={}, allow=(1,))
+
+
+def load_build(store: Store, build: str | None) -> Stored:
+    """The build of that name, or the newest."""
+    builds = store.builds()
+    stored = store.load(build or builds[-1]) if builds else None
+    if stored:
+        return stored
+    if builds:
+        raise BadInput(f"There is no build {build}.", f"The builds are: {', '.join(builds)}.")
+    raise BadInput("This repository has no build.", "Start one with `ciharness build TEXT`.")

@@ -1,0 +1,1 @@
+"""How each result, landing and ruling changes the state."""

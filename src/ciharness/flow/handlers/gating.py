@@ -1,0 +1,140 @@
+"""Taking a verdict of the behaviour gate."""
+
+from ciharness.flow import limits
+from ciharness.flow.handlers.sprints import sweep_found_fault
+from ciharness.flow.ownership import owner_of_file, owns, side_of
+from ciharness.flow.work_items import (
+    Unusable,
+    add_removals,
+    clear_findings,
+    current_run,
+    environment_failed,
+    halt,
+    listed,
+    must_fix,
+    note,
+    raise_round,
+    reopen,
+)
+from ciharness.model.events import Outcome
+from ciharness.model.job import Job
+from ciharness.model.state import BuildState, Note
+from ciharness.model.verdict import EnvError, Finding, Verdict, stable_id
+from ciharness.model.work_item import Feature, GateRun, MustFix
+
+
+def take_verdict(state: BuildState, outcome: Outcome) -> None:
+    job, feature = outcome.job, state.features[outcome.job.subject]
+    verdict = _believable(outcome)
+    _record(state, feature, verdict, job)
+    feature.gated = None
+    error = verdict.env_error
+    if error and error.kind == "testdb-guard":
+        halt(state, "guard", None, error.detail, job)
+    elif error and error.kind == "build-failed":
+        _build_failed(state, feature, verdict, error, job)
+    elif verdict.status == "blocked":
+        gaps = [f"{gap.id}: {gap.route} {gap.selector or ''} {gap.reason}" for gap in verdict.blocking_gaps]
+        environment_failed(state, feature, f"{error.kind}: {error.detail}" if error else "\n".join(gaps), job)
+    else:
+        _follow_controls(feature, verdict)
+        feature.rounds.environment = 0
+        if verdict.status == "red":
+            _red(state, feature, [_must_fix(state, verdict, finding) for finding in verdict.hard_findings], job)
+        else:
+            clear_findings(feature, "gate")
+            feature.gated, feature.touched = state.head, False
+
+
+def _believable(outcome: Outcome) -> Verdict:
+    verdicts = outcome.result.verdicts
+    if len(verdicts) != 1 or verdicts[0].feature != outcome.job.subject:
+        raise Unusable("The result holds no verdict on this feature.")
+    if verdicts[0].status != verdicts[0].earned_status:
+        raise Unusable(f"The verdict says {verdicts[0].status}, but its evidence says {verdicts[0].earned_status}.")
+    return verdicts[0]
+
+
+def _record(state: BuildState, feature: Feature, verdict: Verdict, job: Job) -> None:
+    feature.gaps = verdict.coverage.gaps
+    feature.gate_runs.append(
+        GateRun(
+            job=job.id,
+            run=current_run(state),
+            status=verdict.status,
+            alive=sum(1 for control in verdict.controls if control.verdict == "alive"),
+            controls=len(verdict.controls),
+            findings=[finding.id for finding in verdict.hard_findings],
+        )
+    )
+    # Every sprint may sweep it again, and the state must not grow with sprints times features.
+    old_green = [run for run in feature.gate_runs if run.status == "green"][1 : -limits.GREEN_RUNS_KEPT]
+    feature.gate_runs = [run for run in feature.gate_runs if run not in old_green]
+    for finding in verdict.findings:
+        if finding.severity == "soft":
+            text = f"{finding.kind} {finding.route}: {finding.expected} / {finding.actual}"
+            note(state, Note(kind="soft", subject=feature.id, text=text[:1000]), key=finding.id)
+
+
+def _red(state: BuildState, feature: Feature, findings: list[MustFix], job: Job) -> None:
+    if feature.done:
+        reopen(feature)
+        sweep_found_fault(state, job, listed(findings))
+    clear_findings(feature, "gate")
+    raise_round(state, feature, findings, job)
+    feature.rounds.gate += 1
+    if unplaced := [finding for finding in findings if not finding.file]:
+        for finding in unplaced:
+            finding.addressed = True
+        halt(state, "no-file", feature.id, listed(unplaced), job)
+    elif feature.rounds.gate >= limits.GATE_ROUNDS:
+        halt(state, "gate-rounds", feature.id, listed(findings), job)
+
+
+def _build_failed(state: BuildState, feature: Feature, verdict: Verdict, error: EnvError, job: Job) -> None:
+    path = error.root_cause_path
+    owner = path and (feature if owns(feature, path) else owner_of_file(state, path))
+    if not path or not owner or not owner.developed or (owner is not feature and verdict.hard_findings):
+        halt(state, "build-failed", feature.id, f"{path or ''}\n{error.detail}".strip(), job)
+        return
+    finding = must_fix(owner, "gate" if owner is feature else "build", f"The app does not build:\n{error.detail}", path)
+    finding.id, finding.side = stable_id("build-failed", path), side_of(state.layout, path)
+    if owner is feature:
+        _red(state, feature, [finding, *(_must_fix(state, verdict, hard) for hard in verdict.hard_findings)], job)
+        return
+    feature.waits_for = owner.id
+    note(state, Note(kind="gap", subject=feature.id, text=f"build-failed: {path} ({owner.id})"))
+    if not any(other.id == finding.id and (not other.addressed or owner.pending) for other in owner.findings):
+        raise_round(state, owner, [finding], job)
+        owner.rounds.gate += 1
+        if owner.rounds.gate >= limits.GATE_ROUNDS:
+            halt(state, "gate-rounds", owner.id, listed([finding]), job)
+
+
+def _control_name(route: str, selector: str | None) -> str:
+    return f"control: {route} {selector}"
+
+
+def _follow_controls(feature: Feature, verdict: Verdict) -> None:
+    present = {_control_name(control.route, control.selector) for control in verdict.controls}
+    feature.removals = [name for name in feature.removals if name not in present]
+    add_removals(feature, [old.control for old in feature.findings if old.control and old.control not in present])
+
+
+def _must_fix(state: BuildState, verdict: Verdict, finding: Finding) -> MustFix:
+    place = " ".join(filter(None, [finding.route, finding.selector, finding.name and f"“{finding.name}”"]))
+    lines = [f"{finding.kind}: {place}", f"Expected: {finding.expected}", f"Actual: {finding.actual}"]
+    if finding.steps:
+        lines.append(f"Steps: {' → '.join(finding.steps)}")
+    is_control = any(
+        (control.route, control.selector) == (finding.route, finding.selector) for control in verdict.controls
+    )
+    return MustFix(
+        id=finding.id,
+        source="gate",
+        summary="\n".join(lines)[:6000],
+        file=finding.file,
+        line=finding.line,
+        side="backend" if finding.side == "backend" else side_of(state.layout, finding.file or ""),
+        control=_control_name(finding.route, finding.selector) if is_control else None,
+    )

@@ -1,0 +1,102 @@
+"""Folding a wave's results into the state. Whatever is missing, empty or malformed is a failure, never a pass."""
+
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+from ciharness.flow import budget, limits
+from ciharness.flow.handlers import gating, planning, reviewing, sprints, verifying, work
+from ciharness.flow.work_items import MAX_DETAIL, Unusable, add_findings, environment_failed, halt, must_fix
+from ciharness.model.agent_call import Failure
+from ciharness.model.events import Outcome, WaveEnded
+from ciharness.model.job import Job, Result, Stage
+from ciharness.model.state import BuildState
+
+TAKERS: dict[Stage, Callable[[BuildState, Outcome], None]] = {
+    "planner": planning.take_plan,
+    "architect": work.take_scaffold,
+    "start": verifying.take_patch_check,
+    "splitter": planning.take_split,
+    "skeleton": work.take_scaffold,
+    "routes": verifying.take_patch_check,
+    "spec": planning.take_spec,
+    "develop": work.take_work,
+    "verify": verifying.take_verify,
+    "review": reviewing.take_review,
+    "fix": work.take_work,
+    "gate": gating.take_verdict,
+    "sprint-tests": sprints.take_sprint_tests,
+    "acceptance": sprints.take_acceptance,
+}
+
+
+def wave_ended(state: BuildState, event: WaveEnded) -> None:
+    delivered = {outcome.job.id: outcome for outcome in event.outcomes}
+    claim = state.claim
+    if not claim or not any(job.id in delivered for job in claim.jobs):
+        return  # A wave that was published before.
+    outcomes = [delivered.get(job.id) or _lost(job) for job in claim.jobs]
+    # Whether the head is red decides how the other checks are read. Verdicts and sprint tests come last, since they
+    # raise findings on other work items, which an answer of this wave must not be taken to have addressed.
+    order = {"gate": 1, "sprint-tests": 2}
+    for outcome in sorted(outcomes, key=lambda o: -1 if o.job.subject == "head" else order.get(o.job.stage, 0)):
+        _take(state, outcome, overtaken=outcome.job.id in claim.overtaken)
+    state.claim = None
+    for open_halt in state.open_halts:
+        if open_halt.kind == "claims":
+            open_halt.open = False
+
+
+def _lost(job: Job) -> Outcome:
+    failure = Failure(kind="bad-result", detail="The job left no result.")
+    return Outcome(job, Result(job=job.id, commit=job.commit, failure=failure))
+
+
+def _take(state: BuildState, outcome: Outcome, *, overtaken: bool) -> None:
+    job, result, item = outcome.job, outcome.result, state.item(outcome.job.subject)
+    if job.role:
+        budget.charge(state, item, result.usage)
+    if result.failure:
+        _failed(state, outcome, result.failure)
+    elif result.env_error and result.env_error.kind == "testdb-guard":
+        halt(state, "guard", None, result.env_error.detail, job)
+        if job.stage == "start":
+            # The app file that names the database has not landed, so no person's push can mend it.
+            add_findings(item, [must_fix(item, "tests", f"Leave out `database.url`.\n{result.env_error.detail}")])
+    elif result.env_error:
+        item.feedback = result.env_error.detail[:MAX_DETAIL]
+        environment_failed(state, item, f"{result.env_error.kind}: {result.env_error.detail}", job)
+    elif overtaken:
+        item.feedback = "A ruling changed this job's inputs while it ran."
+    else:
+        if job.role:
+            item.answers[job.role] = job.round
+        try:
+            TAKERS[job.stage](state, outcome)
+        except (Unusable, ValidationError) as fault:
+            _failed(state, outcome, Failure(kind="bad-answer", detail=str(fault)))
+        else:
+            item.feedback = None
+            item.rounds.failures = 0
+            if job.stage != "gate":
+                item.rounds.environment = 0
+
+
+def _failed(state: BuildState, outcome: Outcome, failure: Failure) -> None:
+    job, item = outcome.job, state.item(outcome.job.subject)
+    item.feedback = failure.detail[:MAX_DETAIL]
+    if failure.kind == "auth-failed":
+        halt(state, "auth", None, failure.detail, job)
+    elif failure.kind == "over-budget":
+        budget.halt_for_budget(state, job, outcome.result.usage)
+    elif failure.kind in ("timeout", "overloaded"):
+        environment_failed(state, item, f"{failure.kind}: {failure.detail}", job)
+    elif failure.kind != "interrupted":
+        item.rounds.failures += 1
+        if item.rounds.failures >= limits.FAILED_ATTEMPTS:
+            halt(state, "failures", item.id, f"{failure.kind}: {failure.detail}", job)
+
+
+def was_taken(state: BuildState, outcome: Outcome) -> bool:
+    """Whether the rules took this outcome, asked of the state that it was just folded into."""
+    return state.item(outcome.job.subject).feedback is None and not outcome.result.env_error

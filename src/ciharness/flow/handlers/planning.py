@@ -1,0 +1,142 @@
+"""Taking the answers of the planner, the splitter and the spec writer."""
+
+from collections import Counter
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from ciharness.flow.work_items import Unusable, add_removals, clear_findings, close_halts, halt, reopen
+from ciharness.model.answers import PlannedFeature, PlannerAnswer, ScopeAnswer, SpecAnswer, SplitterAnswer, Task
+from ciharness.model.events import Outcome
+from ciharness.model.state import BuildState, Sprint
+from ciharness.model.work_item import Feature
+
+
+def take_plan(state: BuildState, outcome: Outcome) -> None:
+    answer = PlannerAnswer.model_validate(outcome.result.answer)
+    if answer.questions:
+        halt(state, "questions", "planner", "\n".join(answer.questions), outcome.job)
+        return
+    _refuse(_plan_faults(state, answer))
+    inherited = {name: feature for name, feature in state.features.items() if feature.inherited}
+    features = inherited | {planned.id: _replanned(state, planned) for planned in answer.features}
+    for dropped in state.features.keys() - features.keys():
+        close_halts(state, dropped)
+    state.features = features
+    state.chores["planner"].findings = []
+    state.planned = True
+
+
+def take_split(state: BuildState, outcome: Outcome) -> None:
+    answer = SplitterAnswer.model_validate(outcome.result.answer)
+    _refuse(_split_faults(state, answer.tasks))
+    for task in answer.tasks:
+        feature = state.features[task.id]
+        # Work that has begun cannot move to a sprint that has not.
+        feature.sprint = min(task.sprint, feature.sprint) if feature.developed else task.sprint
+        feature.depends_on = task.depends_on
+        feature.placed = feature.placed and set(task.routes) <= set(feature.routes)
+        feature.routes = task.routes
+    numbers = {task.sprint for task in answer.tasks} | {state.features[task.id].sprint for task in answer.tasks}
+    tagged = {number for number, sprint in state.sprints.items() if sprint.tag_commit}
+    state.sprints = {number: state.sprints.get(number) or Sprint() for number in sorted(numbers | tagged)}
+    state.chores["splitter"].findings = []
+    state.split = True
+    if state.approve_plan:
+        plan = "\n".join(f"{task.id} (sprint {task.sprint}): {state.features[task.id].title}" for task in answer.tasks)
+        halt(state, "plan-approval", None, plan, outcome.job)
+
+
+def take_spec(state: BuildState, outcome: Outcome) -> None:
+    answer = SpecAnswer.model_validate(outcome.result.answer)
+    feature = state.features[outcome.job.subject]
+    if feature.frontend:
+        if not answer.scope:
+            raise Unusable("A front-end feature needs a scope.")
+        _refuse(_scope_faults(state, feature, answer.scope))
+        duties = _duties(answer.scope)
+        feature.removals = [name for name in feature.removals if name not in duties]
+        add_removals(feature, [duty for duty in feature.duties if duty not in duties])
+        feature.duties, feature.sources = duties, answer.scope.sources
+    clear_findings(feature, "scope")
+    feature.specified = True
+    feature.approved = feature.admitted = False
+    feature.gated = None
+
+
+def _refuse(faults: Iterator[str]) -> None:
+    if found := list(faults):
+        raise Unusable("\n".join(found[:50]))
+
+
+def _doubled(ids: list[str]) -> Iterator[str]:
+    return (f"{name} is listed {count} times." for name, count in Counter(ids).items() if count > 1)
+
+
+def _plan_faults(state: BuildState, answer: PlannerAnswer) -> Iterator[str]:
+    ids = [planned.id for planned in answer.features]
+    if not ids or not answer.product_spec.strip():
+        yield "Give a product spec and at least one feature, or ask questions."
+    yield from _doubled(ids)
+    for name in ids:
+        kind, number = name.split("-")
+        if name != f"{kind}-{int(number):02}":
+            yield f"Write {name} as {kind}-{int(number):02}."
+    for name in sorted(set(ids).intersection(state.earlier_ids)):
+        yield f"{name} belongs to an earlier build. Continue after the highest number."
+    for name in sorted({name for name, feature in state.features.items() if _begun(feature)}.difference(ids)):
+        yield f"{name} has code already. Keep it, and describe what must change or be removed."
+
+
+def _begun(feature: Feature) -> bool:
+    return not feature.inherited and bool(feature.specified or feature.commits or feature.pending)
+
+
+def _replanned(state: BuildState, planned: PlannedFeature) -> Feature:
+    feature = state.features.get(planned.id) or Feature(id=planned.id)
+    if (feature.description, feature.criteria) != (planned.description, planned.criteria):
+        reopen(feature)
+        feature.specified = feature.developed = False
+        close_halts(state, feature.id)
+    feature.title, feature.description, feature.criteria = planned.title, planned.description, planned.criteria
+    return feature
+
+
+def _split_faults(state: BuildState, tasks: list[Task]) -> Iterator[str]:
+    by_id = {task.id: task for task in tasks}
+    planned = {name for name, feature in state.features.items() if not feature.inherited}
+    yield from _doubled([task.id for task in tasks])
+    yield from (f"{name} has no task." for name in sorted(planned - by_id.keys()))
+    yield from (f"{name} is not in the feature list." for name in sorted(by_id.keys() - planned))
+    for task in tasks:
+        if task.id.startswith("FE-") and not task.routes:
+            yield f"{task.id} needs at least one route."
+        for name in task.depends_on:
+            if name not in by_id and name not in state.earlier_ids:
+                yield f"{task.id} depends on {name}, which does not exist."
+            elif name in by_id and by_id[name].sprint > task.sprint:
+                yield f"{task.id} depends on {name}, which is in a later sprint."
+    try:
+        TopologicalSorter({task.id: task.depends_on for task in tasks}).prepare()
+    except CycleError as cycle:
+        yield f"The dependencies form a cycle: {' -> '.join(cycle.args[1])}."
+
+
+def _scope_faults(state: BuildState, feature: Feature, scope: ScopeAnswer) -> Iterator[str]:
+    paths = [route.path for route in scope.routes]
+    yield from _doubled(paths)
+    # A second spec answers a complaint about the scope, which may be about the routes.
+    if not feature.duties:
+        yield from (f"The scope leaves out the route {path}." for path in feature.routes if path not in paths)
+    accounts = {name for route in scope.routes for name in [route.account, *route.denied] if name}
+    for name in sorted(accounts.difference(state.layout.accounts)):
+        yield f"The app file has no account {name!r}. It has: {', '.join(state.layout.accounts) or 'none'}."
+
+
+def _duties(scope: ScopeAnswer) -> list[str]:
+    duties = [f"scope: route {route.path}" for route in scope.routes]
+    duties += [f"scope: {route.path} shows {column}" for route in scope.routes for column in route.shows]
+    duties += [f"scope: {route.path} denies {account}" for route in scope.routes for account in route.denied]
+    duties += [f"scope: control {duty.testid}" for duty in scope.controls]
+    duties += [f"scope: {duty.testid} writes {duty.writes}" for duty in scope.controls if duty.writes]
+    duties += [f"scope: {duty.testid} deletes {duty.deletes}" for duty in scope.controls if duty.deletes]
+    return duties + [f"scope: owns {source}" for source in scope.sources]

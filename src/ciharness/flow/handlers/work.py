@@ -1,0 +1,93 @@
+"""Taking the patches of the architect, the skeleton builder, developers and fixers."""
+
+from ciharness.flow.handlers.landing import conflict_in
+from ciharness.flow.ownership import own_side
+from ciharness.flow.work_items import Unusable, add_findings, clear_findings, halt, hand_back, must_fix, note
+from ciharness.model.answers import ArchitectAnswer, FixAnswer, WorkAnswer
+from ciharness.model.events import Change, Outcome
+from ciharness.model.job import Job, Side
+from ciharness.model.state import BuildState, Note
+from ciharness.model.work_item import Feature, MustFix, Pending, WorkItem
+
+
+def findings_for(job: Job, item: WorkItem) -> list[MustFix]:
+    """The open findings that this job's contract lets it mend."""
+    if job.stage != "fix" or job.side == "app":
+        return item.open_findings
+    return [finding for finding in item.open_findings if (finding.side or own_side(item)) == job.side]
+
+
+def take_scaffold(state: BuildState, outcome: Outcome) -> None:
+    """The architect and the skeleton builder may find nothing to add to an app that exists. Their checks decide."""
+    if outcome.job.stage == "architect":
+        ArchitectAnswer.model_validate(outcome.result.answer)
+        summary = ""
+    else:
+        summary = WorkAnswer.model_validate(outcome.result.answer).summary
+    item = state.item(outcome.job.subject)
+    for finding in item.findings:
+        finding.addressed = True
+    if outcome.change or not item.pending:
+        _keep(state, item, outcome.job, outcome.change or Change(files=[]), summary)
+
+
+def take_work(state: BuildState, outcome: Outcome) -> None:
+    job, item = outcome.job, state.item(outcome.job.subject)
+    model = FixAnswer if job.stage == "fix" else WorkAnswer
+    answer = model.model_validate(outcome.result.answer)
+    given = findings_for(job, item)
+    disputes = _disputes(answer, given)
+    passes_on = isinstance(item, Feature) and item.frontend and bool(answer.other_side or answer.scope_wrong)
+    if not outcome.change and not (job.stage == "fix" and (disputes or passes_on or _only_trimmed(item, given))):
+        raise Unusable("\n".join(["The agent reported success but changed no file.", *outcome.result.problems]))
+
+    for finding in given:
+        finding.addressed = finding.id not in disputes
+    if outcome.change:
+        _keep(state, item, job, outcome.change, answer.summary)
+    if isinstance(item, Feature):
+        item.developed = True
+        if passes_on:
+            _pass_on(state, item, job, answer)
+    for decision in answer.decisions:
+        note(state, Note(kind="decision", subject=item.id, text=decision))
+    if disputes:
+        halt(state, "dispute", item.id, "\n".join(f"{name}: {reason}" for name, reason in disputes.items()), job)
+
+
+def send_to_spec(feature: Feature, reason: str) -> None:
+    feature.specified = False
+    add_findings(feature, [must_fix(feature, "scope", reason)])
+
+
+def _only_trimmed(item: WorkItem, given: list[MustFix]) -> bool:
+    """The waiting patch may be whole without the paths that were refused. Its checks decide."""
+    return bool(item.pending and item.pending.files) and all(finding.source == "contract" for finding in given)
+
+
+def _disputes(answer: WorkAnswer, given: list[MustFix]) -> dict[str, str]:
+    disputes = {dispute.finding: dispute.reason for dispute in answer.disputes} if isinstance(answer, FixAnswer) else {}
+    if unknown := disputes.keys() - {finding.id for finding in given}:
+        raise Unusable(f"You disputed {', '.join(sorted(unknown))}, which is not the id of a finding you were given.")
+    return disputes
+
+
+def _keep(state: BuildState, item: WorkItem, job: Job, change: Change, summary: str) -> None:
+    pending = item.pending = item.pending or Pending(base=job.commit)
+    pending.base, pending.files, pending.unresolved = job.commit, change.files, change.unresolved
+    pending.summary, pending.verified_on = pending.summary or summary, None
+    clear_findings(item, "conflict", "contract")
+    if change.unresolved:
+        hand_back(state, item, [conflict_in(state, item, change.unresolved)], job)
+    if change.refused:
+        text = "These changes were refused and left out; the rest is kept. Finish the work without them:\n"
+        finding = must_fix(item, "contract", text + "\n".join(change.refused[:50]))
+        hand_back(state, item, [finding.model_copy(update={"side": job.side})], job)
+
+
+def _pass_on(state: BuildState, feature: Feature, job: Job, answer: WorkAnswer) -> None:
+    other: Side = "frontend" if job.side == "backend" else "backend"
+    requests = [must_fix(feature, "handover", text).model_copy(update={"side": other}) for text in answer.other_side]
+    if answer.scope_wrong:
+        send_to_spec(feature, answer.scope_wrong)
+    hand_back(state, feature, [*requests, *(f for f in feature.findings if f.source == "scope")], job)

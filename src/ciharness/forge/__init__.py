@@ -1,1 +1,0 @@
-"""Reading from and publishing to GitHub, or a local repository."""

@@ -1,0 +1,193 @@
+"""One attempt at one control: what a rule is given to work with, and what it answers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ciharness.browser import words
+from ciharness.browser.actions import Actions
+from ciharness.browser.effects import Noise, effects, messages
+from ciharness.browser.forms import is_button, is_save
+from ciharness.browser.page import Unreachable
+from ciharness.browser.selectors import has_testid
+from ciharness.browser.snapshot import Observation, Screen, Widget
+from ciharness.browser.values import Input, ValueRequest, column_for
+from ciharness.database.schema import Column
+from ciharness.gate.checks.faults import Fault
+from ciharness.gate.checks.persistence import RowChange, Tables, changes
+from ciharness.gate.session import Session
+from ciharness.model.app_file import Duty, Scope
+from ciharness.model.verdict import HardKind
+
+ControlVerdict = Literal["alive", "dead", "inconclusive", "not-driven"]
+MOST_ROWS_TRIED = 6
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: ControlVerdict
+    detail: str
+    fault: Fault | None = None
+    others: tuple[tuple[Widget, ControlVerdict, str], ...] = ()
+    """What was learnt of other controls on the way, such as the fields of a form."""
+    retry: bool = False
+    """A clean page may settle it."""
+
+
+def alive(detail: str | list[str]) -> Judgement:
+    return Judgement("alive", detail if isinstance(detail, str) else ", ".join(detail[:3]))
+
+
+def unsure(detail: str, *, retry: bool = False) -> Judgement:
+    return Judgement("inconclusive", detail, retry=retry)
+
+
+def accuse(control: Widget, kind: HardKind, expected: str, actual: str, *, backend: bool = False) -> Judgement:
+    return Judgement("dead", actual, Fault(kind, expected, actual, control, side="backend" if backend else "frontend"))
+
+
+@dataclass(frozen=True)
+class RouteContext:
+    """What all trials on one route share."""
+
+    session: Session
+    scope: Scope
+    columns: Mapping[str, tuple[Column, list[str]]]
+    noise: Noise = field(default_factory=Noise)
+    working: set[str] = field(default_factory=set)
+    """The keys of search buttons that were seen to work, so that a field they ignore is the one at fault."""
+
+
+@dataclass
+class Attempt:
+    context: RouteContext
+    widget: Widget
+    careful: bool = False
+    """This is the confirmation, in a fresh context: every precondition is worth trying."""
+    opener: Widget | None = None
+    """The control that revealed this one."""
+    seen: list[Observation] = field(default_factory=list)
+    """The actions that are this control's own. Their errors are findings, and what they reveal is explored."""
+    borrowed: set[str] = field(default_factory=set)
+    """The keys of controls that some other control revealed meanwhile."""
+    entries: list[Input] = field(default_factory=list)
+    confirmer: Widget | None = None
+    written: list[RowChange] = field(default_factory=list)
+    tables: Tables = field(default_factory=dict)
+
+    @property
+    def actions(self) -> Actions:
+        return Actions(self.context.session.tab)
+
+    @property
+    def screen(self) -> Screen:
+        return self.context.session.tab.screen
+
+    @property
+    def has_database(self) -> bool:
+        return self.context.session.site.data is not None
+
+    def duty_of(self, widget: Widget | None) -> Duty | None:
+        return next((duty for duty in self.context.scope.controls if widget and has_testid(widget, duty.testid)), None)
+
+    @property
+    def duty(self) -> Duty | None:
+        """What the app file asks of this control, of its confirmation or of the control that opened its dialog."""
+        opener = self.opener if is_save(self.widget) or words.says(self.widget, words.DELETE) else None
+        duties = (self.duty_of(widget) for widget in (self.widget, self.confirmer, opener))
+        return next((duty for duty in duties if duty and (duty.writes or duty.deletes)), None)
+
+    @property
+    def culprit(self) -> Widget:
+        """Who is blamed for what a click and its confirmation did together."""
+        if self.confirmer and not self.duty_of(self.widget) and self.duty_of(self.confirmer):
+            return self.confirmer
+        return self.widget
+
+    def now(self, widget: Widget | None = None) -> Widget:
+        if found := self.screen.current(widget or self.widget):
+            return found
+        raise Unreachable("it left the page")
+
+    def instances(self) -> Iterator[Widget]:
+        """The control, and then the same one in other rows, where it may have more to do."""
+        first = self.now()
+        yield first
+        tried = {first.slot}
+        while len(tried) < MOST_ROWS_TRIED:
+            others = (w for w in self.screen.instances(first.key) if w.slot not in tried and not w.disabled)
+            if (other := next(others, None)) is None:
+                return
+            tried.add(other.slot)
+            yield other
+
+    def effects(self, seen: Observation) -> list[str]:
+        return effects(seen, self.context.noise, tooltips=self.careful)
+
+    def own(self, seen: Observation) -> Observation:
+        seen.typed = tuple(entry.value for entry in self.entries)
+        refused = (earlier for earlier in self.seen if any(call.refused for call in earlier.calls))
+        seen.still_told = any(text in seen.shown.text for earlier in refused for text in messages(earlier))
+        seen.logged_in = self.context.session.account is not None
+        self.seen.append(seen)
+        return seen
+
+    def wish(self, widget: Widget, position: int = 0, value_set: int = 0) -> ValueRequest:
+        session, columns = self.context.session, self.context.columns
+        column = column_for(widget, {name: facts[0] for name, facts in columns.items()})
+        known = columns[words.spaced(column.name)][1] if column else []
+        password = session.site.app.accounts[session.account].password if session.account else ""
+        return ValueRequest(widget, next(session.serials), position, value_set, column, known, password)
+
+    async def prepare(self, widget: Widget) -> Observation:
+        """Clicks another control, to give this one something to do."""
+        seen = await self.actions.click(self.now(widget))
+        self.borrowed |= seen.after.distinct.keys() - seen.before.distinct.keys()
+        return seen
+
+    async def click(self, widget: Widget | None = None) -> Observation:
+        target, actions = self.now(widget), self.actions
+        if self.careful and not target.hover and not target.menu:  # Then a tooltip is no effect of the click.
+            hovered = await actions.during(target, lambda: actions.hover(target))
+            if hovered.new_layers:
+                return self.own(hovered)
+        return self.own(await actions.click(self.now(target)))
+
+    async def commit(self, widget: Widget | None = None, *, key: str = "") -> Observation:
+        """Clicks (or presses a key), agrees if asked “are you sure?”, and notes what the database did."""
+        site = self.context.session.site
+        before = site.dump()
+        seen = self.own(await self.actions.key(key, widget)) if key else await self.click(widget)
+        self.confirmer = confirmation(seen)
+        if self.confirmer:
+            confirmed = await self.actions.click(self.confirmer)
+            if not effects(confirmed, self.context.noise):
+                raise DeadConfirmation(self.confirmer)
+            confirmed.actor = self.culprit
+            seen = seen.then(self.own(confirmed))
+        self.compare(before)
+        return seen
+
+    def compare(self, before: Tables) -> None:
+        site = self.context.session.site
+        self.tables = site.dump()
+        self.written = changes(before, self.tables, site.schema)
+
+
+class DeadConfirmation(Exception):
+    def __init__(self, button: Widget) -> None:
+        self.button = button
+
+
+def confirmation(seen: Observation) -> Widget | None:
+    """The button that agrees, where an action led to a question and to nothing that needs filling in."""
+    if not seen.after.layers or seen.after.layers[-1] not in seen.new_layers:
+        return None
+    inside = [widget for widget in seen.after.reachable if widget.layer == seen.after.layers[-1]]
+    if len(inside) > 4 or any(widget.is_field or widget.menu or widget.row for widget in inside):
+        return None
+    buttons = [widget for widget in inside if is_button(widget) and not widget.disabled]
+    agreeing = [widget for widget in buttons if not words.says(widget, words.CANCEL)]
+    meanings = (words.CONFIRM, words.DELETE, words.CHANGE_STATE, words.LOGOUT)
+    asks = len(agreeing) < len(buttons) or len(buttons) == 2
+    return next((w for w in reversed(agreeing) if asks and any(words.says(w, meaning) for meaning in meanings)), None)

@@ -1,0 +1,1 @@
+"""Pure functions that judge what the browser and the database recorded."""

@@ -1,0 +1,156 @@
+"""Faults that any action or page load can show: failed requests, exceptions, garbage and untranslated keys."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from ciharness.browser.effects import claims_success, complaint, messages, standing_complaint
+from ciharness.browser.snapshot import Exchange, Observation, PageError, Screen, Widget
+from ciharness.browser.words import LOGOUT, says
+from ciharness.model.verdict import HardKind, SoftKind
+
+GARBAGE = re.compile(
+    r"(?<![A-Za-z_./-])(?:undefined|NaN|null|Invalid [Dd]ate)(?![A-Za-z_]|-[a-z])"
+    r"|\[object \w+\]|\{\{\s*[\w.$]+\s*\}\}|\$\{[\w.]+\}|^[¥￥$]?-?Infinity%?$"
+)
+PROSE = re.compile(r"(?:[A-Za-z']+[ ,.;:]+){7}")
+RAW_KEY = re.compile(r"[a-z][a-zA-Z_]+(?:\.[a-zA-Z][a-zA-Z_]+)+")
+NOT_A_KEY = re.compile(r"^www\.|\.(?:com|org|net|cn|io|dev|js|ts|py|md|txt|csv|png|jpg|pdf|xlsx?|json|html|zip|local)$")
+UNBOUND = re.compile(r"[/=](undefined|null|NaN|\[object[ %].*|:\w+)(?=$|[/?&#])")
+"""In an address, where a value should be."""
+BUGS = ("TypeError", "ReferenceError", "RangeError", "SyntaxError")
+HARMLESS = re.compile(r"^(cancel|close)$|ResizeObserver loop|^canceled$|AbortError|WebSocket closed without opened")
+UNANSWERED = re.compile("no answer|ERR_(CONNECTION|EMPTY_RESPONSE|TIMED_OUT|INVALID_HTTP|TOO_MANY_REDIRECTS|FAILED)")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A finding that is not yet confirmed or located."""
+
+    kind: HardKind | SoftKind
+    expected: str
+    actual: str
+    control: Widget | None = None
+    subject: str = ""
+    """What it is about, where no control tells it apart from others of its kind."""
+    ref: int = 0
+    """The element that shows it."""
+    stack: str = ""
+    side: Literal["frontend", "backend"] = "frontend"
+    server_error: bool = False
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.kind, self.subject or (self.control.selector if self.control else "")
+
+
+def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
+    """A 4xx that turns down made-up input or applies a business rule, and of which the user is told."""
+    if exchange.status == 401:  # Rightly so for a stranger or a wrong password, but not for a forgotten token.
+        return not (seen.logged_in and seen.actor) or says(seen.actor, LOGOUT) or bool(exchange.writes and seen.typed)
+    if exchange.status == 429:
+        return True
+    told = messages(seen) or standing_complaint(seen.shown) or seen.still_told
+    if not told or _denies_refusal(exchange, seen) or exchange.status in (405, 415) or UNBOUND.search(exchange.url):
+        return False
+    typed = any(exchange.carries(value) for value in seen.typed)
+    if exchange.status == 404:  # A missing endpoint, unless the server says which of our values it did not find.
+        specific = bool(re.search(r"不存在|\w+ not found", exchange.answer)) and "URL" not in exchange.answer
+        return typed and (not exchange.writes or specific)
+    return seen.actor is not None and (exchange.writes or typed or exchange.status in (403, 409))
+
+
+def _denies_refusal(exchange: Exchange, seen: Observation) -> bool:
+    """Whether the page reports success all the same, in words that are not the server's."""
+    return claims_success(seen) and not complaint(seen) and not any(text in exchange.answer for text in messages(seen))
+
+
+def _has_failed(exchange: Exchange, seen: Observation) -> bool:
+    if exchange.stopped or exchange.path.endswith("favicon.ico"):
+        return False
+    if exchange.status is None:
+        return bool(UNANSWERED.search(exchange.failure))
+    if exchange.kind == "document" and exchange.status == 404 and not exchange.writes:
+        return False  # A page that does not exist is a broken link, or an unreached route.
+    return exchange.status >= 500 or (exchange.refused and not _is_refusal(exchange, seen))
+
+
+def request_fault(seen: Observation) -> Fault | None:
+    failed = next((exchange for exchange in seen.exchanges if _has_failed(exchange, seen)), None)
+    if failed is None:
+        return None
+    crashed = failed.status is None or failed.status >= 500
+    result = f"answered {failed.status} {failed.answer[:300]}" if failed.status else f"failed: {failed.failure}"
+    return Fault(
+        "request-failed",
+        "Every request succeeds, or its refusal is explained to the user.",
+        f"{failed} {result}".strip(),
+        seen.actor,
+        subject="" if seen.actor else re.sub(r"\d+", "0", str(failed)),
+        side="backend" if crashed else "frontend",
+        server_error=crashed,
+    )
+
+
+def _is_fault(error: PageError, seen: Observation) -> bool:
+    if HARMLESS.search(error.message) or HARMLESS.search(error.name):
+        return False
+    if any(exchange.stopped for exchange in seen.exchanges):
+        return False  # The gate itself cut the page off.
+    if error.caught:  # A bug that the page passes off as a failure, though no server turned anything down.
+        return bool(seen.actor and complaint(seen)) and not any(call.writes or call.refused for call in seen.calls)
+    # A rejection that only carries a refusal further, after the user was told, harms nobody.
+    refused = any(call.refused for call in seen.calls) or complaint(seen) or standing_complaint(seen.shown)
+    return error.name in BUGS or not (refused and (seen.calls or not error.stack.strip()))
+
+
+def error_fault(seen: Observation) -> Fault | None:
+    error = next((error for error in seen.errors if _is_fault(error, seen)), None)
+    if error is None:
+        return None
+    actual = f"{error.name}: {error.message}".strip(": ")
+    subject = "" if seen.actor else "load"
+    expected = "It works without an exception." if error.caught else "No uncaught exception or rejection."
+    return Fault("js-error", expected, actual, seen.actor, subject, stack=error.stack)
+
+
+def _garbage(screen: Screen) -> list[tuple[str, str, int]]:
+    texts = [(line.text, line.ref) for line in screen.lines if line.zone != "code"]
+    texts += [
+        (widget.value, widget.ref) for widget in screen.widgets if widget.kind == "text" and widget.tag != "textarea"
+    ]
+    return [(match[0], text, ref) for text, ref in texts if (match := GARBAGE.search(text)) and not PROSE.search(text)]
+
+
+def garbage_faults(seen: Observation, stored: str = "") -> list[Fault]:
+    """Garbage that this action brought to the page. `stored` is the database's text, which may hold any word."""
+    old = {word for word, _, _ in _garbage(seen.before)}
+    alerts = [(match[0], text, 0) for text in seen.details("alert", "confirm") if (match := GARBAGE.search(text))]
+    found = {
+        word: (text, ref)
+        for word, text, ref in reversed(_garbage(seen.after) + _garbage(seen.shown) + alerts)
+        if word not in old and not (text != word and text in stored) and not _is_error_report(text, seen)
+    }
+    return [
+        Fault("binding-garbage", "A value from the data.", f"The page shows “{text[:200]}”.", seen.actor, word, ref)
+        for word, (text, ref) in found.items()
+    ]
+
+
+def _is_error_report(text: str, seen: Observation) -> bool:
+    return any(error.message and error.message in text for error in seen.errors) or "NOT NULL" in text.upper()
+
+
+def key_faults(screen: Screen, stored: str = "") -> list[Fault]:
+    texts = [(line.text, line.ref) for line in screen.lines if line.zone != "code" and not line.row]
+    texts += [(widget.placeholder, widget.ref) for widget in screen.widgets]
+    return [
+        Fault("i18n", "Translated text.", f"The page shows the key “{text}”.", subject=text, ref=ref)
+        for text, ref in texts
+        if RAW_KEY.fullmatch(text) and not NOT_A_KEY.search(text) and text not in stored
+    ]
+
+
+def crash(seen: Observation) -> Fault | None:
+    """The first cause: an exception that follows a failed request is that request's doing."""
+    return request_fault(seen) or error_fault(seen)

@@ -1,0 +1,68 @@
+"""A form's field takes the value that it is given. One that does not would pass for a refusal, or for saved."""
+
+import contextlib
+from functools import partial
+
+from ciharness.browser.forms import Forms
+from ciharness.browser.page import Unreachable
+from ciharness.browser.snapshot import Widget
+from ciharness.browser.values import Input
+from ciharness.gate.attempt import Attempt, Judgement, accuse
+from ciharness.gate.rules.filling import Filling
+
+UNCHANGED = "Its value does not change."
+
+
+async def unresponsive_field(attempt: Attempt, filling: Filling) -> Judgement | None:
+    """Another field may have put the old value back, so each suspect is tried again alone."""
+    for entry in list(filling.entries.values()):
+        field = entry.widget
+        if not _is_unchanged(attempt, field):
+            continue
+        if field.kind == "text" and await _takes_no_text(attempt, entry):
+            return accuse(field, "dead-control", "The field takes what is typed.", UNCHANGED)
+        with contextlib.suppress(Unreachable):
+            if await _takes_no_choice(attempt, entry) or await _takes_no_tick(attempt, field):
+                return accuse(field, "dead-control", "It takes the value that it is given.", UNCHANGED)
+    return None
+
+
+def _is_unchanged(attempt: Attempt, old: Widget) -> bool:
+    return any(now.ref == old.ref and now.value == old.value and not now.disabled for now in attempt.screen.widgets)
+
+
+async def _takes_no_text(attempt: Attempt, entry: Input) -> bool:
+    field, actions = entry.widget, attempt.actions
+    if field.value == entry.value or Forms(attempt.screen).adders(attempt.now()):  # Adding a line may empty its fields.
+        return False
+    for value in (entry.value, "2", "1"):  # It may take only digits.
+        await actions.during(None, partial(actions.type, field, value))
+        if not _is_unchanged(attempt, field):
+            return False
+    return True
+
+
+async def _takes_no_choice(attempt: Attempt, entry: Input) -> bool:
+    """A choice may show only in the list itself, as a tick or an unfolded branch, or elsewhere on the page."""
+    field, actions = entry.widget, attempt.actions
+    if field.kind != "select" or entry.label in field.value:
+        return False
+    offers = []
+
+    async def choose_again() -> None:
+        offers.append(await actions.offered(field))
+        await actions.choose(field, 0, entry.label)
+        offers.append(await actions.offered(field))
+
+    seen = await actions.during(field, choose_again)
+    if offers[0] != offers[1] and _is_unchanged(attempt, field):
+        await actions.during(field, partial(actions.choose, field, 0, entry.label))  # The second time took it back.
+        return False
+    return entry.label in dict(offers[0]) and _is_unchanged(attempt, field) and not attempt.effects(seen)
+
+
+async def _takes_no_tick(attempt: Attempt, field: Widget) -> bool:
+    if field.kind not in ("checkbox", "radio") or field.value:
+        return False
+    seen = await attempt.prepare(field)
+    return _is_unchanged(attempt, field) and not (seen.restyled or attempt.effects(seen))

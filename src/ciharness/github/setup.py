@@ -1,0 +1,99 @@
+"""The files that set a repository up, and which copy of ciharness they call."""
+
+import json
+import re
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+from ciharness.errors import BadInput
+from ciharness.github.names import BUILD_WORKFLOW, RULESET_FILE, WAKE_WORKFLOW
+from ciharness.model.policy import POLICY_FILE
+from ciharness.system.git import git
+
+TEMPLATES = Path(__file__).with_name("templates")
+WORKFLOWS = {
+    f".github/workflows/{BUILD_WORKFLOW}": "build.yml",
+    f".github/workflows/{WAKE_WORKFLOW}": "wake.yml",
+    ".github/workflows/ciharness-pass.yml": "pass.yml",
+}
+FILES = {
+    **WORKFLOWS,
+    POLICY_FILE: "policy.yml",
+    ".github/ISSUE_TEMPLATE/ciharness.yml": "issue-form.yml",
+    RULESET_FILE: "ruleset.json",
+}
+TRIAL_FILES = {**FILES, POLICY_FILE: "trial-policy.yml", ".github/workflows/ciharness-trial.yml": "trial.yml"}
+
+PROJECT, REF = r"[A-Za-z0-9][\w-]*/[\w.-]+", r"\w[\w./-]*"
+USES = re.compile(rf"uses: (?!actions/)({PROJECT})(?:/\S+?)?@({REF})", re.ASCII)
+# No account can have this name, so a caller that was left unfinished runs nobody's code.
+UNKNOWN_PROJECT = "YOUR_ACCOUNT/ciharness"
+
+FileOutcome = Literal["wrote", "updated", "unchanged", "kept"]
+
+
+@dataclass(frozen=True)
+class Source:
+    project: str
+    ref: str
+
+    @property
+    def pinned(self) -> bool:
+        return bool(re.fullmatch("[0-9a-f]{40}", self.ref))
+
+
+def parse_source(text: str) -> Source:
+    match = re.fullmatch(f"({PROJECT})@({REF})", text.strip(), re.ASCII)
+    if not match:
+        raise BadInput(f"{text!r} is not OWNER/REPO@REF.", "Name the repository that holds ciharness, and a commit.")
+    return Source(match[1], match[2])
+
+
+def source_in(path: Path) -> Source | None:
+    match = USES.search(_read(path)) if path.is_file() else None
+    return Source(match[1], match[2]) if match else None
+
+
+def installed_source() -> Source:
+    """Where this copy came from, as far as its installer noted that."""
+    noted = json.loads(distribution("ciharness").read_text("direct_url.json") or "{}")
+    url, commit = noted.get("url", ""), noted.get("vcs_info", {}).get("commit_id")
+    if url.startswith("file:") and (folder := Path(unquote(urlsplit(url).path))).joinpath(".git").exists():
+        url = origin_of(folder)
+        commit = commit or git(folder, "rev-parse", "--quiet", "--verify", "HEAD", env={}, allow=(1, 128)).text
+    return Source(project_at(url, "github.com") or UNKNOWN_PROJECT, commit or "0" * 40)
+
+
+def origin_of(folder: Path) -> str:
+    return git(folder, "config", "remote.origin.url", env={}, allow=(1, 128)).text
+
+
+def project_at(url: str, host: str) -> str | None:
+    """OWNER/REPO, if this is an address of a repository on that host."""
+    match = re.fullmatch(rf"(?:.*[/@])?{re.escape(host)}[:/]({PROJECT}?)(?:\.git)?/?", url)
+    return match[1] if match else None
+
+
+def rendered(template: str, source: Source) -> str:
+    return _read(TEMPLATES / template).replace("@PROJECT@", source.project).replace("@REF@", source.ref)
+
+
+def write_file(path: Path, template: str, source: Source) -> FileOutcome:
+    """A file that differs from the template in more than the source that it calls was edited, and is kept."""
+    text, existed = rendered(template, source), path.exists() or path.is_symlink()
+    if existed:
+        present = _read(path) if path.is_file() else None
+        if present == text:
+            return "unchanged"
+        if present != rendered(template, source_in(path) or source):
+            return "kept"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return "updated" if existed else "wrote"
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")

@@ -1,0 +1,103 @@
+"""The beginning of a build: its issue, its frozen requirement, its turn on the base branch and its pull request."""
+
+from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
+
+from github.Issue import Issue
+from github.PullRequest import PullRequest
+
+from ciharness.engine import publish
+from ciharness.engine.store import Stored
+from ciharness.errors import BadInput, GitHubFailed
+from ciharness.flow.start import clean_requirement, language_of
+from ciharness.github import queue
+from ciharness.github.client import Refused
+from ciharness.github.hidden_markup import strip_hidden
+from ciharness.github.names import PULLS_SETTING, START_LABEL
+from ciharness.github.policy import load_policy
+from ciharness.github.pull_request.conversation import Conversation, marked, ours
+from ciharness.github.requirement import DIGEST, digest_of, requirement_of
+from ciharness.github.runner import log, summarise
+from ciharness.github.steps.wake import sweep
+from ciharness.github.workflow_run import WorkflowRun
+from ciharness.model.state import BuildState, build_branch
+from ciharness.report import github_texts
+
+RERUN_WINDOW = timedelta(days=31)
+
+
+def start_from_dispatch(run: WorkflowRun, requirement: str) -> str:
+    """Open the dispatch's issue and hand over to a run in that build's concurrency group. Returns the build."""
+    requirement, base = clean_requirement(strip_hidden(requirement)), _base(run)
+    client, key = run.client, f"dispatch-{run.id}"
+
+    def opened() -> Issue | None:
+        return ours(client, client.repo.get_issues(state="all", since=datetime.now(UTC) - RERUN_WINDOW)).get(key)
+
+    title, body = github_texts.title(requirement), marked(key, github_texts.issue(requirement))
+    issue = client.read("list issues", opened) or client.write(
+        "open an issue", lambda: client.repo.create_issue(title, body, labels=[START_LABEL]), opened
+    )
+    build = str(issue.number)
+    if not run.store.load(build):
+        queue.join(run.store, queue.Ticket(build=build, base=base, requirement=requirement))
+    run.dispatch(build)
+    summarise(run, f"{run.repository_url}/issues/{build}")
+    return build
+
+
+def start(run: WorkflowRun, conversation: Conversation) -> Stored | None:
+    """Create the build's state if it has a requirement and its turn has come. Otherwise say why not."""
+    store, build, issue = run.store, conversation.build, conversation.issue
+    title, body, is_open = run.client.read("show the issue", lambda: (issue.title, issue.body, issue.state == "open"))
+    requirement = run.dispatched("requirement").strip()
+    if DIGEST.fullmatch(requirement):
+        if requirement != digest_of(requirement_of(title, body)):
+            conversation.say("edited", github_texts.notice("edited", language_of(title)))
+            return None
+        requirement = requirement_of(title, body)
+    if requirement and is_open:
+        queue.join(store, queue.Ticket(build=build, base=_base(run), requirement=clean_requirement(requirement)))
+    ticket = queue.ticket_of(store, build)
+    if not is_open:
+        log(f"Issue {build} is closed, so it is not built.")
+        if ticket:
+            queue.leave(store, build)
+            sweep(run)
+    elif not ticket:
+        conversation.say("empty", github_texts.notice("empty", language_of(title)))
+    elif ahead := queue.ahead_of(store, ticket):
+        conversation.say("queued", github_texts.notice("queued", language_of(ticket.requirement), ahead=ahead))
+    else:
+        return publish.start(store, build, ticket.requirement, load_policy(run), ticket.base)
+    return None
+
+
+def open_pull(run: WorkflowRun, conversation: Conversation, state: BuildState) -> PullRequest:
+    def create(*, draft: bool) -> PullRequest:
+        title, body = github_texts.title(state.requirement), github_texts.pull_request(state)
+        return run.client.write(
+            "open the pull request",
+            lambda: run.client.repo.create_pull(
+                state.base, build_branch(state.build), title=title, body=marked("pull", body), draft=draft
+            ),
+            conversation.find_pull,
+        )
+
+    try:
+        return create(draft=True)
+    except Refused as refusal:
+        if refusal.status == HTTPStatus.UNPROCESSABLE_ENTITY and "draft" in refusal.said.lower():
+            return create(draft=False)
+        if "not permitted" in refusal.said:
+            by_hand = f"Or open a pull request from {build_branch(state.build)} yourself."
+            raise GitHubFailed(refusal.cause, f"{PULLS_SETTING} {by_hand}") from refusal
+        raise
+
+
+def _base(run: WorkflowRun) -> str:
+    base = run.dispatched("base").strip() or run.default_branch
+    well_formed = run.store.repository.run("check-ref-format", f"refs/heads/{base}", allow=(1,)).status == 0
+    if base.startswith("ciharness/") or not well_formed or not run.store.fetch_branch(base):
+        raise BadInput(f"There is no branch {base!r} to build on.", "Name one of your own, or leave `base` empty.")
+    return base

@@ -1,0 +1,1 @@
+"""What each job of the workflows runs."""

@@ -1,0 +1,111 @@
+"""What an agent is told, and the files that are laid out for it."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from ciharness.agents.prompt import render_prompt
+from ciharness.database.scratch import SERVER_VARIABLES
+from ciharness.flow.handlers.reviewing import JUDGED_BY_REVIEW
+from ciharness.flow.handlers.sprints import awaiting_acceptance, criteria_of, current_sprint
+from ciharness.flow.handlers.work import findings_for
+from ciharness.flow.ownership import features_named
+from ciharness.jobs.context import JobContext
+from ciharness.jobs.layout import app_at, holds_an_app
+from ciharness.jobs.review_inputs import lay_out_review
+from ciharness.jobs.work_tree import INPUTS, inputs_folder
+from ciharness.model.app_file import AppFile
+from ciharness.model.job import WRITING_ROLES, Job
+from ciharness.model.state import BuildState
+from ciharness.model.work_item import Feature, MustFix, WorkItem
+from ciharness.starters.scaffold import starter_notes
+
+HARNESS = f"{INPUTS}/harness"
+LANGUAGES = {"zh": "Chinese", "en": "English"}
+
+
+def brief(job: Job, place: JobContext) -> str:
+    assert job.role, "only an agent is briefed"
+    state, policy, item = place.state, place.policy, place.state.item(job.subject)
+    app = app_at(place.repository, job.commit)
+    if job.stage in WRITING_ROLES:
+        _lay_out_harness(inputs_folder(place.tree))
+    language = f"the language of the {'requirement' if job.stage == 'planner' else 'product spec'}"
+    return render_prompt(
+        job.role,
+        job=job,
+        state=state,
+        item=item,
+        feature=state.features.get(job.subject),
+        features=[feature for feature in state.features.values() if not feature.inherited],
+        findings=_findings(job, item),
+        feedback=item.feedback,
+        layout=state.layout,
+        app=app,
+        has_app=holds_an_app(place.repository, job.commit),
+        docs=state.documents,
+        harness=HARNESS,
+        evidence=evidence_folders(job, place),
+        writes=job.stage in WRITING_ROLES,
+        language=LANGUAGES[policy.language] if policy.language else language,
+        conventions="\n".join(filter(None, [policy.conventions.get("all"), policy.conventions.get(job.role)])),
+        **_particulars(job, place),
+    )
+
+
+def gated_features_for(job: Job, state: BuildState) -> list[Feature]:
+    """The features whose newest evidence of the gate this job has a use for."""
+    if job.stage == "acceptance":
+        features = awaiting_acceptance(state, current_sprint(state))
+    else:
+        features = [state.features[job.subject]] if job.stage == "fix" and job.subject in state.features else []
+    return [feature for feature in features if feature.gate_runs]
+
+
+def evidence_folders(job: Job, place: JobContext) -> list[Path]:
+    """Of that evidence, what is at hand."""
+    features = gated_features_for(job, place.state)
+    folders = [place.results / feature.gate_runs[-1].job / feature.id for feature in features]
+    return [folder for folder in folders if folder.is_dir()]
+
+
+def _findings(job: Job, item: WorkItem) -> list[MustFix]:
+    if job.stage == "review":
+        return [finding for finding in item.findings if finding.source in JUDGED_BY_REVIEW]
+    if job.stage == "spec":
+        return [finding for finding in item.findings if finding.source == "scope"]
+    return findings_for(job, item)
+
+
+def _particulars(job: Job, place: JobContext) -> dict[str, object]:
+    state = place.state
+    match job.stage:
+        case "planner":
+            return {"next_numbers": _next_numbers(state)}
+        case "architect":
+            schema = json.dumps(AppFile.model_json_schema(), indent=1)
+            (inputs_folder(place.tree) / "app.schema.json").write_text(schema, encoding="utf-8")
+            return {"starter_notes": starter_notes(state.stack)}
+        case "review":
+            return {"observations": lay_out_review(job, place)}
+        case "acceptance":
+            sprint = current_sprint(state)
+            return {"sprint": sprint, "criteria": criteria_of(awaiting_acceptance(state, sprint))}
+    return {}
+
+
+def _next_numbers(state: BuildState) -> dict[str, int]:
+    taken = [name.split("-") for name in features_named(" ".join(state.earlier_ids))]
+    return {kind: 1 + max((int(n) for prefix, n in taken if prefix == kind), default=0) for kind in ("REQ", "FE")}
+
+
+def _lay_out_harness(inputs: Path) -> None:
+    """A script, because an agent's own commands may see neither our PATH nor our variables."""
+    names = [*SERVER_VARIABLES.values(), "CIHARNESS_BROWSER"]
+    exports = [f"export {name}={shlex.quote(os.environ[name])}" for name in names if os.environ.get(name)]
+    command = f'cd "$(dirname "$0")/.." && exec {shlex.quote(sys.executable)} -P -m ciharness "$@"'
+    script = inputs / Path(HARNESS).name
+    script.write_bytes(os.fsencode("\n".join(["#!/bin/sh", *exports, command, ""])))
+    script.chmod(0o700)

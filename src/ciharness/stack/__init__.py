@@ -1,1 +1,0 @@
-"""The app's processes, database and sentinels; the starters."""

@@ -1,0 +1,1 @@
+"""The small running apps from which new builds grow."""
