@@ -1,11 +1,14 @@
 import signal
 
-LONGEST = ["test_under_act", "test_starter_apps", "test_installed", "test_lab_verdicts", "test_faults", "test_view"]
+import pytest
+
+from ciharness.system.secrets import GITHUB_TOKEN_VARIABLES, MODEL_KEY_VARIABLES
 
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def pytest_collection_modifyitems(items):
-    """The longest files go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
+@pytest.fixture(autouse=True)
+def no_real_keys(monkeypatch):
+    for name in (*MODEL_KEY_VARIABLES, *GITHUB_TOKEN_VARIABLES, "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)

@@ -23,7 +23,7 @@ from ciharness.database.sql import connect
 from ciharness.system.process import Child, base_env, require, run
 from ciharness.system.sharing import free_port
 
-ENGINES = ["sqlite", pytest.param("postgres", marks=pytest.mark.slow), pytest.param("mysql", marks=pytest.mark.slow)]
+ENGINES = ["sqlite", "postgres", "mysql"]
 PASSWORD = "p@ss/word"
 START_SECONDS = 300
 
