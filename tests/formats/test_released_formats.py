@@ -1,6 +1,7 @@
 """What a release stored opens whole. Each numbered folder holds that format version's samples, which never change."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from ciharness.app.config import load_app
 from ciharness.engine.store import parse_state
 from ciharness.model.answers import ANSWERS
 from ciharness.model.app_file import APP_FILE
+from ciharness.model.migrations import current_version, migrate
 from ciharness.model.policy import Policy
 from ciharness.system.yaml_file import read_record
 
@@ -30,7 +32,18 @@ def assert_whole(record, stored):
 
 @samples("state/*.json")
 def test_a_state(sample):
-    assert_whole(parse_state(sample.read_bytes(), "sample"), json.loads(sample.read_bytes()))
+    stored = json.loads(sample.read_bytes())
+    state = parse_state(sample.read_bytes(), "sample")
+    assert state.version == current_version("state")
+    assert values_in({**stored, "version": None}) <= values_in({**state.model_dump(mode="json"), "version": None})
+    assert_whole(state, migrate("state", stored))
+
+
+def values_in(data):
+    """A migration may move or rename what was stored, and may lose none of it."""
+    if isinstance(data, dict | list):
+        return sum(map(values_in, data.values() if isinstance(data, dict) else data), Counter())
+    return Counter([data])
 
 
 @samples("policy/*.yml")

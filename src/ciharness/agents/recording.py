@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import StringConstraints, ValidationError
+from pydantic_core import from_json
 
 from ciharness.agents.answer import Json
 from ciharness.errors import BadInput
+from ciharness.model.migrations import NewerFormat, migrate
 from ciharness.model.policy import Stack
 from ciharness.model.record import Record
 from ciharness.system.secrets import holds_secret, redact
@@ -36,15 +38,17 @@ class Recording(Record):
 def load_recording(folder: Path = DEMO_RECORDING) -> Recording:
     index = folder / INDEX_FILE
     try:
-        return Recording.model_validate_json(index.read_bytes().decode("utf-8-sig"))
+        return Recording.model_validate(migrate("recording", from_json(index.read_text(encoding="utf-8-sig"))))
+    except NewerFormat as error:
+        raise BadInput(f"{index} was made by another version of ciharness.", "Upgrade ciharness.") from error
     except (OSError, UnicodeDecodeError) as error:
         raise BadInput(f"Cannot read the recording {index}: {error}", "Name the folder of a recorded build.") from error
     except ValidationError as error:
         first = error.errors()[0]
-        if first["loc"] == ("version",):
-            raise BadInput(f"{index} was made by another version of ciharness.", "Upgrade ciharness.") from error
         where = ".".join(map(str, first["loc"])) or "the file"
         raise BadInput(f"{index} is damaged at {where}: {first['msg']}.", "Mend it, or record again.") from error
+    except ValueError as error:
+        raise BadInput(f"{index} is damaged at the file: {error}.", "Mend it, or record again.") from error
 
 
 def start_recording(folder: Path, requirement: str, stack: Stack) -> None:

@@ -162,7 +162,7 @@ def _move_head(transaction: Transaction, tip: str, base_tip: str) -> None:
 
 def _can_merge_base(state: BuildState) -> bool:
     """A conflict needs the repair job, which exists once the work is split and takes one patch at a time."""
-    return state.split and not state.chores["repair"].pending
+    return state.split and not state.build_items["repair"].pending
 
 
 def _rewritten_branch(store: Store, state: BuildState, tip: str, base_tip: str) -> str | None:

@@ -1,15 +1,16 @@
 """Where a build is kept: its state and waiting patches on one branch, the app on another, and its tags."""
 
-import json
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from ciharness.errors import BadInput, GitFailed
-from ciharness.model.state import BUILD_ITEMS, STATE_FILE, STATE_VERSION, BuildState, build_branch, state_branch
+from ciharness.model.migrations import NewerFormat, migrate
+from ciharness.model.state import BUILD_ITEMS, STATE_FILE, BuildState, build_branch, state_branch
 from ciharness.system.git import Repository, git
 
 HEADS, TAGS = "refs/seen/heads/", "refs/seen/tags/"
@@ -143,13 +144,14 @@ class Store:
 
 def parse_state(data: bytes, branch: str) -> BuildState:
     try:
-        state = BuildState.model_validate_json(data)
+        state = BuildState.model_validate(migrate("state", from_json(data)))
+    except NewerFormat as error:
+        raise BadInput(f"{STATE_FILE} on {branch} is from a newer ciharness.", "Upgrade ciharness.") from error
     except ValidationError as error:
-        with suppress(ValueError, TypeError, KeyError, RecursionError):
-            if json.loads(data)["version"] > STATE_VERSION:
-                raise BadInput(f"{STATE_FILE} on {branch} is from a newer ciharness.", "Upgrade ciharness.") from error
         first = error.errors(include_input=False)[0]
         raise _damaged(branch, ".".join(map(str, first["loc"])) or "its top", first["msg"]) from error
+    except ValueError as error:
+        raise _damaged(branch, "its top", f"Invalid JSON: {error}") from error
     if missing := _missing_work_items(state):
         raise _damaged(branch, missing[0], "it is referred to, but not there")
     if state.split and not state.sprints:
@@ -161,7 +163,7 @@ def _missing_work_items(state: BuildState) -> list[str]:
     named = [*BUILD_ITEMS, *(item.id for item in state.work_items), *(halt.subject for halt in state.open_halts)]
     named += [feature.waits_for for feature in state.features.values()]
     named += [job.subject for job in state.claim.jobs] if state.claim else []
-    return [name for name in named if name and name not in state.features and name not in state.chores]
+    return [name for name in named if name and name not in state.features and name not in state.build_items]
 
 
 def _damaged(branch: str, where: str, why: str) -> BadInput:

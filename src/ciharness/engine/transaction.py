@@ -49,7 +49,7 @@ class Transaction:
                 self.reduce(events.PatchLost(item.id))
 
     def merge_base(self, tip: str) -> None:
-        repository, repair = self.repository, self.state.chores["repair"]
+        repository, repair = self.repository, self.state.build_items["repair"]
         if repository.is_ancestor(tip, self.head):
             if tip != self.state.base_commit:
                 self.adopt(self.head, tip)

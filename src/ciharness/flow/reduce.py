@@ -80,7 +80,7 @@ def _finish(feature: Feature) -> None:
 
 def _close_sprints(state: BuildState) -> bool:
     """Mark each sprint that has all its proof on the head. True when the last one has."""
-    repair = state.chores["repair"]
+    repair = state.build_items["repair"]
     if not (state.planned and state.architected and state.split) or repair.pending or needs_review(repair):
         return False
     while True:

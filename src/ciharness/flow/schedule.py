@@ -25,7 +25,7 @@ def wanted_jobs(state: BuildState) -> list[Job]:
 
 
 def _steps(state: BuildState, halted: set[str | None]) -> list[Step]:
-    build_item = state.chores
+    build_item = state.build_items
     if not state.planned:
         return [("planner", build_item["planner"])]
     if not state.architected:
@@ -115,9 +115,9 @@ def _needs_head_tests(state: BuildState, stage: Stage, item: WorkItem) -> bool:
 def _sprint_end(state: BuildState, number: int) -> list[Step]:
     steps: list[Step] = [("gate", feature) for feature in due_for_sweep(state, number)]
     if state.sprints[number].tested != state.head.fingerprint:
-        steps.insert(0, ("sprint-tests", state.chores["sprint"]))
+        steps.insert(0, ("sprint-tests", state.build_items["sprint"]))
     if not steps and awaiting_acceptance(state, number):
-        steps.append(("acceptance", state.chores["sprint"]))
+        steps.append(("acceptance", state.build_items["sprint"]))
     return steps
 
 

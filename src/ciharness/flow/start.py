@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ciharness.errors import BadInput
+from ciharness.messages import Language
 from ciharness.model.policy import Policy
-from ciharness.model.record import Language
 from ciharness.model.state import BUILD_ITEMS, BuildState, Layout
 from ciharness.model.work_item import Feature, Snapshot
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from ciharness.messages import Message
 from ciharness.model.record import Record
 
 FailureKind = Literal[
@@ -34,4 +35,4 @@ class Allowance(Record):
 
 class Failure(Record):
     kind: FailureKind
-    detail: str
+    detail: Message

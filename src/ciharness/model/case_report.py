@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ciharness.messages import Message
 from ciharness.model.record import Record
 
 SuiteName = Literal["backend", "frontend", "e2e"]
@@ -19,7 +20,7 @@ class SuiteFault(Record):
     """A suite that did not get as far as a report, or that failed although its report shows no failure."""
 
     suite: SuiteName
-    detail: str
+    detail: Message
 
 
 class CaseReport(Record):

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ciharness.model.record import Engine, Language, Record
+from ciharness.messages import Language
+from ciharness.model.record import Engine, Record
 
 POLICY_FILE = ".github/ciharness.yml"
 

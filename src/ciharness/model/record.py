@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-Language = Literal["en", "zh"]
 Engine = Literal["sqlite", "postgres", "mysql"]
 
 # Ids become folder, artifact and tag names.

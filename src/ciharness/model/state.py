@@ -4,15 +4,15 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
+from ciharness.messages import Language, Message
 from ciharness.model.app_file import Waiver
 from ciharness.model.job import Job, Stage
 from ciharness.model.policy import Budgets, Stack
-from ciharness.model.record import Language, Record
+from ciharness.model.record import Record
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.work_item import Feature, MustFix, Snapshot, Source, WorkItem
 
 STATE_FILE = "build-state.json"
-STATE_VERSION = 1
 DOCUMENTS = "docs/ciharness"
 
 BUILD_ITEMS = ("planner", "architect", "splitter", "skeleton", "head", "repair", "sprint")
@@ -49,7 +49,7 @@ class Halt(Record):
     subject: str | None
     """The work item that it holds. None holds the whole build."""
     stage: Stage | None
-    detail: str
+    detail: Message
     at: AwareDatetime
     job: str | None = None
     """The job whose result holds the evidence, and the run that it was part of."""
@@ -97,7 +97,7 @@ class Note(Record):
 
     kind: Literal["decision", "soft", "advice", "accepted", "removal", "flaky", "gap", "shared"]
     subject: str
-    text: str
+    text: Message
 
 
 class Spent(Record):
@@ -118,7 +118,7 @@ class Claim(Record):
 
 
 class BuildState(Record):
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     build: str
     requirement: str
     amendments: list[str] = []
@@ -147,7 +147,7 @@ class BuildState(Record):
     earlier_ids: list[str] = []
     """Features of earlier builds."""
     features: dict[str, Feature] = {}
-    chores: dict[str, WorkItem] = {name: WorkItem(id=name) for name in BUILD_ITEMS}
+    build_items: dict[str, WorkItem] = {name: WorkItem(id=name) for name in BUILD_ITEMS}
     sprints: dict[int, Sprint] = {}
 
     layout: Layout = Layout()
@@ -171,11 +171,11 @@ class BuildState(Record):
         return BuildState.model_validate(self.model_dump())
 
     def item(self, subject: str) -> WorkItem:
-        return self.features.get(subject) or self.chores[subject]
+        return self.features.get(subject) or self.build_items[subject]
 
     @property
     def work_items(self) -> list[WorkItem]:
-        return [*self.chores.values(), *self.features.values()]
+        return [*self.build_items.values(), *self.features.values()]
 
     @property
     def open_halts(self) -> list[Halt]:

@@ -4,7 +4,9 @@ import hashlib
 from typing import Literal
 
 from ciharness.errors import EnvErrorKind
+from ciharness.messages import Message
 from ciharness.model.record import Record
+from ciharness.model.worded import Sentence, Worded
 
 HardKind = Literal[
     "dead-control",
@@ -26,7 +28,7 @@ def stable_id(kind: str, *place: str) -> str:
     return f"{kind}-{hashlib.sha256(chr(0).join(place).encode(errors='replace')).hexdigest()[:8]}"
 
 
-class Finding(Record):
+class Finding(Worded):
     id: str
     kind: HardKind | SoftKind
     severity: Literal["hard", "soft"]
@@ -35,10 +37,10 @@ class Finding(Record):
     name: str | None = None
     file: str | None = None
     line: int | None = None
-    expected: str
-    actual: str
+    expected: Sentence
+    actual: Sentence
     waived: bool = False
-    steps: list[str] = []
+    steps: list[Sentence] = []
     """How to repeat it."""
     screenshot: str | None = None
     """Relative to this file's folder."""
@@ -46,18 +48,18 @@ class Finding(Record):
     """Where the cause lies, as far as the gate can tell."""
 
 
-class Control(Record):
+class Control(Worded):
     route: str
     selector: str
     name: str
     verdict: Literal["alive", "dead", "inconclusive", "not-driven"]
-    detail: str = ""
+    detail: Sentence = Message("")
     file: str | None = None
 
 
-class Gap(Record):
+class Gap(Worded):
     id: str
-    reason: str
+    reason: Sentence
     route: str
     selector: str | None = None
     blocking: bool = False
@@ -71,9 +73,9 @@ class Coverage(Record):
     gaps: list[Gap] = []
 
 
-class EnvError(Record):
+class EnvError(Worded):
     kind: EnvErrorKind
-    detail: str
+    detail: Sentence
     root_cause_path: str | None = None
 
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ciharness.messages import Message
 from ciharness.model.job import Side
 from ciharness.model.record import Record
 from ciharness.model.verdict import Gap, Status
@@ -30,7 +31,7 @@ class Snapshot(Record):
 class MustFix(Record):
     id: str
     source: Source
-    summary: str
+    summary: Message
     file: str | None = None
     line: int | None = None
     side: Side | None = None

@@ -24,7 +24,7 @@ def rejection_feedback(state: BuildState, rounds: list[Round]) -> str:
 def _report(
     state: BuildState, app: AppFile | None, number: int | None, features: list[Feature], sprints: list[Sprint]
 ) -> str:
-    subjects = {feature.id for feature in features} | state.chores.keys()
+    subjects = {feature.id for feature in features} | state.build_items.keys()
     gate_findings = {
         finding.id: (round_.subject, finding)
         for round_ in state.rounds

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ciharness.errors import BadInput
-from ciharness.model.record import Language
+from ciharness.messages import Language
 from ciharness.model.verdict import Verdict
 from ciharness.report.rendering import render
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from string import Formatter
 
-from ciharness.model.record import Language
+from ciharness.messages import Language
 
 NESTED = "why"
 """The placeholder that holds another sentence."""

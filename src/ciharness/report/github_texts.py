@@ -9,13 +9,13 @@ from urllib.parse import quote
 from ciharness.errors import HarnessError
 from ciharness.flow.commands import USAGE
 from ciharness.flow.start import language_of
+from ciharness.messages import Language, catalogue
 from ciharness.model.job import Job, Result
-from ciharness.model.record import Language
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.state import BuildState, Halt, Round
 from ciharness.model.work_item import Feature, MustFix
 from ciharness.report import halts
-from ciharness.report.rendering import render, visible, wording
+from ciharness.report.rendering import render, visible
 
 MAX_TITLE = 100
 MAX_QUOTED = 20_000
@@ -106,7 +106,7 @@ def _quoted(requirement: str) -> str:
 
 
 def _words(language: Language) -> Any:
-    return wording(language)["github"]
+    return catalogue(language)["github"]
 
 
 def _render(name: str, state: BuildState, **values: object) -> str:

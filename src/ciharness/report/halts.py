@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ciharness.flow.schedule import feature_stage
+from ciharness.messages import catalogue
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.state import BuildState, Halt, HaltKind
 from ciharness.model.work_item import Feature
-from ciharness.report.rendering import wording
 
 COMMANDS = {
     **dict.fromkeys(("retry", "start", "assume", "continue", "double", "adopt"), "approve {halt}"),
@@ -54,7 +54,7 @@ class HaltText:
 
 def describe_halt(state: BuildState, halt: Halt, prefix: str = "/ciharness") -> HaltText:
     words = _words(state)
-    stage, colon = words["stage"].get(halt.stage, halt.stage), wording(state.language)["github"]["colon"]
+    stage, colon = words["stage"].get(halt.stage, halt.stage), catalogue(state.language)["github"]["colon"]
     place = dict.fromkeys(filter(None, [halt.subject or words["whole_build"], stage]))
     choices = [
         f"`{prefix} {COMMANDS[name].format(halt=halt.id)}`{colon}{words['choice'][name]}"
@@ -108,4 +108,4 @@ def effect_text(state: BuildState, record: RulingRecord) -> str:
 
 
 def _words(state: BuildState) -> Any:
-    return wording(state.language)["build"]
+    return catalogue(state.language)["build"]

@@ -1,21 +1,21 @@
 """The one template set-up.
 
-Templates lie in `templates/`, and those named `*.html` or `*.html.j2` escape every value. Wording lies in
-`words/<topic>.toml`, under `[en]` and `[zh]`, and a template reads it as `words.<topic>.<key>`. In Markdown, pass any
-text that a user, an agent or an app wrote through `md`, `md_code` or `md_block`.
+Templates lie in `templates/`, and those named `*.html` or `*.html.j2` escape every value. A template reads the
+catalogue as `words.<topic>.<key>`, and the filter `localise` puts a message into the reader's language. In Markdown,
+pass any text that a user, an agent or an app wrote through `md`, `md_code` or `md_block`.
 """
 
 import html
 import re
-import tomllib
 import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context, select_autoescape
+from jinja2.runtime import Context
 
-from ciharness.model.record import Language
+from ciharness.messages import Language, catalogue, localise
 from ciharness.report import gate_filters
 
 _FOLDER = Path(__file__).parent
@@ -27,14 +27,12 @@ _MARKUP = re.compile(r"[`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=/:]|(?<=\d)[.)
 
 
 def render(template: str, language: Language, /, **values: Any) -> str:
-    return _environment().get_template(template).render({"language": language, "words": wording(language), **values})
+    return _environment().get_template(template).render({"language": language, "words": catalogue(language), **values})
 
 
-@cache
-def wording(language: Language) -> dict[str, Any]:
-    """Each topic's words in one language."""
-    files = sorted((_FOLDER / "words").glob("*.toml"))
-    return {file.stem: tomllib.loads(file.read_text(encoding="utf-8"))[language] for file in files}
+@pass_context
+def _localise(context: Context, text: str) -> str:
+    return localise(text, context["language"])
 
 
 def md(value: object) -> str:
@@ -85,5 +83,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(gate_filters.FILTERS, md=md, md_code=md_code, md_block=md_block)
+    environment.filters.update(gate_filters.FILTERS, localise=_localise, md=md, md_code=md_code, md_block=md_block)
     return environment

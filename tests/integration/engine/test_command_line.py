@@ -167,8 +167,8 @@ def edited_state(text, **changes):
     ("damage", "cause"),
     [
         (lambda text: text[:500], "is damaged"),
-        (lambda text: edited_state(text, chores={}), "is damaged at planner"),
-        (lambda text: edited_state(text, version=2, novelty=1), "from a newer ciharness"),
+        (lambda text: edited_state(text, build_items={}), "is damaged at planner"),
+        (lambda text: edited_state(text, version=99, novelty=1), "from a newer ciharness"),
     ],
 )
 def test_a_damaged_or_newer_state_is_refused_and_left_as_it_is(finished, damage, cause):

@@ -132,7 +132,9 @@ def test_when_the_token_dies_earlier_stages_are_safe_and_the_advice_loses_nothin
     pipeline.run()
     assert not pipeline.run().legs
     state = pipeline.state()
-    assert state.chores["architect"].pending and not state.chores["architect"].findings and state.spent.runs == 2
+    assert (
+        state.build_items["architect"].pending and not state.build_items["architect"].findings and state.spent.runs == 2
+    )
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ def test_an_expired_artifact_is_a_failure_and_the_job_runs_again(at):
     github.advance(days=91)
     github.schedule()
     pipeline.run(), pipeline.run()
-    assert "expired" in pipeline.state().chores["planner"].feedback
+    assert "expired" in pipeline.state().build_items["planner"].feedback
     assert [leg["id"] for leg in pipeline.run().legs] == ["planner-planner-w2"]
 
 
@@ -160,7 +160,7 @@ def test_a_workflow_file_in_a_patch_is_caught_before_the_push(at):
     pipeline.script.on("architect", "architect", files={".github/workflows/ci.yml": "on: push\n", "a.txt": "a"})
     pipeline.run()
     assert not pipeline.run().publish.error
-    item = pipeline.state().chores["architect"]
+    item = pipeline.state().build_items["architect"]
     assert item.pending.files == ["a.txt"] and ".github/workflows/ci.yml" in item.findings[0].summary
     assert all(each.status == 200 for each in github.requests if each.operation == "git/push")
 
@@ -189,8 +189,8 @@ def test_work_that_the_repository_refuses_goes_back_to_its_agent(at):
     pipeline.run()
     assert not pipeline.run().publish.error
     state = pipeline.state()
-    assert (state.claim, state.chores["architect"].pending, state.spent.runs) == (None, None, 2)
-    assert "GH013" in state.chores["architect"].feedback and len(pipeline.queued) == 1
+    assert (state.claim, state.build_items["architect"].pending, state.spent.runs) == (None, None, 2)
+    assert "GH013" in state.build_items["architect"].feedback and len(pipeline.queued) == 1
 
 
 def test_a_build_whose_wave_can_never_be_pushed_can_still_be_closed(at):

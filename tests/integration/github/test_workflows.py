@@ -10,7 +10,6 @@ from packaging.utils import canonicalize_name
 
 from ciharness.github import names, setup
 from ciharness.github.steps import run
-from ciharness.report.rendering import wording
 from ciharness.system.secrets import MODEL_KEY_VARIABLES
 from tests.support.github import workflow_file
 from tests.support.github.act import startup
@@ -82,16 +81,6 @@ def test_the_actions_pins_meet_every_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     for needed in map(Requirement, project["project"]["dependencies"] + project["build-system"]["requires"]):
         assert pins.get(canonicalize_name(needed.name), "0") in needed.specifier, f"Run action/pin.sh for {needed}"
-
-
-def test_both_languages_have_every_word():
-    def keys(words):
-        return {
-            key: keys(value) if isinstance(value, dict) else set(re.findall(r"{\w+", value))
-            for key, value in words.items()
-        }
-
-    assert keys(wording("en")["github"]) == keys(wording("zh")["github"])
 
 
 @pytest.mark.parametrize("linter", [["actionlint"], ["zizmor", "--offline", ".github", "action.yml"]])

@@ -23,7 +23,7 @@ from tests.support.scripted import task
 )
 def test_a_faulty_plan_goes_back_with_the_reason_and_ends_in_a_halt(tasks, item, reason):
     build = PureBuild(tasks).run()
-    assert reason in build.state.chores[item].feedback
+    assert reason in build.state.build_items[item].feedback
     assert (build.halts, len(build.stages(item))) == ([("failures", item)], 3)
 
 
@@ -32,7 +32,7 @@ def test_the_planners_questions_wait_for_an_answer_or_for_leave_to_assume():
     build.script.on("planner", "planner", answer={"questions": ["Which currency?"]})
     assert build.run().halts == [("questions", "planner")]
     build.rule("approve")
-    assert "Which currency?" in build.state.chores["planner"].findings[0].summary
+    assert "Which currency?" in build.state.build_items["planner"].findings[0].summary
     assert build.run().state.status == "done"
 
 

@@ -404,7 +404,7 @@ def test_rule_12_a_test_that_the_skeleton_skips_goes_to_a_reviewer():
     skipped = CaseResult(suite="frontend", name="shell::renders", outcome="skipped")
     build.script.on("routes", "skeleton", tests=CaseReport(cases=[skipped]))
     build.run(until=("review", "repair"))
-    assert build.state.chores["repair"].commits == [build.state.skeleton_commit]
+    assert build.state.build_items["repair"].commits == [build.state.skeleton_commit]
 
 
 @pytest.mark.parametrize(

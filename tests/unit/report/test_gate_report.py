@@ -5,10 +5,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ciharness.errors import BadInput, EnvErrorKind
+from ciharness.messages import catalogue
 from ciharness.model.verdict import Control, Coverage, EnvError, Finding, Gap, HardKind, SoftKind, Verdict
 from ciharness.report import gate_report
 from ciharness.report.gate_report import clear_evidence, write_evidence
-from ciharness.report.rendering import wording
 
 EVIL = '"><script>alert(1)</script> | @octocat <!-- marker -->\n```\n<script>'
 
@@ -65,7 +65,7 @@ def test_pictures_come_only_from_the_folder_and_are_linked_beyond_the_limit(tmp_
 
 
 def test_every_kind_has_words():
-    words = wording("en")["gate"]
+    words = catalogue("en")["gate"]
     assert set(words["kinds"]) == {*get_args(HardKind), *get_args(SoftKind)}
     assert set(words["errors"]) == set(words["advice"]) == set(get_args(EnvErrorKind))
 

@@ -1,6 +1,5 @@
 import html
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -8,8 +7,7 @@ from hypothesis import strategies as st
 from jinja2 import UndefinedError
 from markdown_it import MarkdownIt
 
-from ciharness.report import rendering
-from ciharness.report.rendering import md, md_block, md_code, render, wording
+from ciharness.report.rendering import md, md_block, md_code, render
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [
@@ -58,12 +56,3 @@ def test_ordinary_text_is_left_readable_and_hidden_characters_go():
 def test_a_missing_value_is_an_error():
     with pytest.raises(UndefinedError):
         render("gate.md.j2", "en")
-
-
-def keys(words):
-    return {key: keys(value) if isinstance(value, dict) else None for key, value in words.items()}
-
-
-@pytest.mark.parametrize("topic", [file.stem for file in Path(rendering.__file__).with_name("words").glob("*.toml")])
-def test_both_languages_have_the_same_words(topic):
-    assert keys(wording("en")[topic]) == keys(wording("zh")[topic])

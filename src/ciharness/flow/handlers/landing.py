@@ -14,7 +14,7 @@ MENDED_BY_HAND: tuple[Source, ...] = ("tests", "review", "gate", "build", "confl
 
 def ready_to_land(state: BuildState) -> list[str]:
     """Work items whose patch passed its check, those that were handed back first."""
-    repair = state.chores["repair"]
+    repair = state.build_items["repair"]
     repairing = state.split and (repair.open_findings or repair.pending)
     work_items = [
         item
@@ -68,7 +68,7 @@ def landed(state: BuildState, event: Landed) -> None:
 def _scaffold_landed(state: BuildState, item: WorkItem) -> None:
     if item.removals:
         # It has no review of its own, so the repair's reviewer answers for the tests that it took away.
-        repair = state.chores["repair"]
+        repair = state.build_items["repair"]
         add_removals(repair, item.removals)
         repair.commits.append(state.head.commit)
     item.findings, item.removals = [], []
@@ -90,7 +90,7 @@ def conflicted(state: BuildState, event: Conflicted) -> None:
 
 
 def base_conflicted(state: BuildState, event: BaseConflicted) -> None:
-    repair = state.chores["repair"]
+    repair = state.build_items["repair"]
     reopen(repair)
     repair.pending = Pending(base=event.base_commit, merges=event.base_commit, files=event.files)
     add_findings(repair, [conflict_in(state, repair, event.files)])

@@ -22,7 +22,7 @@ def take_plan(state: BuildState, outcome: Outcome) -> None:
     for dropped in state.features.keys() - features.keys():
         close_halts(state, dropped)
     state.features = features
-    state.chores["planner"].findings = []
+    state.build_items["planner"].findings = []
     state.planned = True
 
 
@@ -39,7 +39,7 @@ def take_split(state: BuildState, outcome: Outcome) -> None:
     numbers = {task.sprint for task in answer.tasks} | {state.features[task.id].sprint for task in answer.tasks}
     tagged = {number for number, sprint in state.sprints.items() if sprint.tag_commit}
     state.sprints = {number: state.sprints.get(number) or Sprint() for number in sorted(numbers | tagged)}
-    state.chores["splitter"].findings = []
+    state.build_items["splitter"].findings = []
     state.split = True
     if state.approve_plan:
         plan = "\n".join(f"{task.id} (sprint {task.sprint}): {state.features[task.id].title}" for task in answer.tasks)

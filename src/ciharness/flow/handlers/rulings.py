@@ -94,7 +94,7 @@ def _approve(state: BuildState, ruling: Ruling) -> None:
         if halt.kind == "review-rounds" and halt.subject:
             _accept_open_findings(state, state.item(halt.subject))
         elif halt.kind == "questions":
-            planner = state.chores["planner"]
+            planner = state.build_items["planner"]
             text = f"Nobody will answer these questions. Choose sensibly, and state your assumptions:\n{halt.detail}"
             add_findings(planner, [must_fix(planner, "person", text)])
 
@@ -147,10 +147,10 @@ def _plan_again(state: BuildState) -> None:
 
 def _takers(state: BuildState, named: Feature | None, held: list[WorkItem], *, replan: bool) -> list[WorkItem]:
     if replan:
-        return [state.chores["planner"]]
+        return [state.build_items["planner"]]
     if not state.split:
-        return [state.chores["splitter" if state.architected else "architect"]]
-    return [named] if named and named.developed else held or [state.chores["repair"]]
+        return [state.build_items["splitter" if state.architected else "architect"]]
+    return [named] if named and named.developed else held or [state.build_items["repair"]]
 
 
 def _waive(state: BuildState, ruling: Ruling) -> None:
@@ -181,7 +181,7 @@ def _amend(state: BuildState, ruling: Ruling) -> None:
     state.amendments.append(ruling.command.text)
     state.architected = False
     _plan_again(state)
-    if (architect := state.chores["architect"]).pending:
+    if (architect := state.build_items["architect"]).pending:
         add_findings(architect, [must_fix(architect, "person", "The product spec has changed. Follow the new one.")])
     for halt in _answerable(state, ruling):
         if halt.kind in (*PLAN_HALTS, "rejections") or halt.subject in PLANNING_STAGES:

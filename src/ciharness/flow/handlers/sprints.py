@@ -1,6 +1,7 @@
 """The end of a sprint: all tests, the sweep, acceptance and the milestone."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from ciharness.flow import limits
 from ciharness.flow.handlers.verifying import (
@@ -93,8 +94,8 @@ def take_acceptance(state: BuildState, outcome: Outcome) -> None:
         feature.passes = feature.done
 
 
-def _test_faults(state: BuildState, number: int, report: CaseReport, problems: list[str]) -> Faults:
-    repair = state.chores["repair"]
+def _test_faults(state: BuildState, number: int, report: CaseReport, problems: Sequence[str]) -> Faults:
+    repair = state.build_items["repair"]
     faults: Faults = defaultdict(list)
     for finding in [
         *failures(repair, "sprint-tests", report, []),

@@ -1,6 +1,6 @@
 """Taking test runs: on a waiting patch, and on the head."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from ciharness.flow import limits
 from ciharness.flow.ownership import features_named, first_named, is_test_of
@@ -35,7 +35,7 @@ def take_patch_check(state: BuildState, outcome: Outcome) -> None:
     """Verify, and its like for the scaffold (does it start?) and the skeleton (does every route render?)."""
     job, item, report = outcome.job, state.item(outcome.job.subject), report_of(outcome.result)
     assert item.pending, "a patch is checked only while it waits"
-    if item.id != "repair" and state.chores["repair"].open_findings and state.split:
+    if item.id != "repair" and state.build_items["repair"].open_findings and state.split:
         return  # The head is red, so this run says nothing about the patch.
     findings = [must_fix(item, "tests", problem) for problem in outcome.result.problems]
     findings += failures(item, "tests", report, report.failed)
@@ -98,7 +98,7 @@ def follow_head_tests(state: BuildState, report: CaseReport, suites: Collection[
     gone = _gone(state.tests, seen, suites, new_skips=not first_look)
     state.tests = {name: runs for name, runs in state.tests.items() if name not in gone} | seen
     for name in gone:
-        add_removals(first_named(state, name) or state.chores["repair"], [name])
+        add_removals(first_named(state, name) or state.build_items["repair"], [name])
 
 
 def _gone(known: dict[str, bool], seen: dict[str, bool], suites: Collection[str], *, new_skips: bool) -> list[str]:
@@ -119,7 +119,7 @@ def _follow_tests(state: BuildState, item: WorkItem, report: CaseReport, suites:
 
 
 def _take_head_tests(state: BuildState, outcome: Outcome) -> None:
-    report, rounds = report_of(outcome.result), state.chores["head"].rounds
+    report, rounds = report_of(outcome.result), state.build_items["head"].rounds
     red = not report.green or outcome.result.problems
     faulted = [_start_repair(state, report, outcome.result.problems)] if red else _take_green_head(state, report)
     # Each fix passed its own run, so tests that fail by chance would go round for ever without this count.
@@ -148,8 +148,8 @@ def _take_green_head(state: BuildState, report: CaseReport) -> list[WorkItem]:
     return untested
 
 
-def _start_repair(state: BuildState, report: CaseReport, problems: list[str]) -> WorkItem:
-    repair = state.chores["repair"]
+def _start_repair(state: BuildState, report: CaseReport, problems: Sequence[str]) -> WorkItem:
+    repair = state.build_items["repair"]
     if not repair.findings:
         reopen(repair)
     add_findings(repair, [must_fix(repair, "tests", problem) for problem in problems])

@@ -18,7 +18,7 @@ from ciharness.github.runner import log, summarise
 from ciharness.github.starting import open_pull, start, start_from_dispatch
 from ciharness.github.steps.wake import sweep
 from ciharness.github.workflow_run import WorkflowRun
-from ciharness.model.record import Language
+from ciharness.messages import Language
 from ciharness.model.state import state_branch
 from ciharness.report import github_texts
 
