@@ -13,6 +13,8 @@ HardKind = Literal[
     "js-error",
     "request-failed",
     "not-persisted",
+    "wrong-write",
+    "wrong-result",
     "sentinel-mismatch",
     "binding-garbage",
     "broken-link",
