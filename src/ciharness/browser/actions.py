@@ -11,6 +11,7 @@ from ciharness.browser.page import CALL, SHORT_TIMERS_MS, Tab, Unreachable
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import Input, ValueRequest, entry_for
 from ciharness.browser.words import CANCEL, says, words
+from ciharness.messages import message
 
 SET_DIRECTLY = ("date", "datetime-local", "month", "week", "time", "color", "range")
 NO_CHOICE = words("^请选择|^全部|^所有|^不限|^--|^无$", "^all|^any|^select|^choose|^none$")
@@ -24,7 +25,7 @@ class Covered(Unreachable):
     """Something else takes the clicks that are meant for the control."""
 
     def __init__(self, ref: int, cover: str, blank: bool) -> None:
-        super().__init__(f"it is covered by {cover}")
+        super().__init__(message("browser.unreachable.covered", cover=cover))
         self.ref = ref
         self.blank = blank
 
@@ -43,7 +44,7 @@ class Actions:
 
     async def click(self, widget: Widget) -> Observation:
         double = widget.kind == "double-click"
-        self.tab.steps.append(f"{'Double-click' if double else 'Click'} {_named(widget)}")
+        self._step("double_click" if double else "click", widget)
         if widget.hover:
             await self.hover(widget)
         if widget.kind == "link":
@@ -60,11 +61,11 @@ class Actions:
             await self.tab.call("begin")
             await self.tab.within(self.tab.page.keyboard.press(key), self.tab.limits.hang)
 
-        self.tab.steps.append(f"Press {key}")
+        self.tab.steps.append(message("browser.step.press", key=key))
         return await self.tab.watch(widget, press)
 
     async def back(self) -> Observation:
-        self.tab.steps.append("Go back")
+        self.tab.steps.append(message("browser.step.back"))
         return await self.during(None, self._go_back)
 
     async def _go_back(self) -> None:
@@ -109,13 +110,13 @@ class Actions:
         if widget.kind == "picker":
             return await self._pick(wish)
         if widget.kind in ("checkbox", "radio"):
-            self.tab.steps.append(f"Click {_named(widget)}")
+            self._step("click", widget)
             await self._press(widget.ref)
             return Input(widget, "" if widget.value else "on", "flag")
         if widget.kind == "file":
             return await self._attach(widget)
         if widget.kind == "slider" and widget.type != "range":
-            self.tab.steps.append(f"Move {_named(widget)}")
+            self._step("move", widget)
             await self.tab.call("focus", widget.ref)
             await self.tab.page.keyboard.press(
                 "ArrowLeft" if widget.value == widget.limits.get("max") else "ArrowRight"
@@ -126,12 +127,12 @@ class Actions:
         return entry
 
     async def type(self, widget: Widget, text: str) -> None:
-        self.tab.steps.append(f"Type “{'…' if widget.type == 'password' else text}” into {_named(widget)}")
+        self._step("type", widget, text="…" if widget.type == "password" else text)
         if widget.type in SET_DIRECTLY:
             await self.tab.call("set", widget.ref, text)
             return
         if not await self.tab.call("focus", widget.ref):
-            raise Unreachable("it takes no focus")
+            raise Unreachable(message("browser.unreachable.no_focus"))
         keyboard = self.tab.page.keyboard
         # The last character is a real key, for pages that listen to keys and not to input.
         if text[:-1]:
@@ -149,7 +150,7 @@ class Actions:
         # The first option is often the default too, which would hide a choice that gets lost.
         choice = fresh[(index + 1) % len(fresh)] if fresh else None
         if choice:
-            self.tab.steps.append(f"Choose “{choice.label}” in {_named(widget)}")
+            self._step("choose", widget, label=choice.label)
             await (self.tab.call("choose", choice.ref) if native else self._press(choice.ref))
         if not native:
             choice = await self._finish_choosing(widget, choice)
@@ -193,7 +194,7 @@ class Actions:
 
     async def _pick(self, wish: ValueRequest) -> Input | None:
         widget = wish.widget
-        self.tab.steps.append(f"Pick a date in {_named(widget)}")
+        self._step("pick", widget)
         await self._press(widget.ref)
         await self._quiet()
         for end in range(2 if "range" in widget.classes else 1):
@@ -218,10 +219,10 @@ class Actions:
             "mimeType": "image/png" if picture else f"text/{'csv' if suffix == 'csv' else 'plain'}",
             "buffer": PIXEL if picture else b"name\ncheck\n",
         }
-        self.tab.steps.append(f"Attach a small .{suffix} file to {_named(widget)}")
+        self._step("attach", widget, name=payload["name"])
         element = (await self.tab.page.evaluate_handle(CALL, ["element", widget.ref, []])).as_element()
         if element is None:
-            raise Unreachable("it left the page")
+            raise Unreachable(message("browser.unreachable.gone"))
         with contextlib.suppress(BrowserError):
             await element.set_input_files(payload, timeout=5000)
         return Input(widget, payload["name"], "none")
@@ -250,6 +251,6 @@ class Actions:
         else:
             await self.tab.within(self.tab.page.mouse.click(*aim["point"], click_count=count), self.tab.limits.hang)
 
-
-def _named(widget: Widget) -> str:
-    return f"“{widget.label}” ({widget.selector})"
+    def _step(self, gesture: str, widget: Widget, **values: str) -> None:
+        control = message("browser.step.control", label=widget.label, selector=widget.selector)
+        self.tab.steps.append(message(f"browser.step.{gesture}", control=control, **values))

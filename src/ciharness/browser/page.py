@@ -18,6 +18,7 @@ from ciharness.browser.limits import Limits
 from ciharness.browser.network import Traffic
 from ciharness.browser.selectors import identify
 from ciharness.browser.snapshot import Line, Observation, Screen, Widget
+from ciharness.messages import message, verbatim
 
 CALL = "([name, ref, args]) => window.__ciharness ? window.__ciharness(name, ref, args) : '\"gone\"'"
 NAVIGATED = re.compile(r"context was destroyed|navigat|Cannot find context|Frame was detached", re.IGNORECASE)
@@ -28,11 +29,17 @@ MOST_RELOADS = 8
 T = TypeVar("T")
 
 
-class Unreachable(Exception):
+class PageTrouble(Exception):
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = verbatim(reason)
+
+
+class Unreachable(PageTrouble):
     """The control is not there to be used, in the state that the page is in."""
 
 
-class Stuck(Exception):
+class Stuck(PageTrouble):
     """The page hangs, or never comes to rest. Its tab is of no more use."""
 
 
@@ -71,21 +78,23 @@ class Tab:
             await asyncio.wait([task, overrun], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             if task.done():
                 return task.result()
-            raise Stuck("it opens dialog after dialog" if overrun.done() else f"it hung for {seconds:.0f} s")
+            if overrun.done():
+                raise Stuck(message("browser.stuck.dialogs"))
+            raise Stuck(message("browser.stuck.hung", seconds=seconds))
         finally:
             task.cancel()
             overrun.cancel()
 
     async def call(self, name: str, ref: int = 0, *args: object) -> Any:
-        """Runs a function of page/hands.js on an element."""
+        """Runs a function of js/actions.js on an element."""
         try:
             answer = await self.within(self.page.evaluate(CALL, [name, ref, list(args)]), self.limits.hang)
         except BrowserError as error:
             if NAVIGATED.search(error.message):
-                raise Unreachable("the page was left") from error
+                raise Unreachable(message("browser.unreachable.page_left")) from error
             raise Stuck(error.message.partition("\n")[0]) from error
         if answer == '"gone"':
-            raise Unreachable("it left the page")
+            raise Unreachable(message("browser.unreachable.gone"))
         return json.loads(answer)
 
     def _screen(self, data: dict[str, Any]) -> Screen:
@@ -154,7 +163,7 @@ class Tab:
             unseen = any(exchange.kind not in ("fetch", "xhr") for exchange in self.traffic.heard.exchanges[heard:])
             if not (self.traffic.busy or unseen or outcome["waiting"]) or time.monotonic() > give_up:
                 return outcome
-        raise Stuck("it reloads again and again")
+        raise Stuck(message("browser.stuck.reloads"))
 
     async def screenshot(self, path: Path, ref: int = 0) -> bool:
         """Saves a picture with the element marked, if it is still there."""

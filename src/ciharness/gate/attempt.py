@@ -10,12 +10,13 @@ from ciharness.browser.effects import Noise, effects, messages
 from ciharness.browser.forms import is_button, is_save
 from ciharness.browser.page import Unreachable
 from ciharness.browser.selectors import has_testid
+from ciharness.browser.session import Session
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input, ValueRequest, column_for
 from ciharness.database.schema import Column
 from ciharness.gate.checks.faults import Fault
 from ciharness.gate.checks.persistence import RowChange, Tables, changes
-from ciharness.gate.session import Session
+from ciharness.gate.site import Site
 from ciharness.model.app_file import Duty, Scope
 from ciharness.model.verdict import HardKind
 
@@ -50,7 +51,7 @@ def accuse(control: Widget, kind: HardKind, expected: str, actual: str, *, backe
 class RouteContext:
     """What all trials on one route share."""
 
-    session: Session
+    session: Session[Site]
     scope: Scope
     columns: Mapping[str, tuple[Column, list[str]]]
     noise: Noise = field(default_factory=Noise)

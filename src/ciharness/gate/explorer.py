@@ -12,6 +12,7 @@ from ciharness.browser.effects import changed_language
 from ciharness.browser.forms import Forms
 from ciharness.browser.page import Stuck, Unreachable
 from ciharness.browser.selectors import has_testid
+from ciharness.browser.session import RELOAD_RETRIES
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.errors import StackFailed
 from ciharness.gate.attempt import Attempt, DeadConfirmation, Judgement, RouteContext, accuse, unsure
@@ -19,7 +20,6 @@ from ciharness.gate.checks.faults import Fault, crash, garbage_faults, key_fault
 from ciharness.gate.navigator import Navigator
 from ciharness.gate.queue import ControlQueue, QueuedControl
 from ciharness.gate.rules import Setting, role_of
-from ciharness.gate.session import RELOAD_RETRIES
 from ciharness.gate.visit import Visit
 
 

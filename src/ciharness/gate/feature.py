@@ -9,14 +9,15 @@ from pathlib import Path
 
 from playwright.async_api import Error as BrowserError
 
+from ciharness.browser import login
 from ciharness.browser.addresses import PARAMETER, page_of, url_of
 from ciharness.browser.effects import Noise, learn_noise
 from ciharness.browser.page import Stuck, Unreachable
 from ciharness.browser.selectors import attribute
+from ciharness.browser.session import Session
 from ciharness.browser.snapshot import Observation, Screen
 from ciharness.browser.source import Sources
 from ciharness.errors import StackFailed
-from ciharness.gate import login
 from ciharness.gate.attempt import RouteContext
 from ciharness.gate.checks import page_load
 from ciharness.gate.checks.faults import Fault, key_faults
@@ -24,7 +25,7 @@ from ciharness.gate.checks.sentinels import Reader, Wanted
 from ciharness.gate.collector import Collector
 from ciharness.gate.explorer import Explorer
 from ciharness.gate.locate import Place
-from ciharness.gate.session import Session
+from ciharness.gate.site import Site
 from ciharness.gate.visit import TRACE, FeatureRun, Visit
 from ciharness.model.app_file import Scope
 from ciharness.model.paths import among
@@ -45,7 +46,7 @@ class Order:
     drive: bool = True
 
 
-async def gate_feature(session: Session, sources: Sources, order: Order) -> Verdict:
+async def gate_feature(session: Session[Site], sources: Sources, order: Order) -> Verdict:
     started, routes = time.monotonic(), list(dict.fromkeys(order.scope.routes))
     order.folder.mkdir(parents=True, exist_ok=True)
     (order.folder / TRACE).unlink(missing_ok=True)

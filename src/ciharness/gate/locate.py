@@ -10,11 +10,12 @@ from urllib.parse import quote
 from ciharness.browser.addresses import url_of
 from ciharness.browser.page import Stuck, Unreachable
 from ciharness.browser.selectors import attribute
+from ciharness.browser.session import Session
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.source import Sources, marks_of
 from ciharness.browser.source_maps import jsx_line, original_line
 from ciharness.gate.checks.faults import Fault
-from ciharness.gate.session import Session
+from ciharness.gate.site import Site
 from ciharness.model.paths import among
 
 FRAME = re.compile(r"(https?://[^\s()]+):(\d+):(\d+)")
@@ -31,7 +32,7 @@ class Place:
 
 @dataclass
 class Locator:
-    session: Session
+    session: Session[Site]
     sources: Sources
     owned: Sequence[str]
     """The feature's source patterns."""

@@ -11,11 +11,11 @@ from ciharness.app.server import start_stack
 from ciharness.browser.addresses import url_of
 from ciharness.browser.launch import Chromium, find_browser, launch
 from ciharness.browser.limits import FEATURE_SECONDS, Limits
+from ciharness.browser.session import Session
 from ciharness.browser.source import Sources
 from ciharness.errors import BadInput, StackFailed
 from ciharness.gate.collector import Collector
 from ciharness.gate.feature import Order, gate_feature
-from ciharness.gate.session import Session
 from ciharness.gate.site import Site
 from ciharness.model.app_file import AppFile, Scope
 from ciharness.model.verdict import EnvError, Verdict

@@ -8,13 +8,14 @@ from pathlib import Path
 from ciharness.browser.addresses import matches
 from ciharness.browser.forms import is_save
 from ciharness.browser.selectors import has_testid
+from ciharness.browser.session import Session
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.source import Sources, marks_of
 from ciharness.gate.attempt import ControlVerdict
 from ciharness.gate.checks.faults import Fault
 from ciharness.gate.collector import Collector, finding_id
 from ciharness.gate.locate import Locator
-from ciharness.gate.session import Session
+from ciharness.gate.site import Site
 from ciharness.model.app_file import Scope
 from ciharness.model.paths import among
 from ciharness.model.verdict import Control
@@ -29,7 +30,7 @@ class FeatureRun:
 
     id: str
     scope: Scope
-    session: Session
+    session: Session[Site]
     sources: Sources
     collector: Collector
     folder: Path

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from ciharness.browser import words
 from ciharness.browser.addresses import arrived, fill_route, page_of
+from ciharness.browser.login import is_login_page
 from ciharness.browser.snapshot import Observation, Screen
 from ciharness.database.schema import Row
 from ciharness.gate.checks.faults import Fault, crash, garbage_faults
 from ciharness.gate.checks.sentinels import Reader, Wanted
-from ciharness.gate.login import is_login_page
 from ciharness.gate.rules.links import says_not_found
 from ciharness.gate.site import Site
 

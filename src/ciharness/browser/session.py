@@ -1,23 +1,24 @@
-"""The tab that the gate works in: who is logged in, and how to get back to a clean page."""
+"""The tab that is worked in: who is logged in, and how to get back to a clean page."""
 
 import contextlib
 import itertools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Generic, TypeVar, cast
 
 from playwright.async_api import Error as BrowserError
 
 from ciharness.app.diagnose import plain, root_cause
+from ciharness.browser import login
 from ciharness.browser.addresses import page_of, url_of
 from ciharness.browser.launch import Chromium
 from ciharness.browser.limits import Limits
 from ciharness.browser.page import Stuck, Tab, Unreachable
 from ciharness.browser.snapshot import Observation, Screen
+from ciharness.browser.target import Target
 from ciharness.browser.values import token
 from ciharness.errors import StackFailed
-from ciharness.gate import login
-from ciharness.gate.site import Site
+from ciharness.messages import clipped, message
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,11 @@ LOADS_A_TAB = 12
 """A tab keeps a record of its every request, so it is replaced before that adds up."""
 
 
-class Session:
-    def __init__(self, chromium: Chromium, site: Site, limits: Limits) -> None:
+TargetT = TypeVar("TargetT", bound=Target)
+
+
+class Session(Generic[TargetT]):
+    def __init__(self, chromium: Chromium, site: TargetT, limits: Limits) -> None:
         self.chromium = chromium
         self.site = site
         self.limits = limits
@@ -70,7 +74,8 @@ class Session:
                 seen = await self._load(url)
         except BrowserError as error:
             raise Stuck(error.message.partition("\n")[0]) from error
-        self.tab.steps[:] = [*([f"Log in as {account}"] if account else []), f"Open {page_of(url)}"]
+        self.tab.steps[:] = [message("browser.step.log_in", account=account)] if account else []
+        self.tab.steps.append(message("browser.step.open", page=page_of(url)))
         return seen
 
     async def peek(self, url: str) -> Screen:
@@ -94,11 +99,13 @@ class Session:
         if not (broken or seen.after.build_error):
             return
         log = self.site.log_tail("frontend")
-        detail = plain(seen.after.build_error).strip() or f"{broken[0]} answered 500.\n{log[-1500:]}"
+        detail = plain(seen.after.build_error).strip() or message(
+            "browser.session.no_module", request=str(broken[0]), log=log[-1500:]
+        )
         clues = [detail, log, *(f"error in {each.path}: " for each in broken)]
         root, folder = self.site.root, self.site.front_folder
         blamed = next(filter(None, (root_cause(clue, root, folder) for clue in clues)), None) if root else None
-        raise StackFailed("build-failed", detail[:3000], blamed)
+        raise StackFailed("build-failed", clipped(detail, 3000), blamed)
 
     async def _new_tab(self, *, trace: bool) -> None:
         await self.close()

@@ -12,32 +12,32 @@ from ciharness.browser.effects import complaint
 from ciharness.browser.forms import is_button, nearest
 from ciharness.browser.page import Tab, Unreachable
 from ciharness.browser.snapshot import Observation, Screen, Widget
+from ciharness.browser.target import Target
 from ciharness.errors import StackFailed
-from ciharness.gate.checks.faults import crash
-from ciharness.gate.site import Site
+from ciharness.messages import joined, message
 from ciharness.model.app_file import Account, ApiLogin, FormLogin
 
 BLANK_PAGE = "/ciharness-blank"
 
 
-def form_of(site: Site) -> FormLogin:
+def form_of(site: Target) -> FormLogin:
     return (site.app.login and site.app.login.form) or FormLogin()
 
 
-def is_login_page(site: Site, screen: Screen) -> bool:
+def is_login_page(site: Target, screen: Screen) -> bool:
     asks = any(widget.type == "password" for widget in screen.reachable)
     named = page_of(screen.url).endswith(page_of(form_of(site).route).lstrip("/") or "//")
     return asks and (named or any(words.says(widget, words.LOGIN) for widget in screen.reachable if is_button(widget)))
 
 
-async def open_blank(tab: Tab, site: Site) -> None:
+async def open_blank(tab: Tab, site: Target) -> None:
     """A page on the app's origin that runs none of its code, from which to reach its storage."""
     url = url_of(site.url, BLANK_PAGE)
     await tab.page.route(url, lambda route: route.fulfill(content_type="text/html", body=""), times=1)
     await tab.page.goto(url)
 
 
-async def by_api(tab: Tab, site: Site, name: str, api: ApiLogin) -> None:
+async def by_api(tab: Tab, site: Target, name: str, api: ApiLogin) -> None:
     account = site.app.accounts[name]
     body = {
         key: value.replace("{username}", account.username).replace("{password}", account.password)
@@ -45,8 +45,9 @@ async def by_api(tab: Tab, site: Site, name: str, api: ApiLogin) -> None:
     }
     await open_blank(tab, site)
     answer = await tab.call("post", 0, url_of(site.url, api.path), body)
+    request, text = f"POST {api.path}", answer["text"][:300]
     if not 200 <= answer["status"] < 400:
-        raise _refused(name, f"POST {api.path} answered {answer['status'] or 'nothing'} {answer['text'][:300]}")
+        raise _refused(name, _answered(request, answer["status"], text))
     if api.token:
         try:
             token: Any = json.loads(answer["text"])
@@ -55,30 +56,44 @@ async def by_api(tab: Tab, site: Site, name: str, api: ApiLogin) -> None:
         except (ValueError, LookupError, TypeError):
             token = None
         if not token:
-            raise _refused(name, f"the answer to POST {api.path} has no `{api.token}`: {answer['text'][:300]}")
+            raise _refused(name, message("browser.login.no_token", request=request, token=api.token, text=text))
         await tab.call("restoreStorage", 0, [{api.storage_key: str(token)}, {}])
 
 
-async def by_form(tab: Tab, site: Site, name: str) -> Observation:
+async def by_form(tab: Tab, site: Target, name: str) -> Observation:
     """The login page is open in the tab."""
     try:
         seen = await _submit(tab, form_of(site), site.app.accounts[name])
     except Unreachable as error:
-        raise _refused(name, f"the form on {form_of(site).route} could not be used: {error}") from error
+        raise _refused(name, message("browser.login.unusable", route=form_of(site).route, why=error.reason)) from error
     if any(widget.type == "password" for widget in seen.after.reachable) and seen.after.url == seen.before.url:
-        fault = crash(seen)
-        statuses = ", ".join(f"{call} answered {call.status}" for call in seen.calls)
-        raise _refused(name, (fault and fault.actual) or complaint(seen) or statuses or "the form is still there")
+        raise _refused(name, _why_refused(seen))
     return seen
+
+
+def _why_refused(seen: Observation) -> str:
+    answers = {
+        _answered(str(call), call.status, (call.answer or call.failure)[:300]): call.status for call in seen.calls
+    }
+    broken = [answer for answer, status in answers.items() if status is None or status >= 404]
+    thrown = [f"{error.name}: {error.message}" for error in seen.errors]
+    reasons = [*broken, complaint(seen), *thrown, joined(answers, "commas")]
+    return next(filter(None, reasons), message("browser.login.still_there"))
+
+
+def _answered(request: str, status: int | None, text: str) -> str:
+    if not status:
+        return message("browser.login.no_answer", request=request, text=text)
+    return message("browser.login.answered", request=request, status=status, text=text)
 
 
 async def _submit(tab: Tab, form: FormLogin, account: Account) -> Observation:
     actions = Actions(tab)
     inputs = [widget for widget in tab.screen.reachable if widget.kind == "text"]
     secret = next((widget for widget in inputs if widget.type == "password"), None)
-    password = await _find(tab, form.password, secret, "password field")
+    password = await _find(tab, form.password, secret, "password")
     earlier = inputs[: inputs.index(password)] if password in inputs else inputs
-    username = await _find(tab, form.username, earlier[-1] if earlier else None, "user name field")
+    username = await _find(tab, form.username, earlier[-1] if earlier else None, "username")
     await actions.type(username, account.username)
     await actions.type(password, account.password)
     await tab.call("quiet", 0, 0)
@@ -95,12 +110,12 @@ async def _find(tab: Tab, selector: str | None, guess: Widget | None, what: str)
         try:
             ref = await tab.page.locator(selector).first.evaluate("element => __ciharnessRef(element)", timeout=2000)
         except BrowserError as error:
-            raise Unreachable(f"nothing matches `{selector}`") from error
+            raise Unreachable(message("browser.login.no_match", selector=selector)) from error
         return Widget(ref, "button", name=what, selector=selector, type="password" if "password" in what else "")
     if guess is None:
-        raise Unreachable(f"it has no {what}")
+        raise Unreachable(message(f"browser.login.no_{what}"))
     return guess
 
 
 def _refused(name: str, why: str) -> StackFailed:
-    return StackFailed("auth-failed", f"The account `{name}` could not log in: {why}")
+    return StackFailed("auth-failed", message("browser.login.refused", account=name, why=why))
