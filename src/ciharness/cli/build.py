@@ -22,6 +22,11 @@ def build(
     frontend: Annotated[str | None, typer.Option(help="For a new app: react or vue.")] = None,
     database: Annotated[str | None, typer.Option(help="For a new app: sqlite, postgres or mysql.")] = None,
     parallel: Annotated[int | None, typer.Option(help="How many features are worked on side by side.")] = None,
+    sandbox: Annotated[str | None, typer.Option(help="bubblewrap, or none to turn the sandbox off.")] = None,
+    sandbox_read: Annotated[list[Path] | None, typer.Option(help="A path that the sandbox may read too.")] = None,
+    sandbox_write: Annotated[list[Path] | None, typer.Option(help="A path that the sandbox may change too.")] = None,
+    sandbox_host: Annotated[list[str] | None, typer.Option(help="A HOST or HOST:PORT that it may reach too.")] = None,
+    sandbox_env: Annotated[list[str] | None, typer.Option(help="A variable of yours that it gets too.")] = None,
     record: Annotated[Path | None, typer.Option(help="Save the agents' answers and patches in this folder.")] = None,
 ) -> None:
     """Build a requirement on a branch of its own. Run again, it goes on where it stopped."""
@@ -45,6 +50,13 @@ def build(
         flags={"agent": agent, "agent_command": agent_command, "agent_timeout": agent_timeout, "parallel": parallel},
         stack={"backend": backend, "frontend": frontend, "database": database},
     )
+    opened = {
+        "sandbox_read": [*policy.sandbox_read, *(str(path.expanduser().absolute()) for path in sandbox_read or [])],
+        "sandbox_write": [*policy.sandbox_write, *(str(path.expanduser().absolute()) for path in sandbox_write or [])],
+        "sandbox_hosts": [*policy.sandbox_hosts, *(sandbox_host or [])],
+        "sandbox_env": [*policy.sandbox_env, *(sandbox_env or [])],
+    }
+    policy = overridden(policy, flags={"sandbox": sandbox, **opened}, stack={})
     state = build_locally(local, policy, requirement)
     say()
     overview.show(state, local.results(state.build))

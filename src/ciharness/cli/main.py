@@ -9,14 +9,15 @@ from typing import Annotated, NoReturn
 import typer
 
 from ciharness.cli import app_tests, build, demo, doctor, gate, init, rule, status, step
+from ciharness.cli.debug_log import Verbose, with_verbose
 from ciharness.errors import BadInput, HarnessError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (demo.demo, build.build, gate.gate, app_tests.test, status.status, rule.rule, status.report):
-    app.command()(command)
-app.command()(init.init)
-app.command()(doctor.doctor)
-app.command(hidden=True)(step.step)
+    app.command()(with_verbose(command))
+app.command()(with_verbose(init.init))
+app.command()(with_verbose(doctor.doctor))
+app.command(hidden=True)(with_verbose(step.step))
 
 
 def _show_version(asked: bool) -> None:
@@ -30,6 +31,7 @@ def _ciharness(
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
+    verbose: Verbose = False,
 ) -> None:
     """From a requirement to a web app whose every control was driven in a real browser.
 

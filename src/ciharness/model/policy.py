@@ -61,5 +61,15 @@ class Policy(Record):
     """Who is asked to settle a halt and to review the merge."""
     runner: str = "ubuntu-24.04"
     mirrors: Mirrors = Mirrors()
+    sandbox: Literal["bubblewrap", "none"] = "bubblewrap"
+    """`none` runs agents, installs, tests and the app as you, with your files and your network."""
+    sandbox_read: list[str] = []
+    """More files and folders that they may read."""
+    sandbox_write: list[str] = []
+    """More files and folders that they may change."""
+    sandbox_hosts: list[str] = []
+    """More hosts that they may reach: `HOST` for ports 80 and 443, `HOST:PORT`, `*.DOMAIN`, or `*`."""
+    sandbox_env: list[str] = []
+    """More of your environment's variables that they get."""
     language: Language | None = None
     """For reports and comments. The default is the requirement's."""

@@ -1,7 +1,9 @@
 """A bare repository of our own, worked on through git's plumbing: no work tree, hook or setting has a say."""
 
+import logging
 import os
 import re
+import shlex
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +12,8 @@ from pathlib import Path
 
 from ciharness.errors import GitFailed, MissingTool
 from ciharness.system.process import require
+
+logger = logging.getLogger(__name__)
 
 NAME, EMAIL = "ciharness", "ciharness@users.noreply.github.com"
 FILE_MODE, LINK_MODE, SUBMODULE_MODE, ABSENT_MODE = "100644", "120000", "160000", "000000"
@@ -72,6 +76,7 @@ def git(
             stdout_as_string=False,
             strip_newline_in_stdout=False,
         )
+    logger.debug("ran in %s, with status %s: git %s", folder, status, shlex.join(words))
     if status and status not in allow:
         raise GitFailed(f"git {words[0]} failed: {errors.strip()}", "Mend that, and run the same command again.")
     return Output(status, data)

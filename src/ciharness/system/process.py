@@ -1,7 +1,9 @@
 """Child processes: their environment, input, logs, deadline and end."""
 
 import json
+import logging
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -18,6 +20,8 @@ from typing import Self
 
 from ciharness.errors import MissingTool
 from ciharness.system import supervisor
+
+logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 5.0
 PROBE_SECONDS = 60.0
@@ -78,8 +82,10 @@ class Child:
         for path in logs:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b"")
+        argv = ["/bin/sh", "-c", command] if isinstance(command, str) else [os.fspath(word) for word in command]
+        logger.debug("run in %s, with its log in %s: %s", cwd, log, shlex.join(argv))
         order = {
-            "argv": ["/bin/sh", "-c", command] if isinstance(command, str) else [os.fspath(word) for word in command],
+            "argv": argv,
             "cwd": str(cwd.absolute()),
             "env": dict(env),
             "logs": [str(path.absolute()) for path in logs],
@@ -133,6 +139,7 @@ class Child:
                 name, value = line.split()
                 self._told[name] = int(value)
                 if name == "status":
+                    logger.debug("ended with status %s: the process of %s", value, self.log)
                     self._ended.set()
         if self._supervisor.wait() != 0 and "pid" in self._told:
             supervisor.signal_group(self._told["pid"], signal.SIGKILL)
