@@ -8,6 +8,7 @@ from ciharness.agents.recording import Recording
 from ciharness.model.answers import ANSWERS
 from ciharness.model.app_file import AppFile
 from ciharness.model.policy import Policy
+from ciharness.model.scenario import ScenarioFile
 from ciharness.model.state import BuildState
 from ciharness.model.verdict import Verdict
 
@@ -15,6 +16,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 RECORDS = {
     "app": AppFile,
     "policy": Policy,
+    "scenarios": ScenarioFile,
     "verdict": Verdict,
     "build-state": BuildState,
     "recording": Recording,

@@ -7,10 +7,7 @@ from pathlib import Path
 
 from ciharness.errors import BadInput
 from ciharness.model.app_file import AppFile, Database, Process, Scope, Suite
-from ciharness.system.yaml_file import KeyPath, read_document, suggest
-
-Problem = tuple[KeyPath, str, str]
-"""The key, the cause and the next step."""
+from ciharness.system.yaml_file import KeyPath, Problem, read_document, suggest
 
 RESERVED_VARIABLES = frozenset(
     {"PORT", "BACKEND_URL", "DATABASE_URL", "BASE_URL", "JUNIT_DIR"}

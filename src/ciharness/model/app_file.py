@@ -136,4 +136,6 @@ class AppFile(Record):
     accounts: dict[str, Account] = {}
     login: Login | None = None
     features: dict[FeatureId, Scope] = {}
+    scenarios: str | None = None
+    """The folder of scenario files."""
     waivers: list[Waiver] = []

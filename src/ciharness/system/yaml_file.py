@@ -12,7 +12,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Generic, Literal, TypeVar, Union, get_args, get_origin
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, RootModel, ValidationError
 
 from ciharness.errors import BadInput
 
@@ -23,9 +23,13 @@ MAX_VALUES = 50_000
 
 T = TypeVar("T", bound=BaseModel)
 KeyPath = tuple[str | int, ...]
+Problem = tuple[KeyPath, str, str]
+"""The key, the cause and the next step."""
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _NUMBER = re.compile(r"-?\d{1,30}(\.\d{1,30})?", re.ASCII)
+_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})\.\d{1,15}", re.ASCII)
+_TIGHT_COMMENT = re.compile(r" +#[^\s#]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _QUOTE_IT = "Put text in quotes if it starts with a sign such as # ! * & [ { or holds ': '."
 _PLAIN_WORDS = {
@@ -125,11 +129,15 @@ class Document(Generic[T]):
     """A record that remembers the line of each of its keys, so that later checks can name it too."""
 
     def __init__(self, model: type[T], data: bytes, name: str) -> None:
-        self._name = name
+        self.name = name
+        self.cut_by_comment: list[KeyPath] = []
+        """Unquoted values that a # follows with no space after it, as in `Order #12`."""
         self._lines: dict[KeyPath, int] = {}
         self._values = 0
         node = _compose(_decode(data, name, MAX_BYTES), name)
-        content = {} if node is None else self._convert(node, model, (), 0)
+        root = model.model_fields.get("root") if issubclass(model, RootModel) else None
+        shape = root.annotation if root else model
+        content = self._nothing([shape], ()) if node is None else self._convert(node, shape, (), 0)
         try:
             self.record: T = model.model_validate(content)
         except ValidationError as error:
@@ -139,7 +147,7 @@ class Document(Generic[T]):
         while path and path not in self._lines:
             cause, path = f"`{path[-1]}`: {cause}", path[:-1]
         key = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:80]}" for part in path).removeprefix(".")
-        place = f"{self._name}, line {self._lines.get(path, 1)}" + (f", key `{key}`" if key else "")
+        place = f"{self.name}, line {self._lines.get(path, 1)}" + (f", key `{key}`" if key else "")
         return BadInput(f"{place}: {cause}.", next_step)
 
     def _explain(self, error: ValidationError) -> BadInput:
@@ -176,7 +184,7 @@ class Document(Generic[T]):
 
     def _mapping(self, node: yaml.MappingNode, options: list[Any], path: KeyPath, depth: int) -> dict[str, Any]:
         record = next((option for option in options if _is_record(option)), None)
-        fields = {name: field.annotation for name, field in record.model_fields.items()} if record else {}
+        fields = {each.alias or name: each.annotation for name, each in record.model_fields.items()} if record else {}
         value_type = next((get_args(option)[1] for option in options if get_origin(option) is dict), Any)
         content = {}
         for name, (key, value) in self._entries(node, path, depth).items():
@@ -215,8 +223,12 @@ class Document(Generic[T]):
             raise self.refusal(path, f"expected a finite number, but found {text!r}", "Give a number.")
         if node.style:
             return text
+        if _TIGHT_COMMENT.match(node.end_mark.buffer or "", node.end_mark.pointer):
+            self.cut_by_comment.append(path)
         if text in _NULLS:
             return self._nothing(options, path)
+        if Any in options and _DECIMAL.fullmatch(text):
+            return float(text)
         literal = _literal(text)
         return literal if type(literal) in options or Any in options else text
 

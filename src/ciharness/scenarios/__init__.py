@@ -1,0 +1,1 @@
+"""Scenarios: the requirement, run by code."""
