@@ -46,6 +46,12 @@ def _table_named(word: str, tables: Iterable[str]) -> str | None:
     return min(fitting, key=len, default=None)
 
 
+def _sole_owner(column: str, tables: Iterable[str], schema: Schema) -> list[str]:
+    """The table that has a column of this name, as a list, unless several have."""
+    owners = [table for table in tables if column != "id" and column in schema[table]]
+    return owners if len(owners) == 1 else []
+
+
 def fill_route(
     route: str, shows: list[str], seeded: Mapping[str, list[Row]], schema: Schema, nth: int = 0
 ) -> tuple[str, dict[str, Row]] | None:
@@ -57,7 +63,7 @@ def fill_route(
     for match in PARAMETER.finditer(route):
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", match[1]).lower()
         leads = [name.removesuffix("id"), *reversed(re.findall(r"(?<![:\w-])[\w-]+", route[: match.start()]))]
-        candidates = [*(_table_named(lead, tables) for lead in leads), *shown]
+        candidates = [*(_table_named(lead, tables) for lead in leads), *shown, *_sole_owner(name, tables, schema)]
         table = next((candidate for candidate in candidates if candidate), "")
         if not table:
             return None

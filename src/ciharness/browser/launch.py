@@ -72,7 +72,7 @@ class Chromium:
             proxy={"server": f"http://127.0.0.1:{self.closed_port}", "bypass": bypass},
             viewport={"width": 1366, "height": 850},
             service_workers="block",
-            accept_downloads=False,
+            accept_downloads=True,
             ignore_https_errors=True,
         )
         await context.add_init_script(_page_script(read_only))

@@ -6,7 +6,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from playwright.async_api import BrowserContext, ConsoleMessage, Dialog, Page, Request, Response, Route, WebSocket
+from playwright.async_api import (
+    BrowserContext,
+    ConsoleMessage,
+    Dialog,
+    Download,
+    Page,
+    Request,
+    Response,
+    Route,
+    WebSocket,
+)
 from playwright.async_api import Error as BrowserError
 
 from ciharness.browser.launch import LONG_LIVED, host_of
@@ -20,6 +30,7 @@ HOT_RELOAD = re.compile(r'\{"type":"full-reload"')
 MOST_DIALOGS = 20
 MOST_ANSWERS = 20
 MOST_RECORDS = 2000
+MOST_FILE_BYTES = 20_000_000
 
 
 @dataclass
@@ -42,6 +53,8 @@ class Traffic:
         self.overrun = asyncio.Event()
         """Set when the page opens dialog after dialog."""
         self._reloaded = False
+        self._download: Download | None = None
+        self._has_download = asyncio.Event()
 
     async def listen(self, context: BrowserContext, page: Page) -> None:
         page.on("request", self._requested)
@@ -50,7 +63,7 @@ class Traffic:
         page.on("requestfailed", self._ended)
         page.on("pageerror", self._threw)
         page.on("console", self._logged)
-        page.on("download", lambda download: self._note("download", download.url))
+        page.on("download", self._downloaded)
         page.on("filechooser", lambda _: self._note("file chooser"))
         page.on("popup", self._popped_up)
         page.on("websocket", self._connected)
@@ -67,6 +80,22 @@ class Traffic:
         """Whether Vite has reloaded the page since the last call, as it does when it meets a new package."""
         reloaded, self._reloaded = self._reloaded, False
         return reloaded
+
+    async def take_download(self, seconds: float) -> bytes | None:
+        """The file that was downloaded last, once. None if none arrives in time, or if it is too large to read."""
+        with contextlib.suppress(BrowserError, TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._has_download.wait()
+                self._has_download.clear()
+                assert self._download
+                path = await self._download.path()
+                return path.read_bytes() if path.stat().st_size <= MOST_FILE_BYTES else None
+        return None
+
+    def _downloaded(self, download: Download) -> None:
+        self._note("download", download.url)
+        self._download = download
+        self._has_download.set()
 
     def is_ours(self, url: str) -> bool:
         return url.startswith("http") and host_of(url) in self._hosts
@@ -153,6 +182,7 @@ class Traffic:
 
     async def _popped_up(self, popup: Page) -> None:
         self._note("window", popup.url)
+        popup.on("download", self._downloaded)
         with contextlib.suppress(BrowserError):
             await popup.wait_for_timeout(500)
             await popup.close()

@@ -40,6 +40,8 @@ class Widget:
     """It shows only under the mouse."""
     toast: bool = False
     header: bool = False
+    order: Literal["", "ascending", "descending"] = ""
+    """What its arrow shows."""
     menu: bool = False
     active: bool = False
     handled: bool = False
@@ -79,6 +81,10 @@ class Line:
     alarm: bool = False
     """Styled as an error or a warning."""
     header: str = ""
+    listing: int = 0
+    """Where the list that holds its row stands in the page."""
+    caption: str = ""
+    """The words around it, if it is a figure that stands alone."""
 
 
 @dataclass

@@ -169,7 +169,7 @@ const api = {
   scrollDown() {
     for (const node of [
       document.scrollingElement,
-      ...document.querySelectorAll("main,[class*=scroll],[class*=content]"),
+      ...document.querySelectorAll("main,[class*=scroll],[class*=content],[class*=overflow],[style*=overflow],[class*=list]"),
     ])
       node.scrollTo({ top: 1e5, behavior: "instant" });
   },

@@ -81,6 +81,28 @@ function headerOf(element) {
     : "";
 }
 
+// The words around a figure that stands alone, as in a card of statistics or a table's foot.
+function captionOf(line) {
+  if (!/^\D{0,4}\d[\d., ]*\D{0,6}$/.test(tidy(line.text))) return "";
+  let box = elements.get(line.ref);
+  const row = box.closest("tbody>tr");
+  if (row && (row.nextElementSibling || !row.querySelector("[colspan],th,b,strong"))) return "";
+  const bare = (text) => text.replace(/\s/g, "");
+  while (box.parentElement && bare(box.textContent).length <= bare(line.text).length) box = box.parentElement;
+  return box.textContent.length > 400 ? "" : tidy(tidy(box.innerText).replace(tidy(line.text), " ")).slice(0, 120);
+}
+
+// The direction that a column's heading shows, by its markup or its only icon.
+function orderOf(element) {
+  const cell = element.closest("th,[role=columnheader]") ?? element;
+  const stated = cell.getAttribute("aria-sort") || classOf(cell).match(/(?:^|[\s_-])(asc|desc)(?:ending)?(?:\s|$)/)?.[1];
+  if (stated) return stated.startsWith("asc") ? "ascending" : stated.startsWith("desc") ? "descending" : "";
+  const icons = [...cell.querySelectorAll("svg,i")].map(classOf).join(" ");
+  const up = /[↑▲▴⬆△]/.test(cell.textContent) || /(arrow|chevron|caret|sort)-up(\s|$)/.test(icons);
+  const down = /[↓▼▾⬇▽]/.test(cell.textContent) || /(arrow|chevron|caret|sort)-down(\s|$)/.test(icons);
+  return up === down || /rotate/.test(icons) ? "" : up ? "ascending" : "descending";
+}
+
 function describe(element, kind, within) {
   const isField = !["button", "link", "tab", "sort", "pointer", "double-click"].includes(kind);
   const input = isField ? (element.control ?? innerInput(element) ?? element) : element;
@@ -118,6 +140,7 @@ function describe(element, kind, within) {
       href: kind === "link" ? String(element.href) : "",
       active: isActive(element),
       header: Boolean(header),
+      order: within.row ? "" : orderOf(element),
       handled: listensTo(element, "click") || (kind === "pointer" && !within.row && !within.shell && looksLikeLink(element)),
     };
   }
@@ -164,7 +187,8 @@ function addText(node, within, found) {
       row: refOf(within.row),
       zone,
       alarm: within.alarm,
-      header: within.row ? headerOf(element) : "",
+      header: headerOf(element),
+      listing: within.list,
     };
     found.lines.push(within.block.line);
   }
@@ -329,6 +353,7 @@ function readScreen() {
       .map((line) => ({
         ...line,
         text: tidy(line.text).slice(0, 2000),
+        caption: captionOf(line),
         layer: layers.length ? layerOf(elements.get(line.ref)) : 0,
       }))
       .filter((line) => line.text),
