@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from ciharness.messages import joined, verbatim
+
 EnvErrorKind = Literal[
     "port-conflict", "stack-not-ready", "seed-error", "auth-failed", "timeout", "build-failed", "testdb-guard"
 ]
@@ -11,9 +13,11 @@ class HarnessError(Exception):
     exit_status = 3
 
     def __init__(self, cause: str, next_step: str = "") -> None:
-        super().__init__(f"{cause}\n{next_step}".strip())
-        self.cause = cause
-        self.next_step = next_step
+        self.cause = verbatim(cause)
+        self.next_step = verbatim(next_step)
+        self.message = joined([cause, next_step])
+        """Both, for a record or a report. `str(error)` is the same in English."""
+        super().__init__(self.message.strip())
 
 
 class BadInput(HarnessError):
@@ -46,5 +50,5 @@ class StackFailed(HarnessError):
     def __init__(self, kind: EnvErrorKind, detail: str, root_cause_path: str | None = None) -> None:
         super().__init__(detail)
         self.kind = kind
-        self.detail = detail
+        self.detail = verbatim(detail)
         self.root_cause_path = root_cause_path

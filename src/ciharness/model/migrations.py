@@ -18,6 +18,8 @@ class NewerFormat(Exception):
 def _state_to_2(state: Json) -> None:
     if "chores" in state:
         state["build_items"] = state.pop("chores")
+    if isinstance(state.get("build_items"), dict):
+        state["build_items"]["scenarios"] = {"id": "scenarios"}
 
 
 STEPS: dict[Format, list[Callable[[Json], None]]] = {

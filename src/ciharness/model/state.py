@@ -8,6 +8,7 @@ from ciharness.messages import Language, Message
 from ciharness.model.app_file import Waiver
 from ciharness.model.job import Job, Stage
 from ciharness.model.policy import Budgets, Stack
+from ciharness.model.proof import Quote, Redraft, TrackedScenario
 from ciharness.model.record import Record
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.work_item import Feature, MustFix, Snapshot, Source, WorkItem
@@ -15,7 +16,7 @@ from ciharness.model.work_item import Feature, MustFix, Snapshot, Source, WorkIt
 STATE_FILE = "build-state.json"
 DOCUMENTS = "docs/ciharness"
 
-BUILD_ITEMS = ("planner", "architect", "splitter", "skeleton", "head", "repair", "sprint")
+BUILD_ITEMS = ("planner", "architect", "splitter", "skeleton", "head", "repair", "sprint", "scenarios")
 
 BuildStatus = Literal["running", "halted", "stopped", "done", "closed"]
 
@@ -66,6 +67,8 @@ class Layout(Record):
     last_migration: int = 0
     seeds: list[str] = []
     accounts: list[str] = []
+    scenarios: str | None = None
+    """The folder that holds them, or will."""
 
 
 class Sprint(Record):
@@ -149,6 +152,17 @@ class BuildState(Record):
     features: dict[str, Feature] = {}
     build_items: dict[str, WorkItem] = {name: WorkItem(id=name) for name in BUILD_ITEMS}
     sprints: dict[int, Sprint] = {}
+
+    with_scenarios: bool = False
+    """False for a build or a recording from before there were any."""
+    replayed: bool = False
+    """A recording stands in for the agents."""
+    extends_app: bool = False
+    surveyed: bool = False
+    """What a user sees on the pages of the app that it extends is written down."""
+    quotes: list[Quote] = []
+    scenarios: dict[str, TrackedScenario] = {}
+    redrafts: list[Redraft] = []
 
     layout: Layout = Layout()
     last_migration: int = 0

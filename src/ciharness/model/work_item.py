@@ -112,6 +112,10 @@ class Feature(WorkItem):
     title: str = ""
     description: str = ""
     criteria: list[str] = []
+    judged: dict[str, Message] = {}
+    """The criteria that no scenario states, by id, and why. The acceptance agent judges them."""
+    redrafts: dict[str, int] = {}
+    """How often each criterion has gone back to the scenario writer."""
     sprint: int = 0
     depends_on: list[str] = []
     routes: list[str] = []
