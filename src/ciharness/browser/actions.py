@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import FilePayload
 
+from ciharness.browser.forms import looks_like_filter
 from ciharness.browser.page import CALL, SHORT_TIMERS_MS, Tab, Unreachable
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import Input, ValueRequest, entry_for
@@ -14,6 +15,7 @@ from ciharness.browser.words import CANCEL, says, words
 from ciharness.messages import message
 
 SET_DIRECTLY = ("date", "datetime-local", "month", "week", "time", "color", "range")
+MOST_KEYS = 8
 NO_CHOICE = words("^请选择|^全部|^所有|^不限|^--|^无$", "^all|^any|^select|^choose|^none$")
 PIXEL = bytes.fromhex(
     "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
@@ -134,10 +136,14 @@ class Actions:
         if not await self.tab.call("focus", widget.ref):
             raise Unreachable(message("browser.unreachable.no_focus"))
         keyboard = self.tab.page.keyboard
-        # The last character is a real key, for pages that listen to keys and not to input.
-        if text[:-1]:
-            await keyboard.insert_text(text[:-1])
-        await (keyboard.type(text[-1]) if text else keyboard.press("Delete"))
+        # The middle of a long text is pasted, and so is that of a search, whose answers would race one another.
+        keys = 1 if looks_like_filter(widget) else MOST_KEYS
+        if len(text) > keys + 1:
+            await keyboard.type(text[:keys])
+            await keyboard.insert_text(text[keys:-1])
+            await keyboard.type(text[-1])
+        else:
+            await (keyboard.type(text) if text else keyboard.press("Delete"))
 
     async def choose(self, widget: Widget, index: int, label: str | None = None) -> Input | None:
         """Takes the option with that label, or else one of those that are not chosen yet."""

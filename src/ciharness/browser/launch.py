@@ -27,6 +27,8 @@ PROGRAMS = (
 PAGE_SCRIPTS = ("timers", "hooks", "source", "widgets", "snapshot", "settle", "actions")
 LONG_LIVED = r"poll(ing)?$|/stream\b|/subscribe$|/sse\b|/watch$|socket\.io|sockjs"
 """Paths of requests that stay open by design, and so are not waited for."""
+ZONE = "Asia/Shanghai"
+"""The same on every machine, and east of UTC, where a date that is sent as an instant falls on the day before."""
 INSTALL = "Install Chromium, run `playwright install chromium`, or set CIHARNESS_BROWSER to a browser's path."
 
 
@@ -70,6 +72,7 @@ class Chromium:
         bypass = ",".join(["<-loopback>", *map(host_of, origins)])
         context = await self.browser.new_context(
             proxy={"server": f"http://127.0.0.1:{self.closed_port}", "bypass": bypass},
+            timezone_id=ZONE,
             viewport={"width": 1366, "height": 850},
             service_workers="block",
             accept_downloads=True,

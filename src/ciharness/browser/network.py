@@ -50,6 +50,8 @@ class Traffic:
         self._idle = asyncio.Event()
         self.heard = Heard()
         self.prompt_answer = ""
+        self.agrees = True
+        """The answer to a native “are you sure?”."""
         self.overrun = asyncio.Event()
         """Set when the page opens dialog after dialog."""
         self._reloaded = False
@@ -193,6 +195,9 @@ class Traffic:
             return
         self._note(dialog.type, dialog.message[:500])
         with contextlib.suppress(BrowserError):
+            if dialog.type == "confirm" and not self.agrees:
+                await dialog.dismiss()
+                return
             numeric = dialog.default_value.isdigit() or re.search("数量|金额|价格|quantity|amount", dialog.message)
             await dialog.accept("2" if numeric else self.prompt_answer)
 

@@ -12,7 +12,10 @@ def words(chinese: str, english: str) -> Meaning:
     return re.compile(rf"{chinese}|(?<![a-z])(?:{english})(?![a-z])", re.IGNORECASE)
 
 
-SAVE = words("保存|提交|更新|(?:确认|确定|立即)[^删取退]{2}|注册$", "save|submit|update|register|sign up")
+SAVE = words(
+    "保存|提交|更新|(?:确认|确定|立即)[^删取退]{2}|注册$",
+    "save|submit|update|register|sign up|apply (?:for|to|now|changes?|edits?)",
+)
 KEEP = words("保存|提交|更新|创建|注册", "save|submit|update|create|register")
 PLAIN_SAVE = words("保存|^(?:提交|添加|新增|创建|更新)$", "save|^(?:submit|add|create|update)$")
 SEND = words("发送|测试|计算|校验|预览|生成", "send|test|calculate|check|preview|generate")
@@ -28,7 +31,10 @@ RESET_OTHER = words(
     "重置(?!$|筛选|条件|搜索|查询|表单|全部)", "reset (?!all$|filter|form|search|field|change|value|to )[a-z]+"
 )
 """A reset of something other than fields, such as a counter."""
-SEARCH = words("搜索|查询|筛选|查找|检索|过滤|搜$", "search|filters?|query|find|apply|keywords?|q")
+SEARCH = words(
+    "搜索|查询|筛选|查找|检索|过滤|搜$",
+    "search|filters?|query|find|apply(?! (?:for|to|now|changes?|edits?)\\b)|keywords?|q",
+)
 FILTER_HINT = words("关键[字词]|^全部|^所有|不限", "^all|^any")
 LOGIN = words("^登录|^登陆|立即登录", "log ?in|sign ?in")
 LOGOUT = words("退出|注销|登出", "log ?out|sign ?out")

@@ -25,6 +25,16 @@ MOST_ROWS_TRIED = 6
 
 
 @dataclass(frozen=True)
+class GapNote:
+    """Something about a control that could not be proved."""
+
+    sort: str
+    """Goes into the gap's id."""
+    reason: str
+    blocking: bool = False
+
+
+@dataclass(frozen=True)
 class Judgement:
     verdict: ControlVerdict
     detail: str
@@ -33,6 +43,7 @@ class Judgement:
     """What was learnt of other controls on the way, such as the fields of a form."""
     retry: bool = False
     """A clean page may settle it."""
+    gaps: tuple[GapNote, ...] = ()
 
 
 def alive(detail: str | list[str]) -> Judgement:
@@ -74,6 +85,8 @@ class Attempt:
     entries: list[Input] = field(default_factory=list)
     confirmer: Widget | None = None
     written: list[RowChange] = field(default_factory=list)
+    before: Tables = field(default_factory=dict)
+    """The database before the last action that was compared, as `tables` is after it."""
     tables: Tables = field(default_factory=dict)
 
     @property
@@ -171,7 +184,7 @@ class Attempt:
 
     def compare(self, before: Tables) -> None:
         site = self.context.session.site
-        self.tables = site.dump()
+        self.before, self.tables = before, site.dump()
         self.written = changes(before, self.tables, site.schema)
 
 

@@ -157,6 +157,8 @@ class Explorer:
 
     async def _record(self, task: QueuedControl, result: AttemptResult) -> None:
         self._note_controls(task, result)
+        for gap in () if result.faults else result.outcome.gaps:
+            self.visit.gap(gap.sort, gap.reason, task.widget.selector, blocking=gap.blocking)
         if (attempt := result.attempt) is None:
             return
         translated = task.role.name != "tab" and any(map(changed_language, attempt.seen))
