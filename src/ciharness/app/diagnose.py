@@ -13,12 +13,34 @@ _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PORT_TAKEN = re.compile(r"EADDRINUSE|Address already in use|Port \d+ (is|was) (already )?in use", re.IGNORECASE)
 _MACHINE = re.compile(
     r"\b(ENOSPC|EMFILE)\b|No space left on device|Cannot allocate memory|heap out of memory"
-    r"|too many (clients|connections)"
-    r"|Could not transfer (artifact|metadata)|Could not (GET|HEAD) '|npm (error|ERR!) network|Another Vite dev process"
-    r"|npm (error|ERR!) code (E5\d\d|E40[137]|E429|EAI_AGAIN|ECONN\w+|ENOTFOUND|ETIMEDOUT|ENOTCACHED)"
-    r"|Retrying \(Retry\(",
+    r"|too many (clients|connections)|Another Vite dev process|Retrying \(Retry\(",
     re.IGNORECASE,
 )
+_REFUSED = r"(40[1378]|429|5\d\d)"
+_UNREACHED = r"(EAI_AGAIN|ECONN\w+|ENOTFOUND|E\w*TIMED?OUT|E(NET|HOST)UNREACH)"
+# Each in a package manager's own words, since an app's tests may well print "Connection refused" or "429" too.
+_REGISTRY_FAULTS = {
+    "Maven": r"Could not transfer (artifact|metadata)|failed to transfer from \S+ during a previous attempt",
+    "Maven's and Gradle's wrappers": r"(wget|curl): Failed to fetch |at org\.(gradle|apache\.maven)\.wrapper\.\w*Down",
+    "Gradle": r"Could not (GET|HEAD) '",
+    "npm": rf"npm (error|ERR!) (network|code (E{_REFUSED}|{_UNREACHED}|ENOTCACHED|FETCH_ERROR|\w*CERT\w*))",
+    "pnpm": rf"ERR_PNPM_(FETCH_{_REFUSED}|META_FETCH_FAIL)",
+    "Yarn": rf'Request failed \\?"{_REFUSED}|trouble with your network connection'
+    rf"|YN0035:.*Response Code: {_REFUSED}|YN0001:.*RequestError",
+    "Bun": rf"error: GET https?://\S+ - {_REFUSED}|error: \w+ downloading (package manifest|tarball)",
+    "Corepack": r"when performing the request to https?://",
+    "pip": rf"Could not fetch URL \S+ (?!404 )|HTTP error {_REFUSED} while getting|Retrying \(Retry\(.*/simple/"
+    r"|Could not install packages due to an OSError: HTTPS?ConnectionPool|pip\._vendor\.urllib3\.exceptions",
+    "uv": rf"Failed to fetch: `https?://(?!.*\n.*\(404 )|HTTP status (client|server) error \({_REFUSED} ",
+    "Poetry": r"All attempts to connect to \S+ failed",
+    "Go": rf"\bgo: .*(reading https?://\S+ {_REFUSED} |dial tcp|TLS handshake timeout)",
+    "Cargo": r"spurious network error|failed to get successful HTTP response from",
+    "Bundler": r"Bundler::(HTTPError|Fetcher::)|Could not fetch specs from|Gem::RemoteFetcher::",
+    "Composer": rf"file could not be downloaded \(HTTP/\S+ {_REFUSED}|curl error \d+ while downloading",
+    "NuGet": r"error NU1301",
+    "Playwright": r"Error: Failed to download (Chrom|Firefox|Webkit)",
+}
+_REGISTRY = re.compile("|".join(_REGISTRY_FAULTS.values()))
 _NETWORK = re.compile(
     r"\bE(AI_AGAIN|NOTFOUND|CONNREFUSED|CONNRESET|TIMEDOUT|(NET|HOST)UNREACH)\b"
     r"|Could not resolve (host|proxy)|dns error"
@@ -54,6 +76,16 @@ def plain(log: str) -> str:
     return _ESCAPES.sub("", log)
 
 
+def registry_failed(log: str) -> bool:
+    """Whether a package manager could not reach its registry, or was turned away. No change to the app mends that."""
+    return bool(_REGISTRY.search(plain(log)))
+
+
+def may_hide_a_refusal(log: str) -> bool:
+    """Unless it is verbose, pip says the same of a misspelt package and of a registry that answers 429 or 503."""
+    return "(from versions: none)" in log and not registry_failed(log)
+
+
 def classify(
     log: str, status: int | None, root: Path, cwd: str, *, installing: bool
 ) -> tuple[EnvErrorKind, str | None]:
@@ -62,7 +94,8 @@ def classify(
     if _PORT_TAKEN.search(log):
         return "port-conflict", None
     killed_or_absent = status in (-9, -15, 126, 127, 137, 143)
-    if killed_or_absent or status == 0 or _MACHINE.search(log) or (installing and _NETWORK.search(log)):
+    surroundings = _MACHINE.search(log) or registry_failed(log) or (installing and _NETWORK.search(log))
+    if killed_or_absent or status == 0 or surroundings:
         return "stack-not-ready", None
     blamed = root_cause(log, root, cwd)
     if blamed or installing or _BROKEN_BUILD.search(log):

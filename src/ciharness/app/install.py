@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ciharness.app.diagnose import classify, plain
+from ciharness.app.diagnose import classify, may_hide_a_refusal, plain
 from ciharness.app.tree import source_files
 from ciharness.errors import StackFailed
 from ciharness.model.app_file import Process
@@ -38,6 +38,8 @@ def install(side: str, process: Process, root: Path, env: Mapping[str, str], log
         seconds = max(SETUP_SECONDS, process.timeout)
         finished = run(process.setup, cwd=cwd, env=env, log=log, timeout=seconds)
         tail = plain(finished.tail).strip()
+        if finished.status and may_hide_a_refusal(tail):
+            finished = run(process.setup, cwd=cwd, env={**env, "PIP_VERBOSE": "4"}, log=log, timeout=seconds)
         if finished.status is None:
             raise StackFailed("timeout", f"`{side}.setup` did not end within {seconds:g} seconds.\n{tail}")
         if finished.status != 0:

@@ -7,16 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ciharness.app.diagnose import plain
-from ciharness.app.install import install
+from ciharness.app.diagnose import plain, registry_failed
+from ciharness.app.install import LOG_CHARS, install
 from ciharness.app.junit import read_cases
 from ciharness.app.server import environment, processes, start_stack
 from ciharness.app.tree import source_files
 from ciharness.database.scratch import empty_database
 from ciharness.errors import BadInput, StackFailed
+from ciharness.messages import message
 from ciharness.model.app_file import AppFile, Suite
 from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault, SuiteName
-from ciharness.system.process import run
+from ciharness.system.process import read_tail, run
 from ciharness.system.sharing import free_port
 
 MAX_CASES = 20_000
@@ -94,6 +95,8 @@ def _run(name: SuiteName, suite: Suite, root: Path, logs: Path, env: dict[str, s
         cause = f"The suite ended with status {finished.status}, and {missing}."
     elif not cause and finished.status != 0 and not any(case.outcome == "failed" for case in cases):
         cause = f"The suite ended with status {finished.status}, although its report shows no failure."
+    if cause and finished.status != 0 and registry_failed(read_tail(log, LOG_CHARS)):
+        raise StackFailed("stack-not-ready", message("registry.failed", suite=name, log=plain(finished.tail).strip()))
     return cases, cause and f"{cause}\n{plain(finished.tail)}".strip()
 
 

@@ -18,6 +18,7 @@ OUTSIDE_ADDRESS = re.compile(r"https?://(?!localhost|127\.0\.0\.1|www\.w3\.org|[
 # A `>` in quotes or braces does not end a tag.
 EXPRESSION = r'"[^"]{0,2000}+"|\{(?:[^{}]|\{[^{}]{0,2000}+\}){0,2000}+\}'
 CONTROL_TAG = re.compile(rf'<(?:el-)?(?:button|input|select|textarea)\b(?:{EXPRESSION}|[^>"{{]){{0,2000}}+>', re.I)
+LOCK_FILE = re.compile(r"([.-]lock\.(json|ya?ml)|\.lock(b|file)?|(^|/)npm-shrinkwrap\.json)$")
 PAGE_ENDINGS = (".jsx", ".tsx", ".vue", ".html")
 
 
@@ -39,7 +40,7 @@ def _shown(repository: Repository, commits: list[str]) -> bytes:
 
 
 def _in_file(repository: Repository, commit: str, path: str, feature: Feature | None) -> Iterator[str]:
-    if "lock" in path.rpartition("/")[2] or (feature and is_test_of(feature, path)):
+    if LOCK_FILE.search(path) or (feature and is_test_of(feature, path)):
         return
     text = (repository.read(commit, path) or b"").decode("utf-8", errors="replace")
     for address in dict.fromkeys(OUTSIDE_ADDRESS.findall(text)):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ciharness.app.diagnose import classify, root_cause
+from ciharness.app.diagnose import classify, registry_failed, root_cause
 
 JAVA = "backend/src/main/java/app/"
 SCRIPT = "backend/src/main/resources/db/migration/V2__orders.sql"
@@ -88,3 +88,25 @@ def test_a_namesake_or_a_bystander_is_not_blamed(root, log, cwd):
 )
 def test_the_machine_is_told_from_the_app(root, log, status, kind):
     assert classify(log.replace("ROOT", str(root)), status, root, "backend", installing=True) == (kind, None)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "ERR_PNPM_FETCH_{} GET https://registry.test/a",
+        'error An unexpected error occurred: "https://registry.test/a.tgz: Request failed \\"{} Something\\"".',
+        "YN0035: │   Response Code: {} (Something)",
+        "error: GET https://registry.test/a - {}",
+        "npm error code E{}",
+        "ERROR: HTTP error {} while getting https://registry.test/a.whl",
+        "error: Failed to fetch: `https://registry.test/a/`\n  Caused by: HTTP status client error ({} Something)",
+        "go: example.test/a@v1.0.0: reading https://registry.test/a/@v/v1.0.0.mod: {} Something",
+        'The "https://registry.test/a.json" file could not be downloaded (HTTP/2 {} )',
+    ],
+)
+def test_a_registry_that_refuses_is_told_from_a_package_that_does_not_exist(log):
+    assert [registry_failed(log.format(status)) for status in (429, 503, 404)] == [True, True, False]
+
+
+def test_an_apps_own_network_errors_are_not_a_registrys():
+    assert not registry_failed("AssertionError: 429 Too Many Requests\nconnect ECONNREFUSED 127.0.0.1:8080")

@@ -1,4 +1,8 @@
-from ciharness.jobs.review_inputs import unmarked_controls
+from types import SimpleNamespace
+
+import pytest
+
+from ciharness.jobs.review_inputs import _in_file, unmarked_controls
 
 
 def test_only_a_control_that_lacks_a_test_id_is_pointed_out():
@@ -8,3 +12,15 @@ def test_only_a_control_that_lacks_a_test_id_is_pointed_out():
         <input data-testid={`row-${id}`} />
         <select>"""
     assert unmarked_controls(page) == [3, 5]
+
+
+@pytest.mark.parametrize(
+    ("path", "searched"),
+    [
+        *((path, True) for path in ("src/Clock.jsx", "Block.vue", "api/unlock.py", "lock.js", "data/clock.json")),
+        *((path, False) for path in ("web/package-lock.json", "pnpm-lock.yaml", "yarn.lock", "gradle.lockfile")),
+    ],
+)
+def test_only_a_package_managers_lock_file_is_passed_over(path, searched):
+    repository = SimpleNamespace(read=lambda *_: b"https://cdn.elsewhere.test/a.js")
+    assert bool(list(_in_file(repository, "HEAD", path, None))) == searched
