@@ -54,6 +54,7 @@ class Error:
     message: str = "scripted error"
     headers: dict = field(default_factory=dict)
     code: str | None = None
+    extra: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -116,6 +117,7 @@ class Handler(BaseHTTPRequestHandler):
     def refuse(self, error):
         kind = "overloaded_error" if error.status == 529 else ERROR_TYPES.get(error.status, "api_error")
         body = {"type": "error", "error": {"type": error.code or kind, "code": error.code, "message": error.message}}
+        body["error"] |= error.extra
         self.send(error.status, {"Content-Type": "application/json", **error.headers}, json.dumps(body))
 
     def send(self, status, headers, text):

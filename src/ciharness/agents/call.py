@@ -7,12 +7,13 @@ from itertools import count
 from pathlib import Path
 from typing import Protocol
 
-from ciharness.agents.answer import BadAnswer, Json, checked_answer
+from ciharness.agents.answer import BadAnswer, Json, checked_answer, without_secrets
 from ciharness.errors import HarnessError
+from ciharness.messages import joined, message
 from ciharness.model.agent_call import Allowance, Failure, Usage
 from ciharness.model.policy import Role
 from ciharness.system import process
-from ciharness.system.secrets import redact, scrub_folder
+from ciharness.system.secrets import scrub_folder
 
 FIRST_WAIT_SECONDS = 5.0
 LONGEST_WAIT_SECONDS = 300.0
@@ -67,14 +68,14 @@ def ask(agent: Agent, call: Call) -> Reply:
         reply = _outlast_overload(agent, call)
     finally:
         scrub_folder(call.scratch)
-    notes = tuple(map(redact, reply.notes))
+    notes = tuple(map(without_secrets, reply.notes))
     failure = reply.failure
     if failure is None:
         try:
             return Reply(checked_answer(reply.answer, call.schema), reply.usage, notes=notes)
         except BadAnswer as error:
-            failure = Failure(kind="bad-answer", detail=str(error))
-    detail = "\n".join([redact(failure.detail), *notes])
+            failure = Failure(kind="bad-answer", detail=error.reason)
+    detail = joined([without_secrets(failure.detail), *notes])
     return Reply(None, reply.usage, Failure(kind=failure.kind, detail=detail), notes)
 
 
@@ -95,30 +96,20 @@ def _outlast_overload(agent: Agent, call: Call) -> Reply:
             allowance=_less(call.allowance, spent),
         )
         reply = _attempt(agent, retry)
-        reply = replace(reply, usage=_sum(spent, reply.usage))
+        reply = replace(reply, usage=spent.plus(reply.usage))
     return reply
 
 
 def _attempt(agent: Agent, call: Call) -> Reply:
     if call.allowance.cost_usd <= 0 or call.allowance.tokens <= 0:
-        spent = Failure(kind="over-budget", detail="Nothing is left of the allowance, so the agent was not started.")
+        spent = Failure(kind="over-budget", detail=message("agents.no_allowance"))
         return Reply(None, Usage(cost_usd=0, tokens=0), spent)
     call.scratch.mkdir(parents=True, exist_ok=True)
     try:
         return agent.attempt(call)
     except HarnessError as error:
-        return Reply(None, Usage(), Failure(kind="crashed", detail=str(error)))
+        return Reply(None, Usage(), Failure(kind="crashed", detail=joined([error.cause, error.next_step])))
 
 
 def _less(allowance: Allowance, spent: Usage) -> Allowance:
     return Allowance(cost_usd=allowance.cost_usd - (spent.cost_usd or 0), tokens=allowance.tokens - (spent.tokens or 0))
-
-
-def _sum(first: Usage, second: Usage) -> Usage:
-    """All that was reported counts. A reported zero does not make an unknown amount known."""
-
-    def add(one: float | None, other: float | None) -> float | None:
-        return (one or other or None) if one is None or other is None else one + other
-
-    tokens = add(first.tokens, second.tokens)
-    return Usage(cost_usd=add(first.cost_usd, second.cost_usd), tokens=None if tokens is None else int(tokens))

@@ -10,6 +10,7 @@ from ciharness.agents.command import CommandAgent
 from ciharness.agents.recording import DEMO_RECORDING
 from ciharness.agents.replay import Replay
 from ciharness.errors import BadInput
+from ciharness.messages import message
 from ciharness.model.policy import Policy
 
 AGENTS: dict[str, Callable[[Policy, Path], Agent]] = {
@@ -24,5 +25,5 @@ def choose_agent(policy: Policy, root: Path) -> Agent:
     if policy.agent_command is not None:
         return CommandAgent(policy.agent_command, policy, root)
     if policy.agent not in AGENTS:
-        raise BadInput(f"There is no agent `{policy.agent}`.", f"Choose one of {', '.join(AGENTS)}, or give a command.")
+        raise BadInput(message("agents.unknown", name=policy.agent), message("agents.choose", names=list(AGENTS)))
     return AGENTS[policy.agent](policy, root)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +11,11 @@ from ciharness.agents import schemas
 from ciharness.agents.answer import BadAnswer, Json
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.json_lines import JsonLines
+from ciharness.agents.prices import Meter, ResponseTokens, require_prices
+from ciharness.agents.usage_limits import names_a_usage_limit, usage_limit
 from ciharness.agents.vendor_cli import VendorCli, kind_of_status
 from ciharness.agents.watch import OUTPUT_LOG, CallProgress, agent_env, exit_words, watch
+from ciharness.messages import message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
 
@@ -36,8 +40,10 @@ SETTINGS = {
     "BASH_MAX_TIMEOUT_MS": "1800000",
 }
 
-MESSAGE_TOKENS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-RESULT_TOKENS = ("inputTokens", "outputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
+# Claude Code knows what these cost. For any other model it guesses.
+OWN_MODEL = re.compile(r".*claude.*|(?:default|best|opus|opusplan|sonnet|haiku|fable)(?:\[1m\])?", re.IGNORECASE)
+MESSAGE_TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+RESULT_TOKENS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 KIND_OF_SUBTYPE: dict[str, FailureKind] = {
     "error_max_budget_usd": "over-budget",
     "error_max_turns": "over-budget",
@@ -58,14 +64,26 @@ class Claude:
 
     def check(self) -> None:
         CLI.check()
+        require_prices(self.policy, filter(self._priced_here, self.policy.named_models))
 
     def attempt(self, call: Call) -> Reply:
         with tempfile.TemporaryDirectory(prefix="ciharness-", ignore_cleanup_errors=True) as home:
             env = agent_env(call, self._variables(Path(home)))
-            return watch(call, self._command(call), env, ClaudeProgress(call.scratch / OUTPUT_LOG))
+            model = self.policy.model_for(call.role)
+            progress = ClaudeProgress(
+                call.scratch / OUTPUT_LOG, self.policy, model if self._priced_here(model) else None
+            )
+            return watch(call, self._command(call), env, progress)
+
+    def _priced_here(self, model: str | None) -> bool:
+        return model is not None and (model in self.policy.prices or not OWN_MODEL.fullmatch(model))
 
     def _command(self, call: Call) -> list[str]:
-        model = self.policy.models.get(call.role, self.policy.model)
+        model = self.policy.model_for(call.role)
+        # Only the partial messages tell a response's output tokens while the call runs.
+        budget = (
+            "--include-partial-messages" if self._priced_here(model) else f"--max-budget-usd={call.allowance.cost_usd}"
+        )
         return [
             CLI.program,
             *PRINT_MODE,
@@ -73,7 +91,7 @@ class Claude:
             *(WRITER if call.writes else READER),
             "--permission-mode=dontAsk",
             f"--json-schema={json.dumps(schemas.for_claude(call.schema))}",
-            f"--max-budget-usd={call.allowance.cost_usd}",
+            budget,
             *([f"--model={model}"] if model else []),
             *(f"--add-dir={folder.absolute()}" for folder in call.readable),
         ]
@@ -96,52 +114,83 @@ class Claude:
 class ClaudeProgress(CallProgress):
     reports_on_interrupt = True
 
-    def __init__(self, log: Path) -> None:
+    def __init__(self, log: Path, policy: Policy, priced_as: str | None) -> None:
+        """`priced_as` is the model to charge for, where Claude Code's own figure is not to be used."""
         super().__init__()
         self.stream = JsonLines(log)
-        self.tokens_by_message: dict[str, int] = {}
+        self.meter = Meter(policy)
+        self.priced_as = priced_as
+        self.response: Json = {}
         self.last_error = ""
+        self.limit: Failure | None = None
+        self.resets_at: float | None = None
         self.result: Json = {}
 
     def update(self) -> None:
         for event in self.stream.new_events():
             match event:
                 case {"type": "assistant", "is_api_error_message": True}:
-                    self.last_error = event.get("error", "")
-                case {"type": "assistant", "message": {"id": str(message), "usage": dict(usage)}}:
-                    self.trouble = None
-                    self.tokens_by_message[message] = _total(usage, MESSAGE_TOKENS)
-                    self.usage = Usage(tokens=sum(self.tokens_by_message.values()))
+                    self._take_error(event)
+                case {"type": "assistant", "message": dict(response)} | {"event": {"message": dict(response)}}:
+                    self._take_response(response)
+                case {"event": {"type": "message_delta", "usage": dict(usage)}}:
+                    self._take_response({**self.response, "usage": usage})
+                case {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "resetsAt": int(time)}}:
+                    self.resets_at = time
                 case {"type": "system", "subtype": "api_retry"}:
                     self._take_retry(event.get("error_status"), event.get("error", ""))
                 case {"type": "result"}:
                     self._take_result(event)
 
+    def _take_response(self, response: Json) -> None:
+        """A response is reported in parts, each with the counts that are known by then."""
+        earlier = self.response.get("usage", {}) if self.response.get("id") == response.get("id") else {}
+        usage = {
+            name: max(earlier.get(name, 0), (response.get("usage") or {}).get(name) or 0) for name in MESSAGE_TOKENS
+        }
+        self.trouble, self.response = None, {**response, "usage": usage}
+        self.meter.take(str(response.get("id")), self._tokens(str(response.get("model")), usage, MESSAGE_TOKENS))
+        self.usage = self.meter.usage
+
+    def _tokens(self, model: str, usage: Json, names: tuple[str, ...]) -> ResponseTokens:
+        fresh, output, read, written = (usage.get(name) or 0 for name in names)
+        return ResponseTokens(self.priced_as or model, fresh + read + written, output, read, written)
+
+    def _take_error(self, event: Json) -> None:
+        self.last_error = event.get("error", "")
+        said = " ".join(block.get("text", "") for block in event.get("message", {}).get("content", []))
+        if names_a_usage_limit(f"{event.get('api_error')} {said}"):
+            self.limit = usage_limit(said, self.resets_at)
+
     def _take_retry(self, status: int | None, error: str) -> None:
         kind = KIND_OF_ERROR.get(error) or (kind_of_status(status) if status else "overloaded")
-        detail = f"answered {status} ({error})" if status else "could not be reached"
-        self.trouble = Failure(kind=kind, detail=f"The model's service {detail}.")
+        answered = message("agents.service_answered", status=status or 0, error=error)
+        self.trouble = Failure(kind=kind, detail=answered if status else message("agents.service_unreachable"))
 
     def _take_result(self, result: Json) -> None:
         self.result, self.finished = result, True
         # The result's own `usage` is all zeros when the budget ends a run.
         by_model = result.get("modelUsage")
-        tokens = None if by_model is None else sum(_total(usage, RESULT_TOKENS) for usage in by_model.values())
-        self.usage = Usage(cost_usd=result.get("total_cost_usd"), tokens=tokens or self.usage.tokens or tokens)
+        totals = [self._tokens(model, usage, RESULT_TOKENS) for model, usage in (by_model or {}).items()]
+        tokens = None if by_model is None else sum(total.input + total.output for total in totals)
+        cost = None if self.priced_as and tokens else result.get("total_cost_usd")
+        self.usage = self.usage.at_least(Usage(cost_usd=cost, tokens=tokens))
         if denied := sorted({denial["tool_name"] for denial in result.get("permission_denials", [])}):
-            self.notes = [f"Claude Code was denied the use of: {', '.join(denied)}."]
+            self.notes = [message("agents.claude.denied", tools=denied)]
 
     def outcome(self, status: int | None) -> Json | Failure:
-        result = self.result
+        result, ending = self.result, exit_words(status)
         if not result:
-            return Failure(kind="crashed", detail=f"Claude Code {exit_words(status)} and gave no result.")
+            return Failure(kind="crashed", detail=message("agents.no_result", program="Claude Code", ending=ending))
         said = "\n".join(map(str, result.get("errors") or [result.get("result") or ""]))
         if result.get("is_error") or result.get("subtype") != "success":
-            return Failure(kind=self._failure_kind(), detail=f"Claude Code failed: {said}")
+            if self.limit or names_a_usage_limit(said):
+                return self.limit or usage_limit(said, self.resets_at)
+            return Failure(kind=self._failure_kind(), detail=message("agents.failed", program="Claude Code", said=said))
         if status:
-            return Failure(kind="crashed", detail=f"Claude Code reported success but {exit_words(status)}.")
+            return Failure(kind="crashed", detail=message("agents.claude.success_but", ending=ending))
         if not isinstance(answer := result.get("structured_output"), dict):
-            raise BadAnswer(f"Claude Code reported success but gave no answer. It said: {said}")
+            raise BadAnswer(message("agents.claude.no_answer", said=said))
         return answer
 
     def _failure_kind(self) -> FailureKind:
@@ -151,7 +200,3 @@ class ClaudeProgress(CallProgress):
             return kind
         status = self.result.get("api_error_status")
         return kind_of_status(status) if status else "crashed"
-
-
-def _total(usage: Json, names: tuple[str, ...]) -> int:
-    return sum(usage.get(name) or 0 for name in names)

@@ -14,9 +14,12 @@ from ciharness.agents import schemas
 from ciharness.agents.answer import Json, parse_answer
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.json_lines import JsonLines
+from ciharness.agents.prices import Meter, ResponseTokens, ask_for_price, caps_tokens, require_prices
+from ciharness.agents.usage_limits import names_a_usage_limit, usage_limit
 from ciharness.agents.vendor_cli import VendorCli, kind_of_status
 from ciharness.agents.watch import OUTPUT_LOG, CallProgress, agent_env, exit_words, watch
 from ciharness.errors import BadInput, MissingTool
+from ciharness.messages import joined, message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
 from ciharness.system import process
@@ -33,7 +36,7 @@ CONFIG = Path(__file__).with_name("codex.toml")
 
 # Codex's errors are sentences, with no field for the status.
 STATUS = re.compile(r"\bstatus:? (\d{3})\b")
-NO_ACCESS = re.compile(r"quota exceeded|usage limit|missing environment variable|access token", re.IGNORECASE)
+NO_ACCESS = re.compile(r"quota exceeded|missing environment variable|access token", re.IGNORECASE)
 PASSING = re.compile(
     r"high demand|at capacity|overloaded|rate limit|reconnecting|stream disconnected|connection failed|error sending",
     re.IGNORECASE,
@@ -46,13 +49,14 @@ class Codex:
 
     def check(self) -> None:
         CLI.check()
+        require_prices(self.policy, self.policy.named_models)
         # Without its sandbox a reviewer can read nothing, and Codex still exits with 0.
         with _private_home() as home:
             sandboxed = process.probe([CLI.program, "sandbox", "true"], env={"CODEX_HOME": str(home)})
         if sandboxed.status != 0:
             raise MissingTool(
-                f"Codex's sandbox, which keeps reviewers read-only, cannot start: {sandboxed.tail.strip()[-500:]}",
-                "Allow user namespaces (on Ubuntu: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`).",
+                message("agents.codex.no_sandbox", said=sandboxed.tail.strip()[-500:]),
+                message("agents.codex.allow_namespaces"),
             )
 
     def attempt(self, call: Call) -> Reply:
@@ -61,10 +65,12 @@ class Codex:
             (home / "config.toml").write_text(self._config(call, name), encoding="utf-8")
             (home / "schema.json").write_text(json.dumps(schemas.for_codex(call.schema)), encoding="utf-8")
             env = agent_env(call, {name: key, "CODEX_HOME": str(home)})
-            return watch(call, self._command(call, home), env, CodexProgress(call.scratch / OUTPUT_LOG, home))
+            return watch(
+                call, self._command(call, home), env, CodexProgress(call.scratch / OUTPUT_LOG, home, self.policy)
+            )
 
     def _command(self, call: Call, home: Path) -> list[str]:
-        model = self.policy.models.get(call.role, self.policy.model)
+        model = self.policy.model_for(call.role)
         # A writer's installs fill caches outside the tree, and its tests start servers and a browser.
         sandbox = "danger-full-access" if call.writes else "read-only"
         return [
@@ -94,16 +100,16 @@ def _private_home() -> Iterator[Path]:
         cache.mkdir(parents=True, exist_ok=True)
         folder = tempfile.TemporaryDirectory(prefix="codex-", dir=cache, ignore_cleanup_errors=True)
     except OSError as error:
-        raise BadInput(
-            f"Cannot write to {cache}: {error.strerror}.", "Set XDG_CACHE_HOME to a folder of yours."
-        ) from error
+        cause = message("agents.codex.cannot_write", folder=str(cache), reason=str(error.strerror))
+        raise BadInput(cause, message("agents.codex.set_cache")) from error
     with folder as home:
         yield Path(home)
 
 
 class CodexProgress(CallProgress):
-    def __init__(self, log: Path, home: Path) -> None:
+    def __init__(self, log: Path, home: Path, policy: Policy) -> None:
         super().__init__()
+        self.meter = Meter(policy)
         self.stream = JsonLines(log)
         self.home = home
         self.session: JsonLines | None = None
@@ -114,15 +120,19 @@ class CodexProgress(CallProgress):
         self._read_session()
         for event in self.stream.new_events():
             match event:
-                case {"type": "error", "message": str(message)} if _failure(message).kind != "crashed":
-                    self.trouble = _failure(message)
+                case {"type": "error", "message": str(said)} if _failure(said).kind != "crashed":
+                    self.trouble = _failure(said)
                 case {"type": "item.started" | "item.completed", "item": dict(item)} if item.get("type") != "error":
                     self._take_item(item)
                 case {"type": "turn.completed"}:
                     self.finished = True
                     self._take_tokens(event.get("usage") or {})
-                case {"type": "turn.failed", "error": {"message": str(message)}}:
-                    self.finished, self.failure = True, _failure(message)
+                case {"type": "turn.failed", "error": {"message": str(said)}}:
+                    self.finished, self.failure = True, _failure(said)
+        # Codex chooses its default model by itself, so that one's price cannot be looked up beforehand.
+        if (model := self.meter.unpriced) and not caps_tokens(self.meter.policy):
+            detail = joined([message("agents.unpriced", model=model), ask_for_price(model)])
+            self.trouble = Failure(kind="unpriced", detail=detail)
 
     def _read_session(self) -> None:
         """The output tells tokens only after a successful turn; the session file does after every response."""
@@ -130,13 +140,14 @@ class CodexProgress(CallProgress):
             self.session = next(map(JsonLines, self.home.glob("sessions/**/rollout-*.jsonl")), None)
         for event in self.session.new_events() if self.session else ():
             match event:
-                case {"type": "token_usage_record", "payload": {"thread_token_usage": dict(usage)}}:
-                    self._take_tokens(usage)
+                case {"type": "token_usage_record", "payload": {"usage": dict(usage)} as payload}:
+                    self.meter.take(str(payload.get("response_id")), _tokens(str(payload.get("model")), usage))
+                    self.usage = self.usage.at_least(self.meter.usage)
 
     def _take_tokens(self, usage: Json) -> None:
         # Codex prints zeros for a service that reports no usage.
         if tokens := usage.get("input_tokens", 0) + usage.get("output_tokens", 0):
-            self.usage = Usage(tokens=max(tokens, self.usage.tokens or 0))
+            self.usage = self.usage.at_least(Usage(tokens=tokens))
 
     def _take_item(self, item: Json) -> None:
         self.trouble = None
@@ -144,24 +155,33 @@ class CodexProgress(CallProgress):
             case {"type": "agent_message", "text": str(text)}:
                 self.last_message = text
             case {"type": "file_change", "status": "failed" | "declined"}:
-                self.notes = ["Codex tried to change a file and could not."]
+                self.notes = [message("agents.codex.change_failed")]
             case {"type": "command_execution", "status": "declined"}:
-                self.notes = ["Codex was denied a command."]
+                self.notes = [message("agents.codex.denied")]
 
     def outcome(self, status: int | None) -> Json | Failure:
         if self.failure:
             return self.failure
         if status or not self.finished:
-            return Failure(kind="crashed", detail=f"Codex {exit_words(status)} and gave no result.")
+            return Failure(
+                kind="crashed", detail=message("agents.no_result", program="Codex", ending=exit_words(status))
+            )
         return parse_answer(self.last_message)
 
 
-def _failure(message: str) -> Failure:
+def _tokens(model: str, usage: Json) -> ResponseTokens:
+    names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
+    return ResponseTokens(model, *(usage.get(name) or 0 for name in names))
+
+
+def _failure(said: str) -> Failure:
+    if names_a_usage_limit(said):
+        return usage_limit(said)
     kind: FailureKind = "crashed"
-    if status := STATUS.search(message):
+    if status := STATUS.search(said):
         kind = kind_of_status(int(status[1]))
-    elif NO_ACCESS.search(message):
+    elif NO_ACCESS.search(said):
         kind = "auth-failed"
-    elif PASSING.search(message):
+    elif PASSING.search(said):
         kind = "overloaded"
-    return Failure(kind=kind, detail=f"Codex failed: {message}")
+    return Failure(kind=kind, detail=message("agents.failed", program="Codex", said=said))

@@ -10,17 +10,20 @@ from pathlib import Path
 
 from ciharness.agents.answer import ANSWER_LIMIT, TOO_LARGE, BadAnswer, Json, parse_answer
 from ciharness.agents.call import Call, Reply
-from ciharness.agents.watch import OUTPUT_LOG, CallProgress, agent_env, exit_words, log_tail, watch
+from ciharness.agents.running_usage import USAGE_FILE
+from ciharness.agents.usage_limits import names_a_usage_limit, usage_limit
+from ciharness.agents.watch import ERROR_LOG, OUTPUT_LOG, CallProgress, agent_env, exit_words, log_tail, watch
 from ciharness.errors import BadInput, MissingTool
+from ciharness.messages import joined, message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
 from ciharness.system import process
 from ciharness.system.secrets import model_keys
 
-ANSWER_FILE, USAGE_FILE, SCHEMA_FILE = "answer.json", "usage.json", "schema.json"
+ANSWER_FILE, SCHEMA_FILE = "answer.json", "schema.json"
 KIND_OF_STATUS: dict[int, FailureKind] = {os.EX_TEMPFAIL: "overloaded", os.EX_NOPERM: "auth-failed"}
 NOT_FOUND = 127
-WHERE_IT_RUNS = "The command runs in a fresh checkout, so a script that is not committed needs an absolute path."
+WHERE_IT_RUNS = message("agents.command.where_it_runs")
 # A first word that the shell would not expand, and that is no assignment.
 PLAIN_WORD = re.compile(r"[\w./+@ -]+")
 
@@ -33,9 +36,11 @@ class CommandAgent:
 
     def check(self) -> None:
         if not self.command.strip():
-            raise BadInput("The agent command is empty.", "Give a shell command, or leave the option out.")
+            raise BadInput(message("agents.command.empty"), message("agents.command.give"))
         if (syntax := process.probe(["/bin/sh", "-n", "-c", self.command])).status != 0:
-            raise BadInput(f"The agent command is not valid shell: {syntax.tail.strip()}", "Check its quoting.")
+            raise BadInput(
+                message("agents.command.syntax", said=syntax.tail.strip()), message("agents.command.check_quoting")
+            )
         with suppress(ValueError):
             program = shlex.shlex(self.command, posix=True, punctuation_chars=True)
             program.whitespace_split = True
@@ -46,9 +51,7 @@ class CommandAgent:
             return
         test = '[ -f "$0" ] && [ -x "$0" ]' if "/" in word else 'command -v -- "$0"'
         if process.probe(["/bin/sh", "-c", test, word], cwd=self.root).status != 0:
-            raise MissingTool(
-                f"The agent command's program `{word}` was not found, or is not executable.", WHERE_IT_RUNS
-            )
+            raise MissingTool(message("agents.command.not_found", program=word), WHERE_IT_RUNS)
 
     def attempt(self, call: Call) -> Reply:
         for name in (ANSWER_FILE, USAGE_FILE):
@@ -65,7 +68,7 @@ class CommandAgent:
             "CIHARNESS_ANSWER": str(call.scratch / ANSWER_FILE),
             "CIHARNESS_USAGE": str(call.scratch / USAGE_FILE),
             "CIHARNESS_WRITES": "1" if call.writes else "0",
-            "CIHARNESS_MODEL": self.policy.models.get(call.role, self.policy.model) or "",
+            "CIHARNESS_MODEL": self.policy.model_for(call.role) or "",
             "CIHARNESS_BASE_URL": self.policy.base_url or "",
         }
 
@@ -81,7 +84,7 @@ class CommandProgress(CallProgress):
     def update(self) -> None:
         # Either file may be absent or half written.
         with suppress(BadAnswer, ValueError):
-            self.usage = Usage.model_validate(self._read(USAGE_FILE))
+            self.usage = self.usage.at_least(Usage.model_validate(self._read(USAGE_FILE)))
         self.finished = False
         with suppress(BadAnswer):
             self._read(ANSWER_FILE)
@@ -89,21 +92,28 @@ class CommandProgress(CallProgress):
 
     def outcome(self, status: int | None) -> Json | Failure:
         if self.usage == Usage() and (self.scratch / USAGE_FILE).exists():
-            self.notes = ['CIHARNESS_USAGE was not understood; it takes {"cost_usd": 0.25, "tokens": 1200}.']
+            self.notes = [message("agents.command.bad_usage")]
         if not status:
             return self._read(ANSWER_FILE)
-        lines = [f"The agent command {exit_words(status)}.", *([WHERE_IT_RUNS] if status == NOT_FOUND else [])]
-        if output := log_tail(self.scratch / OUTPUT_LOG):
-            lines += ["The end of its output:", output]
-        return Failure(kind=KIND_OF_STATUS.get(status, "crashed"), detail="\n".join(lines))
+        output = log_tail(self.scratch / OUTPUT_LOG)
+        if status in KIND_OF_STATUS:
+            for line in [*output.splitlines(), *log_tail(self.scratch / ERROR_LOG).splitlines()]:
+                if names_a_usage_limit(line):
+                    return usage_limit(line)
+        lines = [
+            message("agents.command.ended", ending=exit_words(status)),
+            WHERE_IT_RUNS if status == NOT_FOUND else "",
+            output and message("agents.command.output", tail=output),
+        ]
+        return Failure(kind=KIND_OF_STATUS.get(status, "crashed"), detail=joined(lines))
 
     def _read(self, name: str) -> Json:
         path = self.scratch / name
         if not path.is_file():
-            raise BadAnswer("The agent command ended without writing an answer to the file CIHARNESS_ANSWER.")
+            raise BadAnswer(message("agents.command.no_answer"))
         try:
             if path.stat().st_size > ANSWER_LIMIT:
                 raise BadAnswer(TOO_LARGE)
             return parse_answer(path.read_bytes())
         except OSError as error:
-            raise BadAnswer(f"The answer cannot be read: {error.strerror}.") from error
+            raise BadAnswer(message("agents.answer.unreadable", reason=str(error.strerror))) from error

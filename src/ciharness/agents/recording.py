@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from ciharness.agents.answer import Json
 from ciharness.errors import BadInput
+from ciharness.messages import message
 from ciharness.model.migrations import NewerFormat, migrate
 from ciharness.model.policy import Stack
 from ciharness.model.record import Record
@@ -40,15 +41,23 @@ def load_recording(folder: Path = DEMO_RECORDING) -> Recording:
     try:
         return Recording.model_validate(migrate("recording", from_json(index.read_text(encoding="utf-8-sig"))))
     except NewerFormat as error:
-        raise BadInput(f"{index} was made by another version of ciharness.", "Upgrade ciharness.") from error
+        raise BadInput(
+            message("agents.recording.newer", file=str(index)), message("agents.recording.upgrade")
+        ) from error
     except (OSError, UnicodeDecodeError) as error:
-        raise BadInput(f"Cannot read the recording {index}: {error}", "Name the folder of a recorded build.") from error
+        cause = message("agents.recording.unreadable", file=str(index), reason=str(error))
+        raise BadInput(cause, message("agents.recording.name_folder")) from error
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the file"
-        raise BadInput(f"{index} is damaged at {where}: {first['msg']}.", "Mend it, or record again.") from error
+        raise _damaged(index, ".".join(map(str, first["loc"])), first["msg"]) from error
     except ValueError as error:
-        raise BadInput(f"{index} is damaged at the file: {error}.", "Mend it, or record again.") from error
+        raise _damaged(index, "", str(error)) from error
+
+
+def _damaged(index: Path, place: str, reason: str) -> BadInput:
+    place = place or message("agents.recording.whole_file")
+    cause = message("agents.recording.damaged", file=str(index), place=place, reason=reason)
+    return BadInput(cause, message("agents.recording.mend"))
 
 
 def start_recording(folder: Path, requirement: str, stack: Stack) -> None:
@@ -58,13 +67,17 @@ def start_recording(folder: Path, requirement: str, stack: Stack) -> None:
         if not (folder / INDEX_FILE).exists():
             _save(folder, fresh)
         elif load_recording(folder).model_copy(update={"calls": []}) != fresh:
-            raise BadInput(f"{folder} holds the recording of another build.", "Choose another folder.")
+            raise BadInput(
+                message("agents.recording.another", folder=str(folder)), message("agents.recording.choose_folder")
+            )
 
 
 def record(folder: Path, role: str, subject: str, answer: Json, patch: bytes) -> None:
     """Add a call. The patch is `git diff --binary` against the commit that the call started from."""
     if holds_secret(patch):
-        raise BadInput(f"The patch of {role} {subject} holds a key or token, and was not recorded.", "Replace the key.")
+        raise BadInput(
+            message("agents.recording.secret", role=role, subject=subject), message("agents.recording.replace_key")
+        )
     with _writing:
         recording = load_recording(folder) if (folder / INDEX_FILE).exists() else Recording()
         name = "-".join(filter(None, [f"{len(recording.calls) + 1:03}", role, subject])) + ".patch"

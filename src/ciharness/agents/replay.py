@@ -6,6 +6,7 @@ from pathlib import Path
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.recording import load_recording
 from ciharness.errors import BadInput
+from ciharness.messages import Message, message
 from ciharness.model.agent_call import Failure, Usage
 from ciharness.system import process
 
@@ -20,21 +21,22 @@ class Replay:
     def check(self) -> None:
         for recorded in load_recording(self.folder).calls:
             if recorded.patch and not (self.folder / recorded.patch).is_file():
-                raise BadInput(f"The recording {self.folder} lacks {recorded.patch}.", "Restore it, or record again.")
+                cause = message("agents.recording.lacks", folder=str(self.folder), patch=recorded.patch)
+                raise BadInput(cause, message("agents.recording.restore"))
 
     def attempt(self, call: Call) -> Reply:
         calls = load_recording(self.folder).calls
         matching = [each for each in calls if (each.role, each.subject) == (call.role, call.subject)]
         if not 1 <= call.number <= len(matching):
             name = f"{call.role} {call.subject}".strip()
-            return _failed(f"The build needs call {call.number} of `{name}`, but the recording has {len(matching)}.")
+            return _failed(message("agents.recording.runs_out", number=call.number, name=name, count=len(matching)))
         recorded = matching[call.number - 1]
         if recorded.patch and (error := _apply((self.folder / recorded.patch).absolute(), call)):
-            return _failed(f"The recorded patch {recorded.patch} does not apply:\n{error}")
+            return _failed(message("agents.recording.patch_fails", patch=recorded.patch, said=error))
         return Reply(recorded.answer, FREE)
 
 
-def _failed(detail: str) -> Reply:
+def _failed(detail: Message) -> Reply:
     return Reply(None, FREE, Failure(kind="crashed", detail=detail))
 
 

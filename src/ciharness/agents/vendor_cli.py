@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from packaging.version import Version
+
 from ciharness.errors import BadInput, MissingTool
+from ciharness.messages import message
 from ciharness.model.agent_call import FailureKind
 from ciharness.system import process
 from ciharness.system.secrets import model_keys
@@ -21,14 +24,16 @@ class VendorCli:
     """The first that is set is used."""
 
     def check(self) -> None:
-        install = f"Install it with `npm install --global {self.package}@{self.minimum}`."
+        install = message("agents.program.install", package=self.package, version=self.minimum)
         process.require(self.program, install)
         said = process.probe([self.program, "--version"])
         version = re.search(r"\d+\.\d+\.\d+", said.tail) if said.status == 0 else None
         if version is None:
-            raise MissingTool(f"`{self.program} --version` gave no version: {said.tail.strip()[-500:]}", install)
-        if _numbers(version[0]) < _numbers(self.minimum):
-            raise MissingTool(f"`{self.program}` is version {version[0]}; {self.minimum} or later is needed.", install)
+            cause = message("agents.program.no_version", program=self.program, said=said.tail.strip()[-500:])
+            raise MissingTool(cause, install)
+        if Version(version[0]) < Version(self.minimum):
+            cause = message("agents.program.too_old", program=self.program, version=version[0], minimum=self.minimum)
+            raise MissingTool(cause, install)
         self.key()
 
     def key(self) -> tuple[str, str]:
@@ -38,8 +43,8 @@ class VendorCli:
             if name in keys:
                 return name, keys[name]
         raise BadInput(
-            f"There is no key for `{self.program}`. A login stored by `{self.program}` itself is not used.",
-            f"Set one of {', '.join(self.key_variables)}: in the environment, or on GitHub as a repository secret.",
+            message("agents.program.no_key", program=self.program),
+            message("agents.program.set_key", names=self.key_variables),
         )
 
 
@@ -49,7 +54,3 @@ def kind_of_status(status: int) -> FailureKind:
     if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS) or status >= 500:
         return "overloaded"
     return "crashed"
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]

@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from time import monotonic
 
-from ciharness.agents.answer import BadAnswer, Json
+from ciharness.agents.answer import BadAnswer, Json, without_secrets
 from ciharness.agents.call import Call, Reply
+from ciharness.agents.running_usage import save_usage
+from ciharness.messages import Message, clipped, joined, message
 from ciharness.model.agent_call import Failure, Usage
 from ciharness.system import process
 from ciharness.system.secrets import holds_secret, redact
@@ -17,6 +19,7 @@ ERROR_LOG = "agent.stderr.log"
 LOOK_EVERY_SECONDS = 0.2
 LAST_WORDS_SECONDS = 10.0
 TAIL_CHARS = 2000
+NOT_WORTH_RETRYING = ("auth-failed", "usage-limit", "unpriced")
 
 
 class CallProgress(ABC):
@@ -53,20 +56,23 @@ def watch(call: Call, command: str | Sequence[str], env: Mapping[str, str], prog
     prompt = call.prompt.encode("utf-8", errors="replace")
     (call.scratch / "prompt.md").write_bytes(prompt)
     log, stderr = call.scratch / OUTPUT_LOG, call.scratch / ERROR_LOG
-    with process.Child(command, cwd=call.tree, env=env, log=log, stderr=stderr, stdin=prompt) as child:
-        ending = _follow(child, call, progress)
-        if isinstance(ending, Failure) and progress.reports_on_interrupt:
-            child.interrupt()
-            child.wait(LAST_WORDS_SECONDS)
-    progress.update()
+    try:
+        with process.Child(command, cwd=call.tree, env=env, log=log, stderr=stderr, stdin=prompt) as child:
+            ending = _follow(child, call, progress)
+            if isinstance(ending, Failure) and progress.reports_on_interrupt:
+                child.interrupt()
+                child.wait(LAST_WORDS_SECONDS)
+    finally:
+        _look(call, progress)
     try:
         outcome = ending if isinstance(ending, Failure) else progress.outcome(ending)
     except BadAnswer as error:
-        outcome = Failure(kind="bad-answer", detail=str(error))
+        outcome = Failure(kind="bad-answer", detail=error.reason)
     if not isinstance(outcome, Failure):
         return Reply(outcome, progress.usage, notes=tuple(progress.notes))
     tail = log_tail(stderr)
-    detail = redact(outcome.detail)[: 2 * TAIL_CHARS] + (f"\nThe end of its standard error:\n{tail}" if tail else "")
+    cause = clipped(without_secrets(outcome.detail), 2 * TAIL_CHARS)
+    detail = joined([cause, tail and message("agents.standard_error", tail=tail)])
     return Reply(None, progress.usage, Failure(kind=outcome.kind, detail=detail), tuple(progress.notes))
 
 
@@ -75,15 +81,24 @@ def log_tail(log: Path) -> str:
     return redact(process.read_tail(log, 10 * TAIL_CHARS))[-TAIL_CHARS:].strip()
 
 
-def exit_words(status: int | None) -> str:
-    return f"was killed by signal {-status}" if status and status < 0 else f"exited with status {status}"
+def exit_words(status: int | None) -> Message:
+    if status and status < 0:
+        return message("agents.killed", signal=-status)
+    return message("agents.exited", status=status or 0)
+
+
+def _look(call: Call, progress: CallProgress) -> None:
+    before = progress.usage
+    progress.update()
+    if progress.usage != before:
+        save_usage(call.scratch, progress.usage)
 
 
 def _follow(child: process.Child, call: Call, progress: CallProgress) -> int | Failure | None:
     """The exit status, or why it must be stopped, or None if it finished but does not exit."""
     started = last_at_work = monotonic()
     while (status := child.wait(LOOK_EVERY_SECONDS)) is None:
-        progress.update()
+        _look(call, progress)
         objection = _objection(call, progress, monotonic() - started)
         if not progress.finished:
             last_at_work = monotonic()
@@ -96,15 +111,15 @@ def _follow(child: process.Child, call: Call, progress: CallProgress) -> int | F
 
 def _objection(call: Call, progress: CallProgress, seconds: float) -> Failure | None:
     used, allowed = progress.usage, call.allowance
-    if progress.trouble and progress.trouble.kind == "auth-failed":
+    if progress.trouble and progress.trouble.kind in NOT_WORTH_RETRYING:
         return progress.trouble
     if used.cost_usd is not None and used.cost_usd > allowed.cost_usd:
-        detail = f"The agent was stopped at ${used.cost_usd:.2f}; it was allowed ${allowed.cost_usd:.2f}."
+        detail = message("agents.over_money", used=used.cost_usd, allowed=allowed.cost_usd)
         return Failure(kind="over-budget", detail=detail)
     if used.tokens is not None and used.tokens > allowed.tokens:
-        detail = f"The agent was stopped at {used.tokens:,} tokens; it was allowed {allowed.tokens:,}."
+        detail = message("agents.over_tokens", used=used.tokens, allowed=allowed.tokens)
         return Failure(kind="over-budget", detail=detail)
     if seconds >= call.timeout:
-        detail = f"The agent did not finish within its timeout of {call.timeout:g} seconds."
+        detail = message("agents.timeout", seconds=call.timeout)
         return progress.trouble or Failure(kind="timeout", detail=detail)
     return None

@@ -14,6 +14,8 @@ FailureKind = Literal[
     "overloaded",
     "auth-failed",
     "over-budget",
+    "usage-limit",
+    "unpriced",
     "bad-result",
     "interrupted",
 ]
@@ -24,6 +26,21 @@ class Usage(Record):
 
     cost_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     tokens: int | None = Field(default=None, ge=0)
+
+    def plus(self, other: "Usage") -> "Usage":
+        """All that was reported counts. A reported zero does not make an unknown amount known."""
+
+        def add(one: float | None, two: float | None) -> float | None:
+            return (one or two or None) if one is None or two is None else one + two
+
+        tokens = add(self.tokens, other.tokens)
+        return Usage(cost_usd=add(self.cost_usd, other.cost_usd), tokens=None if tokens is None else int(tokens))
+
+    def at_least(self, other: "Usage") -> "Usage":
+        """Of two reports on one call, the higher figures."""
+        costs = [cost for cost in (self.cost_usd, other.cost_usd) if cost is not None]
+        counts = [count for count in (self.tokens, other.tokens) if count is not None]
+        return Usage(cost_usd=max(costs, default=None), tokens=max(counts, default=None))
 
 
 class Allowance(Record):

@@ -29,6 +29,15 @@ class Budgets(Record):
     """Turns of the loop. On GitHub each is one workflow run."""
 
 
+class Price(Record):
+    """Dollars for a million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+    cached_input: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """The default is `input`."""
+
+
 class Mirrors(Record):
     npm: str | None = None
     pip: str | None = None
@@ -48,6 +57,8 @@ class Policy(Record):
     model: str | None = None
     models: dict[Role, str] = {}
     """A model for a role, in place of `model`."""
+    prices: dict[str, Price] = {}
+    """For a model that has no list price, or that you pay another price for."""
     base_url: str | None = None
     conventions: dict[Role | Literal["all"], str] = {}
     """Your team's own rules, added to a role's prompt."""
@@ -73,3 +84,10 @@ class Policy(Record):
     """More of your environment's variables that they get."""
     language: Language | None = None
     """For reports and comments. The default is the requirement's."""
+
+    @property
+    def named_models(self) -> set[str]:
+        return {model for model in (self.model, *self.models.values()) if model}
+
+    def model_for(self, role: Role) -> str | None:
+        return self.models.get(role, self.model)

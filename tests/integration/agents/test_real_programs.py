@@ -20,6 +20,7 @@ import ciharness.agents.schemas
 import ciharness.agents.watch
 from ciharness.agents.call import ask
 from ciharness.agents.choice import choose_agent
+from ciharness.agents.running_usage import saved_usage
 from ciharness.browser.launch import find_browser
 from ciharness.errors import BadInput
 from ciharness.model.agent_call import Allowance, Usage
@@ -27,7 +28,20 @@ from ciharness.model.policy import Policy
 from ciharness.model.record import Record
 from tests.support.agent_calls import APPROVAL, all_logs, git, install_vendor_programs, make_call, make_tree
 from tests.support.isolation import assert_isolated, in_isolation
-from tests.support.model_server import KEY, STEP_TOKENS, Answer, Error, ModelServer, Read, Run, Say, Silence, Write
+from tests.support.model_server import (
+    INPUT_TOKENS,
+    KEY,
+    OUTPUT_TOKENS,
+    STEP_TOKENS,
+    Answer,
+    Error,
+    ModelServer,
+    Read,
+    Run,
+    Say,
+    Silence,
+    Write,
+)
 
 only_claude = pytest.mark.parametrize("bench", ["claude"], indirect=True)
 only_codex = pytest.mark.parametrize("bench", ["codex"], indirect=True)
@@ -108,7 +122,7 @@ def test_a_developer_writes_runs_and_answers(bench):
     )
     assert (done.reply.failure, done.reply.answer) == (None, APPROVAL)
     assert done.reply.usage.tokens == 3 * STEP_TOKENS
-    assert done.reply.usage.cost_usd > 0 if bench[0] == "claude" else done.reply.usage.cost_usd is None
+    assert done.reply.usage.cost_usd > 0
     assert "Build the 订单 page." in done.model_saw
     assert (done.call.tree / "copy.txt").read_bytes() == b"hello\n"
     assert git(done.call.tree, "status", "--porcelain", "--ignored") == b"?? copy.txt\n?? env.txt\n?? src/\n"
@@ -184,7 +198,7 @@ def test_the_agent_settings_of_the_repository_and_the_user_are_ignored(bench, wr
 @in_isolation
 def test_other_kinds_of_key_and_a_model_for_the_role(bench, variable):
     keys = {KEY_VARIABLE[bench[0]]: "", variable: f"{KEY}\n"}
-    policy = {"model": "usual-model", "models": {"develop": "strong-model"}}
+    policy = {"model": "usual-model", "models": {"develop": "strong-model"}, "budgets": {"tokens": 10**6}}
     done = play(bench, Run("env > env.txt"), Answer(APPROVAL), keys=keys, policy=policy)
     assert done.reply.answer == APPROVAL
     assert done.requests[0].headers["authorization"] == f"Bearer {KEY}"
@@ -298,7 +312,7 @@ def test_a_service_that_cannot_be_reached_is_named_at_the_deadline(bench):
 def test_a_call_stopped_at_its_deadline_still_reports_what_it_used(bench):
     done = play(bench, Run("true"), Silence(), deadline_when=lambda server: len(server.requests) == 2)
     assert (done.kind, done.reply.usage.tokens) == ("timeout", STEP_TOKENS)
-    assert done.reply.usage.cost_usd > 0 if bench[0] == "claude" else done.reply.usage.cost_usd is None
+    assert done.reply.usage.cost_usd > 0
 
 
 @in_isolation
@@ -308,12 +322,48 @@ def test_an_endless_turn_is_stopped_by_the_token_allowance(bench):
     assert 2500 < done.reply.usage.tokens <= len(done.requests) * STEP_TOKENS
 
 
-@only_claude
 @in_isolation
 def test_an_endless_turn_is_stopped_by_the_money_allowance(bench):
-    done = play(bench, Run("true"), allowance=Allowance(cost_usd=0.00001, tokens=10**9))
-    assert (done.kind, len(done.requests), done.reply.usage.tokens) == ("over-budget", 1, STEP_TOKENS)
+    done = play(bench, Run("sleep 0.2"), allowance=Allowance(cost_usd=0.00001, tokens=10**9))
+    assert done.kind == "over-budget"
     assert done.reply.usage.cost_usd > 0.00001
+    assert saved_usage(done.call.scratch) == done.reply.usage
+
+
+@in_isolation
+def test_a_model_with_no_list_price_needs_a_price_or_a_cap_on_tokens(bench):
+    with pytest.raises(BadInput, match=r"(?s)`house-model` has no known price.*prices.*budgets\.tokens"):
+        agent_for(bench, "http://127.0.0.1:1", models={"review": "house-model"}).check()
+    agent_for(bench, "http://127.0.0.1:1", model="house-model", budgets={"tokens": 5000}).check()
+    policy = {"model": "house-model", "prices": {"house-model": {"input": 2, "output": 100}}}
+    done = play(bench, Run("true"), Answer(APPROVAL), policy=policy)
+    assert done.reply.usage.cost_usd == pytest.approx(2 * (INPUT_TOKENS * 2 + OUTPUT_TOKENS * 100) / 10**6)
+
+
+NEW_YEAR = 1893456000
+SUBSCRIPTION_LIMIT = {
+    "anthropic-ratelimit-unified-status": "rejected",
+    "anthropic-ratelimit-unified-reset": str(NEW_YEAR),
+    "anthropic-ratelimit-unified-representative-claim": "five_hour",
+}
+WORKSPACE_LIMIT = "You have reached your specified workspace API usage limits. You will regain access on 2030-01-01."
+
+
+@pytest.mark.parametrize(
+    ("bench", "variable", "error", "time"),
+    [
+        ("claude", "CLAUDE_CODE_OAUTH_TOKEN", Error(429, headers=SUBSCRIPTION_LIMIT), "2030-01-01 00:00 UTC"),
+        ("claude", "ANTHROPIC_API_KEY", Error(400, WORKSPACE_LIMIT), "2030-01-01"),
+        ("codex", "CODEX_API_KEY", Error(429, code="usage_limit_reached", extra={"resets_at": NEW_YEAR}), "2030"),
+    ],
+    indirect=["bench"],
+)
+@in_isolation
+def test_a_usage_limit_ends_the_call_at_once_and_names_its_reset(bench, variable, error, time):
+    done = play(bench, Run("touch half.txt"), error, keys={variable: KEY})
+    assert (done.kind, done.reply.usage.tokens) == ("usage-limit", STEP_TOKENS)
+    assert time in done.reply.failure.detail
+    assert not (done.call.scratch / "retry-1").exists()
 
 
 @only_claude
@@ -336,7 +386,7 @@ def test_a_program_that_will_not_start_is_quoted(bench):
 def test_a_program_that_is_terminated_has_crashed(bench):
     done = play(bench, Run("kill $PPID; sleep 20"), Silence())
     assert done.kind == "crashed"
-    assert done.reply.usage.cost_usd is None
+    assert done.reply.usage.cost_usd > 0
 
 
 @only_codex
