@@ -6,6 +6,7 @@ import pytest
 
 KEY = "dummy-model-key-0123456789"
 APP = f"""\
+frontend: {{run: "true"}}
 tests:
   backend: {{run: "true {KEY} postgresql://admin:hunter2@db/app"}}
 """
