@@ -32,7 +32,6 @@ def build(
     """Build a requirement on a branch of its own. Run again, it goes on where it stopped."""
     from ciharness.cli import overview
     from ciharness.cli.local_build import build_locally, save_recording
-    from ciharness.cli.overrides import overridden
     from ciharness.cli.terminal import say
     from ciharness.engine.local_repository import LocalRepository
     from ciharness.flow.start import MAX_REQUIREMENT_BYTES
@@ -45,19 +44,19 @@ def build(
         raise BadInput("Both --agent and --agent-command were given.", "Give one of them.")
     requirement = read_text(file, limit=MAX_REQUIREMENT_BYTES) if file else text
     local = LocalRepository(repo)
-    policy = overridden(
-        local.policy(),
-        flags={"agent": agent, "agent_command": agent_command, "agent_timeout": agent_timeout, "parallel": parallel},
-        stack={"backend": backend, "frontend": frontend, "database": database},
-    )
-    opened = {
-        "sandbox_read": [*policy.sandbox_read, *(str(path.expanduser().absolute()) for path in sandbox_read or [])],
-        "sandbox_write": [*policy.sandbox_write, *(str(path.expanduser().absolute()) for path in sandbox_write or [])],
-        "sandbox_hosts": [*policy.sandbox_hosts, *(sandbox_host or [])],
-        "sandbox_env": [*policy.sandbox_env, *(sandbox_env or [])],
+    flags = {
+        "agent": agent,
+        "agent_command": agent_command,
+        "agent_timeout": agent_timeout,
+        "parallel": parallel,
+        "stack": {"backend": backend, "frontend": frontend, "database": database},
+        "sandbox": sandbox,
+        "sandbox_read": [str(path.expanduser().absolute()) for path in sandbox_read or []],
+        "sandbox_write": [str(path.expanduser().absolute()) for path in sandbox_write or []],
+        "sandbox_hosts": sandbox_host,
+        "sandbox_env": sandbox_env,
     }
-    policy = overridden(policy, flags={"sandbox": sandbox, **opened}, stack={})
-    state = build_locally(local, policy, requirement)
+    state = build_locally(local, local.policy(), requirement, flags)
     say()
     overview.show(state, local.results(state.build))
     if record:

@@ -38,7 +38,7 @@ def demo(
     _make_repository(app)
     say(f"{INTRODUCTION}\nThe requirement: {recording.requirement}\n")
     local = LocalRepository(app, evidence=folder.absolute() / "evidence")
-    state = build_locally(local, Policy(agent="replay", stack=recording.stack), recording.requirement)
+    state = build_locally(local, Policy(agent="replay", stack=recording.stack), recording.requirement, {})
     say()
     overview.show(state, local.results(state.build))
     if state.status == "done":

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ciharness.agents import recording
 from ciharness.agents.choice import choose_agent
+from ciharness.cli.overrides import Flags, given, overridden
 from ciharness.cli.progress import Progress
+from ciharness.cli.remembered_options import RememberedOptions, recall, remember
 from ciharness.cli.terminal import say
 from ciharness.engine import publish
 from ciharness.engine.local_repository import LocalRepository, load_build
@@ -20,25 +22,38 @@ from ciharness.model.policy import Policy
 from ciharness.model.state import DOCUMENTS, BuildState
 from ciharness.starters.scaffold import mirror_env
 
+FILES_NAMED = 20
 
-def build_locally(local: LocalRepository, policy: Policy, text: str | None) -> BuildState:
+
+def build_locally(local: LocalRepository, policy: Policy, text: str | None, flags: Flags) -> BuildState:
     """Start the build of `text`, or go on with it. With no text, go on with the newest."""
     requirement = None if text is None else clean_requirement(text)
+    resumed = _build_of(_states(local.reader()), requirement)
+    earlier = recall(local.options_file(resumed.build)) if resumed else RememberedOptions()
+    all_flags = earlier.kept(flags) | given(flags)
+    policy = overridden(policy, all_flags)
     agent = choose_agent(policy, local.root)
     agent.check()
     os.environ.update(mirror_env(policy.mirrors))
     with local.writer() as store:
-        states = [load_build(store, name).state for name in store.builds()]
-        same = [state for state in states if requirement in (None, state.requirement)]
-        if same:
-            state = same[-1]
+        states = _states(store)
+        if state := _build_of(states, requirement):
             check_tools(store.repository, state.head.commit, state.stack)
-            say(f"Going on with build {state.build}.")
+            say(" ".join([f"Going on with build {state.build}.", *earlier.news(flags, policy)]))
         elif requirement is None:
             raise BadInput("There is no requirement, and no build to go on with.", "Give a text, or --file.")
         else:
             state = _start(local, store, policy, requirement, states)
+        remember(local.options_file(state.build), all_flags, policy)
         return LocalBuild(local, store, policy, agent, Progress()).run(state.build)
+
+
+def _states(store: Store) -> list[BuildState]:
+    return [load_build(store, name).state for name in store.builds()]
+
+
+def _build_of(states: list[BuildState], requirement: str | None) -> BuildState | None:
+    return next((state for state in reversed(states) if requirement in (None, state.requirement)), None)
 
 
 def save_recording(local: LocalRepository, state: BuildState, folder: Path) -> None:
@@ -73,6 +88,9 @@ def _start(
     check_tools(repository, after or tip, policy.stack)
     documented = re.findall(rf"^{DOCUMENTS}/([0-9]+)/", "\n".join(repository.paths(tip, DOCUMENTS)), re.MULTILINE)
     number = 1 + max((int(name) for name in [*documented, *store.builds()] if name.isdecimal()), default=0)
+    if unseen := local.uncommitted():
+        more = f" and {len(unseen) - FILES_NAMED} more" if len(unseen) > FILES_NAMED else ""
+        say(f"The build will not see these uncommitted files: {', '.join(unseen[:FILES_NAMED])}{more}.")
     state = publish.start(store, str(number), requirement, policy, base, after).state
     say(f"Starting build {number} from {f'build {unmerged[-1].build}, which is not merged yet' if after else base}.")
     return state

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ciharness.engine.policy_names import refuse_near_misses
 from ciharness.engine.store import TAG_FAMILIES, Remote, Store, Stored
 from ciharness.errors import BadInput, BuildBusy
 from ciharness.model.policy import POLICY_FILE, Policy
@@ -33,6 +34,8 @@ class LocalRepository:
         self._evidence = evidence or self.home / "builds"
 
     def policy(self) -> Policy:
+        nearby = [*self.root.glob("*"), *self.root.glob("*[Gg]it[Hh]ub/*")]
+        refuse_near_misses([file.relative_to(self.root).as_posix() for file in nearby])
         path = self.root / POLICY_FILE
         return read_record(Policy, path) if path.exists() else Policy()
 
@@ -48,6 +51,18 @@ class LocalRepository:
             raise BadInput(f"The branch {branch} has no commit.", "Run `git commit --allow-empty -m Start`.")
         return branch
 
+    def uncommitted(self) -> list[str]:
+        """What a build will not see. The policy is not among it, since that is read from the work tree."""
+        # To compare a file, git would run it through the filter that the repository names for it.
+        keys = self._git("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process|required)$").names
+        settings = {"core.fsmonitor": "false"} | {key: "false" if key.endswith("required") else "" for key in keys}
+        env = {"GIT_OPTIONAL_LOCKS": "0", "GIT_CONFIG_COUNT": str(len(settings))}
+        for number, (key, value) in enumerate(settings.items()):
+            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+        paths = (entry[3:] for entry in git(self.root, "status", *options, env=env).names)
+        return [path for path in paths if path != POLICY_FILE]
+
     def refuse_if_checked_out(self, build: str) -> None:
         branch = build_branch(build)
         if f"branch refs/heads/{branch}" in self._git("worktree", "list", "--porcelain").text.splitlines():
@@ -56,6 +71,9 @@ class LocalRepository:
     def results(self, build: str) -> Path:
         """Every job's result and evidence."""
         return self._evidence / build
+
+    def options_file(self, build: str) -> Path:
+        return self.home / "options" / f"{build}.json"
 
     @property
     def work_trees(self) -> Path:
