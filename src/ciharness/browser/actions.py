@@ -1,6 +1,7 @@
 """The gestures of a user: clicking, typing, choosing from a list or a calendar."""
 
 import contextlib
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -10,13 +11,17 @@ from playwright.async_api import FilePayload
 from ciharness.browser.forms import looks_like_filter
 from ciharness.browser.page import CALL, SHORT_TIMERS_MS, Tab, Unreachable
 from ciharness.browser.snapshot import Observation, Widget
-from ciharness.browser.values import Input, ValueRequest, entry_for
-from ciharness.browser.words import CANCEL, says, words
+from ciharness.browser.values import NUMBER, Input, ValueRequest, entry_for
+from ciharness.browser.words import CANCEL, says, spaced, words
 from ciharness.messages import message
 
 SET_DIRECTLY = ("date", "datetime-local", "month", "week", "time", "color", "range")
 MOST_KEYS = 8
+FEWEST_DAYS = 8
+MOST_MONTHS = 1200
+MOST_SLIDER_STEPS = 1000
 NO_CHOICE = words("^请选择|^全部|^所有|^不限|^--|^无$", "^all|^any|^select|^choose|^none$")
+OFF = re.compile("off|false|no|0|否|关|", re.IGNORECASE)
 PIXEL = bytes.fromhex(
     "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
     "0000000d49444154789c63f8cfc0f01f00050001ff89993d1d0000000049454e44ae426082"
@@ -30,6 +35,10 @@ class Covered(Unreachable):
         super().__init__(message("browser.unreachable.covered", cover=cover))
         self.ref = ref
         self.blank = blank
+
+
+class _LeavesListener(Exception):
+    """The page answers when the mouse leaves where it is. That must be over before a click is watched."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,14 @@ class Actions:
             await self.hover(widget)
         if widget.kind == "link":
             await self.tab.call("stayInTab", widget.ref)
-        return await self.tab.watch(widget, lambda: self._press(widget.ref, starts=True, count=1 + double))
+        try:
+            return await self.tab.watch(
+                widget, lambda: self._press(widget.ref, starts=True, count=1 + double, looks_back=not widget.hover)
+            )
+        except _LeavesListener:
+            await self.during(None, lambda: self.tab.page.mouse.move(-1, -1))
+            target = self.tab.screen.current(widget) or widget
+            return await self.tab.watch(target, lambda: self._press(target.ref, starts=True, count=1 + double))
 
     async def hover(self, widget: Widget) -> None:
         await self.tab.page.mouse.move(*await self.tab.call("hoverPoint", widget.ref))
@@ -128,6 +144,90 @@ class Actions:
         await self.type(widget, entry.value)
         return entry
 
+    async def set(self, widget: Widget, value: str | list[str]) -> None:
+        """Gives any field this value, without waiting for what follows, or raises Unreachable with the reason.
+
+        A choice goes by its label, a tick by “on” or “off”, a date in ISO form and a range as “start ~ end”.
+        """
+        if not isinstance(value, str):
+            for each in value:
+                await self.set(widget, each)
+        elif widget.kind == "select":
+            await self._set_choice(widget, value)
+        elif widget.kind == "picker":
+            await self._set_days(widget, [day.strip() for day in value.split("~")])
+        elif widget.kind in ("checkbox", "radio"):
+            if bool(widget.value) == bool(OFF.fullmatch(value)):
+                self._step("click", widget)
+                await self._press(widget.ref)
+        elif widget.kind == "slider" and widget.type != "range":
+            await self._slide(widget, value)
+        else:
+            await self.type(widget, value)
+
+    async def _set_choice(self, widget: Widget, label: str) -> None:
+        native = widget.tag == "select"
+        choices = await self._choices(widget) if native else await self._open_choices(widget)
+        if not native and not _labelled(choices, label):  # A long list draws only some options, but can be searched.
+            await self.tab.page.keyboard.insert_text(label)
+            await self._quiet(1500)
+            choices = _labelled(await self._choices(widget), label) or choices
+        choice = next(iter(_labelled(choices, label)), None)
+        if choice:
+            self._step("choose", widget, label=choice.label)
+        if choice and not choice.chosen:
+            await (self.tab.call("choose", choice.ref) if native else self._press(choice.ref))
+        if not native:
+            await self._finish_choosing(widget, choice)
+        if choice is None:
+            offered = [each.label for each in choices[:20]]
+            raise Unreachable(message("browser.unreachable.no_option", label=label, offered=offered))
+
+    async def _set_days(self, widget: Widget, days: list[str]) -> None:
+        self._step("type", widget, text=" ~ ".join(days))
+        await self._open_calendar(widget)
+        for position, day in enumerate(days):
+            if await self.tab.call("focusInput", widget.ref, position):
+                await self.tab.page.keyboard.insert_text(day)
+                await self._quiet()
+                await self.tab.page.keyboard.press("Enter" if position == len(days) - 1 else "Tab")
+            else:
+                await self._click_day(widget, day)
+            await self._quiet()
+        await self._close_popup(widget)
+
+    async def _click_day(self, widget: Widget, day: str) -> None:
+        forward = None
+        for _ in range(MOST_MONTHS):
+            cells = await self._choices(widget, "cells")
+            if cell := next((cell for cell in cells if cell.value == day), None):
+                if not cell.chosen or _is_range(widget):  # A second click would take the day back.
+                    await self._press(cell.ref)
+                return
+            if not cells or cells[0].value[:7] <= day[:7] <= cells[-1].value[:7]:
+                break
+            later = day > cells[-1].value
+            if forward == (not later) or not await self._turn_month(widget, forward=later):
+                break
+            forward = later
+        await self._close_popup(widget)
+        raise Unreachable(message("browser.unreachable.no_day", day=day))
+
+    async def _slide(self, widget: Widget, value: str) -> None:
+        self._step("move", widget)
+        await self.tab.call("focus", widget.ref)
+        visited: list[float] = []
+        wanted = float(value) if NUMBER.fullmatch(value) else None
+        while wanted is not None and len(visited) < MOST_SLIDER_STEPS:
+            now = float(await self.tab.call("sliderValue", widget.ref))
+            if now == wanted:
+                return
+            if now in visited:
+                break
+            visited.append(now)
+            await self.tab.page.keyboard.press("ArrowRight" if now < wanted else "ArrowLeft")
+        raise Unreachable(message("browser.unreachable.no_value", value=value))
+
     async def type(self, widget: Widget, text: str) -> None:
         self._step("type", widget, text="…" if widget.type == "password" else text)
         if widget.type in SET_DIRECTLY:
@@ -165,7 +265,7 @@ class Actions:
     async def offered(self, widget: Widget) -> list[tuple[str, bool]]:
         """The label of each option, and whether it is chosen."""
         choices = await (self._choices(widget) if widget.tag == "select" else self._open_choices(widget))
-        await self._close_popup()
+        await self._close_popup(widget)
         return [(choice.label, choice.chosen) for choice in choices]
 
     async def clear(self, widget: Widget) -> None:
@@ -181,7 +281,7 @@ class Actions:
         await self._press(widget.ref)
         await self._quiet()
         choices = await self._choices(widget)
-        for letter in () if choices else "1a":  # A list that the server fills as one types.
+        for letter in () if choices or widget.tag == "button" else "1a":  # A list that the server fills as one types.
             if not choices and await self.tab.call("focus", widget.ref):
                 await self.tab.page.keyboard.type(letter)
                 await self._quiet(1500)
@@ -195,26 +295,43 @@ class Actions:
                 choice = deeper[0]
                 await self._press(choice.ref)
                 await self._quiet()
-        await self._close_popup()
+        await self._close_popup(widget)
         return choice
 
     async def _pick(self, wish: ValueRequest) -> Input | None:
         widget = wish.widget
         self._step("pick", widget)
-        await self._press(widget.ref)
-        await self._quiet()
-        for end in range(2 if "range" in widget.classes else 1):
+        await self._open_calendar(widget)
+        if len(await self._choices(widget, "cells")) < FEWEST_DAYS:  # The past or the future may be disabled.
+            _ = await self._turn_month(widget, forward=True) or await self._turn_month(widget, forward=False)
+        days = []
+        for end in range(2 if _is_range(widget) else 1):
             if cells := [cell for cell in await self._choices(widget, "cells") if not cell.chosen or end]:
                 offset = 2 * (wish.position + end)
                 index = offset if wish.value_set else len(cells) - 5 + offset
-                await self._press(cells[min(max(index, 0), len(cells) - 1)].ref)
+                cell = cells[min(max(index, 0), len(cells) - 1)]
+                days.append(cell.value)
+                await self._press(cell.ref)
                 await self._quiet()
             if button := await self.tab.call("popupButton"):
                 await self._press(button)
                 await self._quiet()
-        await self._close_popup()
+        await self._close_popup(widget)
         now = (await self.tab.read()).current(widget)
+        if days and all(days):  # A button shows its date in any format.
+            return Input(widget, " ~ ".join(days), "date", now.value if now else "")
         return Input(widget, now.value, "date") if now and now.value else None
+
+    async def _open_calendar(self, widget: Widget) -> None:
+        if widget.type != "calendar":
+            await self._press(widget.ref)
+            await self._quiet()
+
+    async def _turn_month(self, widget: Widget, *, forward: bool) -> bool:
+        if button := await self.tab.call("monthButton", widget.ref, forward):
+            await self._press(button)
+            await self._quiet()
+        return bool(button)
 
     async def _attach(self, widget: Widget) -> Input:
         accepts = widget.limits.get("accept", "image")
@@ -233,12 +350,11 @@ class Actions:
             await element.set_input_files(payload, timeout=5000)
         return Input(widget, payload["name"], "none")
 
-    async def _close_popup(self) -> None:
-        # Escape would close the dialog around it too.
+    async def _close_popup(self, widget: Widget) -> None:
         for by_key in (True, False):
-            if not await self.tab.call("popupOpen"):
+            if not (key := await self.tab.call("closingKey", 0, widget.ref)):
                 return
-            await (self.tab.page.keyboard.press("Tab") if by_key else self._click_nothing())
+            await (self.tab.page.keyboard.press(key) if by_key else self._click_nothing())
             await self._quiet()
 
     async def _click_nothing(self) -> None:
@@ -248,8 +364,10 @@ class Actions:
     async def _quiet(self, horizon: int = SHORT_TIMERS_MS) -> None:
         await self.tab.call("quiet", 0, horizon)
 
-    async def _press(self, ref: int, *, starts: bool = False, count: int = 1) -> None:
-        aim = await self.tab.call("aim", ref, starts)
+    async def _press(self, ref: int, *, starts: bool = False, count: int = 1, looks_back: bool = False) -> None:
+        aim = await self.tab.call("aim", ref, starts, looks_back)
+        if "leaves" in aim:
+            raise _LeavesListener
         if "cover" in aim:
             raise Covered(ref, aim["cover"], aim["blank"])
         if "direct" in aim:
@@ -259,4 +377,17 @@ class Actions:
 
     def _step(self, gesture: str, widget: Widget, **values: str) -> None:
         control = message("browser.step.control", label=widget.label, selector=widget.selector)
+        if row := self.tab.screen.rows.get(widget.row):
+            control = message("browser.step.in_row", control=control, row=row[:40])
         self.tab.steps.append(message(f"browser.step.{gesture}", control=control, **values))
+
+
+def _is_range(picker: Widget) -> bool:
+    return "range" in spaced(picker.classes).split()
+
+
+def _labelled(choices: list[Choice], label: str) -> list[Choice]:
+    """The options with this label, or else the only one that holds it."""
+    exact = [choice for choice in choices if choice.label.casefold() == label.casefold()]
+    partly = [choice for choice in choices if label.casefold() in choice.label.casefold()]
+    return exact or (partly if len(partly) == 1 else [])

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ciharness.browser.addresses import page_of
 from ciharness.browser.snapshot import Observation, Screen, Widget
-from ciharness.browser.words import LANGUAGE, NO_DATA, REFRESH, REFUSAL, SUCCESS, says
+from ciharness.browser.words import LANGUAGE, NO_DATA, REFRESH, REFUSAL, SUCCESS, TO_TOP, says
+from ciharness.messages import message
 
 
 @dataclass(frozen=True)
@@ -51,32 +52,33 @@ def effects(seen: Observation, noise: Noise, *, tooltips: bool = False) -> list[
     """What changed, apart from a field's own value. Tooltips count only if the mouse was there before."""
     actor, before = seen.actor, seen.before
     is_field = bool(actor and actor.is_field)
-    ignored = ["popup", *([] if tooltips else ["tooltip"]), *(["control"] if is_field else [])]
+    ignored = ["popup", "tooltip", *(["control"] if is_field else [])]
     menu = actor.layer if actor and actor.menu else 0  # A menu closes whether or not its item works.
     screens = (seen.shown, seen.after)
     signs = {
-        "the address changed": any(screen.url != before.url for screen in screens),
-        "the page loaded again": seen.after.document != before.document,
-        "a dialog or menu opened": bool(seen.new_layers),
-        "the text changed": any(
-            _texts(screen, noise, ignored, menu) != _texts(before, noise, ignored, menu) for screen in screens
-        ),
-        "other controls changed": any(
-            _states(screen, actor, menu) != _states(before, actor, menu) for screen in screens
-        ),
-        "the title changed": seen.after.title != before.title and not noise.slots,
-        "the browser's storage changed": seen.after.storage != before.storage and not noise.storage,
-        "a field took the focus": not is_field and not menu and seen.after.focus not in (0, before.focus),
-        "the page's look changed": seen.restyled == "page" and not (noise.styles or menu or _is_typed(actor)),
+        "address": any(screen.url.rstrip("#") != before.url.rstrip("#") for screen in screens),
+        "reload": seen.after.document != before.document,
+        "layer": bool(seen.new_layers),
+        "text": any(_texts(screen, noise, ignored, menu) != _texts(before, noise, ignored, menu) for screen in screens),
+        "tooltip": tooltips and any(line.zone == "tooltip" for line in seen.new_lines),
+        "redrawn": seen.redrawn and actor is not None and says(actor, REFRESH),
+        "controls": any(_states(screen, actor, menu) != _states(before, actor, menu) for screen in screens),
+        "title": seen.after.title != before.title and not noise.slots,
+        "storage": seen.after.storage != before.storage and not noise.storage,
+        "focus": not is_field and not menu and seen.after.focus not in (0, before.focus),
+        "look": seen.restyled == "page" and not (noise.styles or menu or _is_typed(actor)),
     }
-    requests = [f"sent {call}" for call in seen.calls if call.path not in noise.paths]
+    requests = [message("effect.sent", request=str(call)) for call in seen.calls if call.path not in noise.paths]
     events = [kind for kind, _ in seen.events if kind not in noise.events and _counts(kind, actor)]
-    return list(dict.fromkeys([*requests[:2], *events, *(sign for sign, holds in signs.items() if holds)]))
+    names = [*events, *(sign for sign, holds in signs.items() if holds)]
+    return list(dict.fromkeys([*requests[:2], *(message(f"effect.{name.replace(' ', '_')}") for name in names)]))
 
 
 def _counts(event: str, actor: Widget | None) -> bool:
     if event == "spinner":  # All that a refresh of unchanged data has to show. Any other control owes a result.
         return actor is not None and says(actor, REFRESH)
+    if event == "top":  # Where any link to “#” leads.
+        return actor is not None and says(actor, TO_TOP)
     return not (event == "scroll" and actor and actor.is_field)
 
 

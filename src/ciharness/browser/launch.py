@@ -24,9 +24,12 @@ PROGRAMS = (
     *("chromium-headless-shell", "chrome-headless-shell"),
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
 )
-PAGE_SCRIPTS = ("timers", "hooks", "source", "widgets", "snapshot", "settle", "actions")
+PAGE_SCRIPTS = (
+    *("timers", "hooks", "source", "dom", "libraries", "widgets", "calendar"),
+    *("rows", "snapshot", "settle", "choices", "actions"),
+)
 LONG_LIVED = r"poll(ing)?$|/stream\b|/subscribe$|/sse\b|/watch$|socket\.io|sockjs"
-"""Paths of requests that stay open by design, and so are not waited for."""
+"""Paths of requests that stay open by design, and so are waited for only briefly."""
 ZONE = "Asia/Shanghai"
 """The same on every machine, and east of UTC, where a date that is sent as an instant falls on the day before."""
 INSTALL = "Install Chromium, run `playwright install chromium`, or set CIHARNESS_BROWSER to a browser's path."
@@ -74,7 +77,6 @@ class Chromium:
             proxy={"server": f"http://127.0.0.1:{self.closed_port}", "bypass": bypass},
             timezone_id=ZONE,
             viewport={"width": 1366, "height": 850},
-            service_workers="block",
             accept_downloads=True,
             ignore_https_errors=True,
         )

@@ -27,6 +27,9 @@ LOGGED_BUG = re.compile(r"(TypeError|ReferenceError): (Cannot .*|.* is not (?:a 
 CAUGHT_IN_RENDER = re.compile(r"The above error occurred in|caught the following error during render")
 NO_ROUTE = re.compile(r"No routes? matche[sd]|No match found for location")
 HOT_RELOAD = re.compile(r'\{"type":"full-reload"')
+SOCKET = re.compile(r"socket\.io|sockjs")
+LASTING_READ_SECONDS = 0.5
+LASTING_WRITE_SECONDS = 5
 MOST_DIALOGS = 20
 MOST_ANSWERS = 20
 MOST_RECORDS = 2000
@@ -42,9 +45,12 @@ class Heard:
 
 
 class Traffic:
-    def __init__(self, origins: Sequence[str], *, read_only: bool) -> None:
+    def __init__(self, origins: Sequence[str], allowed: Sequence[str] = (), *, read_only: bool) -> None:
         self._hosts = {host_of(origin) for origin in origins}
+        self._allowed = {host_of(origin) for origin in allowed}
         self._read_only = read_only
+        self.kept_out: list[str] = []
+        """The addresses of the scripts that this document asked for in vain, because they are not the app's."""
         self._open: dict[Request, Exchange] = {}
         self._responses: list[tuple[Exchange, Response]] = []
         self._idle = asyncio.Event()
@@ -137,14 +143,23 @@ class Traffic:
         if request.is_navigation_request() and request.frame.parent_frame is None:
             # The browser does not always say what became of the requests of the page that was left.
             self._open = {other: exchange for other, exchange in self._open.items() if exchange.kind == "document"}
+            self.kept_out.clear()
         exchange = Exchange(request.method, request.url, request.resource_type)
-        exchange.stopped = not self.is_ours(request.url) or (self._read_only and exchange.writes)
+        may_leave = self.is_ours(request.url) or host_of(request.url) in self._allowed
+        exchange.stopped = not may_leave or (self._read_only and exchange.writes)
+        if exchange.stopped and exchange.kind == "script":
+            self.kept_out.append(exchange.url)
         if exchange.writes:
             exchange.sent = (request.post_data_buffer or b"").decode(errors="replace")[:100_000]
         if len(self.heard.exchanges) < MOST_RECORDS:
             self.heard.exchanges.append(exchange)
         if exchange.kind not in ("fetch", "xhr") or not re.search(LONG_LIVED, exchange.path, re.IGNORECASE):
             self._open[request] = exchange
+        elif not SOCKET.search(exchange.path):
+            # Only its name says that it may stay open. If it answers after all, that counts like any answer.
+            self._open[request] = exchange
+            patience = LASTING_WRITE_SECONDS if exchange.writes else LASTING_READ_SECONDS
+            asyncio.get_running_loop().call_later(patience, self._ended, request)
 
     def _answered(self, response: Response) -> None:
         if exchange := self._open.get(response.request):
@@ -157,6 +172,9 @@ class Traffic:
     def _ended(self, request: Request) -> None:
         if (exchange := self._open.pop(request, None)) and exchange.status is None:
             exchange.failure = request.failure or ""
+            if exchange.failure and not exchange.stopped and not self.is_ours(exchange.url):
+                exchange.stopped = True  # An allowed origin that this machine cannot reach is no fault of the app.
+                self.kept_out += [exchange.url] if exchange.kind == "script" else []
         if not self._open:
             self._idle.set()
 

@@ -59,11 +59,14 @@ class Tab:
         """Something other than a timer keeps changing the page."""
 
     @classmethod
-    async def create(cls, chromium: Chromium, origins: Sequence[str], limits: Limits, *, read_only: bool) -> "Tab":
-        context = await chromium.context(origins, read_only=read_only)
+    async def create(
+        cls, chromium: Chromium, origins: Sequence[str], limits: Limits, *, read_only: bool, allowed: Sequence[str] = ()
+    ) -> "Tab":
+        """`allowed` are origins that the page may reach, though they are not the app's."""
+        context = await chromium.context([*origins, *allowed], read_only=read_only)
         context.set_default_timeout(limits.load * 1000)
         page = await context.new_page()
-        traffic = Traffic(origins, read_only=read_only)
+        traffic = Traffic(origins, allowed, read_only=read_only)
         await traffic.listen(context, page)
         return cls(context, page, traffic, limits)
 
@@ -139,7 +142,9 @@ class Tab:
         heard = await self.traffic.collect(all_answers=not before.url)
         events = heard.events + [(kind, detail) for kind, detail in last["events"]]
         restyled = first["restyled"] or last["restyled"]
-        return Observation(actor, before, shown, after, heard.exchanges, heard.errors, heard.warnings, events, restyled)
+        seen = Observation(actor, before, shown, after, heard.exchanges, heard.errors, heard.warnings, events, restyled)
+        seen.redrawn, seen.is_direct, seen.kept_out = last["redrawn"], actor is not None, tuple(self.traffic.kept_out)
+        return seen
 
     async def _settle(self, horizon: int, give_up: float) -> dict[str, Any]:
         reloads, compiled_by = 0, time.monotonic() + self.limits.load

@@ -30,6 +30,10 @@ def _pattern(name: str, value: str) -> str:
 
 
 def _by_class(widget: Widget) -> str:
+    if widget.role:
+        return attribute("role", widget.role)
+    if widget.icon and not widget.name:
+        return f"{widget.tag}:has(.lucide-{widget.icon})"
     name = next((name for name in widget.classes.split() if not STATE_CLASS.search(name)), "")
     return f"{widget.tag}.{name}" if name else widget.tag
 

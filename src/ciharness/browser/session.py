@@ -110,7 +110,9 @@ class Session(Generic[TargetT]):
     async def _new_tab(self, *, trace: bool) -> None:
         await self.close()
         site, self._loads = self.site, 0
-        self._tab = await Tab.create(self.chromium, site.origins, self.limits, read_only=site.read_only)
+        self._tab = await Tab.create(
+            self.chromium, site.origins, self.limits, read_only=site.read_only, allowed=site.app.allow_origins
+        )
         self._tab.stored = site.texts
         self._tab.traffic.prompt_answer = token(next(self.serials))
         if trace:

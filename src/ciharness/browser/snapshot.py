@@ -22,6 +22,13 @@ class Widget:
     testid: str = ""
     id: str = ""
     classes: str = ""
+    role: str = ""
+    """Its ARIA role, where that tells more than its classes do."""
+    icon: str = ""
+    handler: int = 0
+    """In a row, stands for the code that it runs."""
+    wired: bool = False
+    """Its attributes ask some script to bring it to life."""
     type: str = ""
     ancestors: list[int] = field(default_factory=list)
     """Innermost first."""
@@ -66,7 +73,7 @@ class Widget:
 
     @property
     def label(self) -> str:
-        return self.name or self.placeholder or self.testid or self.field or self.kind
+        return self.name or self.placeholder or self.testid or self.field or self.icon or self.role or self.kind
 
 
 @dataclass
@@ -217,6 +224,12 @@ class Observation:
     logged_in: bool = False
     still_told: bool = False
     """The page's answer to an earlier, refused attempt is still there, so it need not say it again."""
+    redrawn: bool = False
+    """Part of the page was written again, if only with the same content."""
+    is_direct: bool = True
+    """The actor itself was used, and not fields around it."""
+    kept_out: tuple[str, ...] = ()
+    """The scripts of this page that the gate stopped, at any time since it loaded."""
 
     @property
     def calls(self) -> list[Exchange]:
@@ -248,4 +261,6 @@ class Observation:
             self.events + later.events,
             later.restyled or self.restyled,
             self.typed,
+            redrawn=self.redrawn or later.redrawn,
+            kept_out=later.kept_out,
         )

@@ -39,6 +39,7 @@ FILTER_HINT = words("关键[字词]|^全部|^所有|不限", "^all|^any")
 LOGIN = words("^登录|^登陆|立即登录", "log ?in|sign ?in")
 LOGOUT = words("退出|注销|登出", "log ?out|sign ?out")
 REFRESH = words("刷新|重新加载", "refresh|reload")
+TO_TOP = words("顶部", "top|up")
 CLOSE_OTHERS = words(
     "^关闭(?:其[它他]|[左右]侧|所有|全部)", "^close (?:others?|all|(?:tabs )?(?:to the )?(?:left|right))"
 )
@@ -74,6 +75,13 @@ DENIED = words(
 NO_DATA = words("暂无|没有|无数据|无记录|无匹配|未找到", r"no \w+|nothing|empty")
 RUNNING = words("加载中|正在加载", "loading")
 
+ICONS = {
+    **dict.fromkeys(("pencil", "pen", "square-pen", "pen-line", "pencil-line"), "edit"),
+    **dict.fromkeys(("plus", "circle-plus"), "add"),
+    "x": "close",
+}
+"""What Lucide's icons mean, where their names do not say it."""
+
 HEADINGS = {
     "name": "姓名 名称 名字",
     "title": "标题",
@@ -104,10 +112,16 @@ def spaced(identifier: str) -> str:
 
 
 def says(widget: Widget, meaning: Meaning) -> bool:
-    """Whether a button's text has this meaning. One with only an icon is known by its test id and classes."""
+    """Whether a button's text has this meaning. One with only an icon is known by its test id, icon and classes."""
     if meaning.search(widget.name):
         return True
-    return not re.search(r"\w", widget.name) and bool(meaning.search(spaced(f"{widget.testid} {widget.classes}")))
+    if re.search(r"\w", widget.name):
+        return False
+    # Beside an icon of Lucide the classes are Tailwind's, which say nothing of what a button does.
+    marks = (
+        (widget.testid, ICONS.get(widget.icon, widget.icon)) if widget.icon else (f"{widget.testid} {widget.classes}",)
+    )
+    return any(meaning.search(spaced(mark)) for mark in marks)
 
 
 def hints(widget: Widget) -> str:

@@ -1,6 +1,6 @@
 """`ciharness.app.yml`: how to start an app, and what each feature must do. Paths are relative to the file's folder."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -132,6 +132,10 @@ class AppFile(Record):
     frontend: Process | None = None
     env: dict[str, str] = {}
     """Extra environment for every process and test."""
+    allow_origins: list[
+        Annotated[str, Field(pattern=r"^https?://[A-Za-z0-9][A-Za-z0-9.-]*(:\d{1,4}|:[1-5]\d{4})?/?$")]
+    ] = []
+    """Origins beside the app's own that the gate's browser may reach, as `https://cdn.example.com`."""
     tests: Tests = Tests()
     accounts: dict[str, Account] = {}
     login: Login | None = None

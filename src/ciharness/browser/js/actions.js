@@ -9,8 +9,9 @@ function pointOn(element) {
   return points.find(([x, y]) => {
     const hit = element.getRootNode().elementFromPoint(x, y);
     const inner = hit?.closest(CANDIDATE);
-    const isOtherControl = inner && inner !== element && element.contains(inner) && !element.matches(CANDIDATE);
-    return (element.contains(hit) && !isOtherControl) || hit?.closest("label")?.control === element;
+    const isOtherControl = inner && inner !== element && element.contains(inner) && (!element.matches(CANDIDATE) || element.matches(`a,div[role=button]`) && element.childElementCount > 0 && tidy(inner.textContent) !== tidy(element.textContent));
+    const isSlotted = hit && element.querySelector("slot") && element.getRootNode().host?.contains(hit);
+    return (element.contains(hit) && !isOtherControl) || isSlotted || hit?.closest("label")?.control === element;
   });
 }
 
@@ -30,46 +31,23 @@ function aim(element) {
   return { cover: cover.cloneNode().outerHTML.slice(0, 120), blank };
 }
 
+// Whether the mouse is over something that answers when it leaves, which would pass for the effect of the next click.
+const leavesListener = (element) =>
+  !element.closest(`${LAYER},${POPUP}`) &&
+  [...document.querySelectorAll(":hover")].some(
+    (node) => !encloses(node, element) && node.isConnected && (listensTo(node, "mouseleave") || listensTo(node, "mouseout")),
+  );
+
+// Radix opens on the press, and selects on the release.
+function clickDirectly(element) {
+  const options = { bubbles: true, cancelable: true, composed: true, view: window, pointerType: "mouse" };
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+    element.dispatchEvent(new (type.startsWith("pointer") ? PointerEvent : MouseEvent)(type, options));
+}
+
 function setNatively(input, value) {
   Object.getOwnPropertyDescriptor(Object.getPrototypeOf(input), "value").set.call(input, value);
   for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
-}
-
-// The value behind a library's option, which the DOM does not hold.
-function optionValue(option) {
-  const vue = option.__vueParentComponent?.props;
-  const value = option.dataset.value ?? vue?.value ?? vue?.node?.value ?? reactPart(option, "Fiber")?.return?.key;
-  return typeof value === "object" || value === undefined ? "" : String(value);
-}
-
-const usable = (element) =>
-  shown(element) && !/disabled/.test(classOf(element)) && element.getAttribute("aria-disabled") !== "true";
-
-function choicesOf(element) {
-  if (element.localName === "select") {
-    return [...element.options]
-      .filter((option) => !option.disabled)
-      .map((option) => ({
-        ref: refOf(option),
-        label: tidy(option.text),
-        value: option.value,
-        chosen: option.selected,
-      }));
-  }
-  const popups = [...document.querySelectorAll(`${POPUP},[role=listbox]`)].filter(
-    (popup) => shown(popup) && popup.getBoundingClientRect().width > 0,
-  );
-  const columns = popups.flatMap((popup) => [...popup.querySelectorAll(".el-cascader-menu,.ant-cascader-menu")]);
-  const options = (columns.length ? columns.slice(-1) : popups).flatMap((popup) => [...popup.querySelectorAll(OPTION)]);
-  return [...new Set(options)]
-    .filter((option) => usable(option) && option.getBoundingClientRect().width > 0)
-    .slice(0, 30)
-    .map((option) => ({
-      ref: refOf(option),
-      label: tidy(option.textContent),
-      value: optionValue(option),
-      chosen: option.getAttribute("aria-selected") === "true" || /selected/.test(classOf(option)),
-    }));
 }
 
 async function answerTo(url, options) {
@@ -92,7 +70,8 @@ const api = {
     begin(null);
     tickHeldTimers();
   },
-  async aim(element, starts) {
+  async aim(element, starts, mayLeave) {
+    if (mayLeave && leavesListener(element)) return { leaves: true };
     let where = aim(element);
     if (where.cover) {
       await becomeQuiet(0, 1000, 6); // It may still be sliding in.
@@ -103,13 +82,13 @@ const api = {
   },
   hoverPoint(element) {
     let host = element;
-    while (!shown(host)) host = host.parentElement;
+    while (!shown(host)) host = parentOf(host);
     host.scrollIntoView({ block: "nearest", behavior: "instant" });
     return centre(host.getBoundingClientRect());
   },
-  click: (element) => element.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, view: window })),
+  click: (element) => clickDirectly(element),
   clickNothing() {
-    document.activeElement?.blur();
+    focused()?.blur();
     for (const type of ["pointerdown", "mousedown", "mouseup", "click"])
       document.body.dispatchEvent(new MouseEvent(type, { bubbles: true }));
   },
@@ -129,10 +108,20 @@ const api = {
     const input = innerInput(element) ?? element;
     input.focus();
     if (input.select) input.select();
-    else getSelection().selectAllChildren(input);
+    else if (input.isContentEditable) getSelection().selectAllChildren(input);
     return input.getRootNode().activeElement === input;
   },
-  blur: () => document.activeElement?.blur(),
+  focusInput(element, position) {
+    const input = element.querySelectorAll("input:not([type=hidden],[readonly])")[position];
+    input?.focus();
+    input?.select();
+    return Boolean(input);
+  },
+  async sliderValue(element) {
+    await nextTask();
+    return Number(element.getAttribute("aria-valuenow"));
+  },
+  blur: () => focused()?.blur(),
   set: (element, value) => setNatively(innerInput(element), value),
   choices: (element) => choicesOf(element),
   choose(option) {
@@ -140,15 +129,8 @@ const api = {
     select.selectedIndex = option.index;
     for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, { bubbles: true }));
   },
-  cells: () =>
-    [...document.querySelectorAll(CELL)]
-      .filter(usable)
-      .map((cell) => ({
-        ref: refOf(cell),
-        label: tidy(cell.textContent),
-        value: "",
-        chosen: /current|selected/.test(classOf(cell)),
-      })),
+  cells: (element) => cellsOf(element),
+  monthButton: (element, forward) => refOf(monthButton(element, forward)),
   popupButton: () =>
     refOf(
       [
@@ -157,7 +139,8 @@ const api = {
         ),
       ].findLast((button) => shown(button) && !button.disabled),
     ),
-  popupOpen: () => [...document.querySelectorAll(POPUP)].some(shown),
+  closingKey: (_, ref) => closingKey(elements.get(ref)),
+  hasAnchor: (_, name) => Boolean(document.getElementById(name) ?? document.getElementsByName(name)[0]),
   element: (element) => element,
   saveStorage: () => [{ ...localStorage }, { ...sessionStorage }],
   restoreStorage(_, saved) {

@@ -3,6 +3,7 @@ let events = [];
 let pending = 0;
 let pendingSince = 0;
 let streams = 0;
+const REACT_NAMES = { click: "onClick", dblclick: "onDoubleClick", mouseleave: "onMouseLeave", mouseout: "onMouseOut" };
 const listeners = new WeakMap();
 
 function wrap(owner, name, around) {
@@ -37,6 +38,7 @@ function drained(response) {
 }
 wrap(window, "fetch", (call, [url]) => (isLongLived(url) ? call() : tracked(() => call().then(drained))));
 for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, tracked);
+wrap(window.ServiceWorkerContainer?.prototype, "register", tracked);
 wrap(XMLHttpRequest.prototype, "open", function (call, [, url]) {
   if (!isLongLived(url))
     this.addEventListener("loadstart", () => this.addEventListener("loadend", begun(), { once: true }), { once: true });
@@ -55,6 +57,7 @@ wrap(Document.prototype, "execCommand", (call, [command]) => (note(command === "
 wrap(HTMLMediaElement.prototype, "play", noted("media"));
 wrap(HTMLMediaElement.prototype, "pause", noted("media"));
 wrap(window.SpeechSynthesis?.prototype, "speak", noted("media"));
+wrap(window.ServiceWorker?.prototype, "postMessage", noted("worker"));
 wrap(window.Notification, "requestPermission", noted("permission"));
 wrap(window.Geolocation?.prototype, "getCurrentPosition", noted("permission"));
 wrap(HTMLInputElement.prototype, "showPicker", replaced("file chooser"));
@@ -98,13 +101,12 @@ wrap(WebSocket.prototype, "send", function (call, [data]) {
 wrap(EventTarget.prototype, "addEventListener", function (call, [type]) {
   // React listens to every event on its root and on the host of each portal, whatever is handled inside.
   const isReactHost = () => Object.keys(this).some((key) => key.startsWith("_reactListening"));
-  if ((type === "click" || type === "dblclick") && this instanceof Element && !isReactHost()) {
+  if (type in REACT_NAMES && this instanceof Element && !isReactHost()) {
     listeners.set(this, (listeners.get(this) ?? new Set()).add(type));
   }
   return call();
 });
 
 function listensTo(element, type) {
-  const reactName = type === "click" ? "onClick" : "onDoubleClick";
-  return Boolean(listeners.get(element)?.has(type) || element[`on${type}`] || reactPart(element, "Props")?.[reactName]);
+  return Boolean(listeners.get(element)?.has(type) || element[`on${type}`] || reactPart(element, "Props")?.[REACT_NAMES[type]]);
 }

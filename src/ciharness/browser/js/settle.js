@@ -6,6 +6,7 @@ const MOST_FRAMES = 60;
 const MOST_SKIPS = 80;
 let mutations = 0;
 let target = null;
+let targetIcon = "";
 let restyled = new Map();
 let scrolls = new Map();
 let markup = new Map();
@@ -13,23 +14,32 @@ let restless = false;
 const alwaysMoving = new WeakSet();
 let moved = new Map();
 
-new MutationObserver((records) => {
+let redrawn = false;
+let jumpedToTop = false;
+
+const WATCHED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+const watcher = new MutationObserver((records) => {
   for (const record of records) {
     const node = record.target;
     if (alwaysMoving.has(node)) continue;
     mutations += 1;
     if ([...record.addedNodes].some((added) => added.matches?.(SPINNER))) note("spinner");
+    redrawn ||= record.addedNodes.length > 0 && target !== null && !encloses(target, node) && node !== document.body && node !== document.head;
     moved.set(node, (moved.get(node) ?? 0) + 1);
     if (record.type !== "attributes" || restyled.size > 500) continue;
     if (!restyled.has(node)) restyled.set(node, new Map());
     if (!restyled.get(node).has(record.attributeName)) restyled.get(node).set(record.attributeName, record.oldValue);
   }
-}).observe(document, {
-  subtree: true,
-  childList: true,
-  characterData: true,
-  attributes: true,
-  attributeOldValue: true,
+});
+watcher.observe(document, WATCHED);
+wrap(Element.prototype, "attachShadow", (call) => {
+  const root = call();
+  watcher.observe(root, WATCHED);
+  return root;
+});
+// A link to "#" that no script takes over leads to the top of the page.
+addEventListener("click", (event) => {
+  jumpedToTop ||= !event.defaultPrevented && event.target.closest?.("a")?.getAttribute("href") === "#";
 });
 
 // React renders in slices that it posts to itself, and libraries step through a transition frame by frame. Both can
@@ -84,6 +94,8 @@ function begin(element) {
   passingToasts.clear();
   holdEarlierTimers();
   target = element;
+  targetIcon = element ? iconOf(element) : "";
+  redrawn = jumpedToTop = false;
   events = [];
   pending = 0;
   pendingSince += 1;
@@ -129,22 +141,24 @@ async function becomeQuiet(horizon, patience, quietFrames = QUIET_FRAMES) {
   return real.now() < giveUp || restless;
 }
 
-// A class that no style sheet names changes nothing. A sheet that the gate kept out might have named it.
-function isStyled(names) {
-  const foreign = [...document.querySelectorAll("link[rel=stylesheet],script[src]")].some(
-    (node) => new URL(node.href ?? node.src).origin !== location.origin,
-  );
-  if (foreign) return true;
-  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
-  const mentions = (sheet, name) =>
-    (sheet.ownerNode?.textContent || [...sheet.cssRules].map((rule) => rule.cssText).join()).includes(name);
-  return names.some((name) => sheets.some((sheet) => mentions(sheet, `.${CSS.escape(name)}`)));
+// A class that no style sheet names changes nothing. A sheet from another origin cannot be read, and may name it.
+function isStyled(names, root) {
+  const isForeign = (node) => !(node.href ?? node.src).startsWith(`${location.origin}/`);
+  const styles = (node) => (node.href ? !/font/i.test(node.href) : /tailwind|unocss|twind/i.test(node.src));
+  if ([...document.querySelectorAll("link[rel=stylesheet],script[src]")].some((node) => isForeign(node) && styles(node)))
+    return true;
+  const sheets = [...new Set([document, root])].flatMap((each) => [...each.styleSheets, ...each.adoptedStyleSheets]);
+  const texts = sheets
+    .filter((sheet) => !sheet.href || !isForeign(sheet))
+    .map((sheet) => sheet.ownerNode?.textContent || [...sheet.cssRules].map((rule) => rule.cssText).join());
+  return names.some((name) => texts.some((text) => text.includes(`.${CSS.escape(name)}`)));
 }
 
 function looksDifferent(node, name, old) {
   const now = node.getAttribute(name);
   if (/describedby|tabindex|^value$/.test(name) || ((old || "") === (now || "") && (name === "style" || old === now)))
     return false;
+  if (name === "data-state" && /-open$/.test(`${old}`.concat(now === "closed" ? "" : now))) return false; // A tooltip of Radix.
   if (name !== "class") return true;
   const [before, after] = [old, now].map((value) =>
     (value ?? "").split(/\s+/).filter((word) => word && !DECORATION.test(word)),
@@ -155,12 +169,14 @@ function looksDifferent(node, name, old) {
   ];
   // A table marks the row that any click lands in, whether or not the button under the mouse works.
   const marksRow = node.matches(ROW) && target?.matches(BUTTON) && changed.every((word) => ROW_MARK.test(word));
-  return changed.length > 0 && !marksRow && isStyled(changed);
+  return changed.length > 0 && !marksRow && isStyled(changed, node.getRootNode());
 }
+
+const isSliderPart = (node) => target.role === "slider" && target.parentElement?.closest("[data-orientation]")?.contains(node);
 
 // Whether the action changed how the control itself looks, or how something else does.
 function restyling() {
-  let own = false;
+  let own = Boolean(target?.isConnected) && iconOf(target) !== targetIcon;
   for (const [node, attributes] of restyled) {
     if (
       !node.isConnected ||
@@ -171,7 +187,7 @@ function restyling() {
     if (![...attributes].some(([name, old]) => looksDifferent(node, name, old))) continue;
     const near =
       target &&
-      (target.contains(node) || (node.contains(target) && tidy(node.textContent) === tidy(target.textContent)));
+      (encloses(target, node) || isSliderPart(node) || (node.contains(target) && tidy(node.textContent) === tidy(target.textContent)));
     if (!near) return "page";
     own = true;
   }
@@ -180,7 +196,7 @@ function restyling() {
 
 function outcome(horizon, rested) {
   if ([...scrolls].some(([node, offset]) => node.isConnected && node.scrollTop + node.scrollLeft !== offset))
-    note("scroll");
+    note(jumpedToTop && !document.scrollingElement.scrollTop ? "top" : "scroll");
   if ([...markup].some(([editor, html]) => editor.textContent && editor.innerHTML !== html)) note("edit");
   knownToasts = toastTexts();
   return {
@@ -188,6 +204,7 @@ function outcome(horizon, rested) {
     screen: readScreen(),
     events,
     restyled: restyling(),
+    redrawn,
     waiting: pending > 0 || !rested,
     delayed: nextTimer(horizon) !== null,
     background: [...timers.values()].some(isRegular),

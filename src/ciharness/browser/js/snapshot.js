@@ -13,12 +13,6 @@ function refOf(element) {
   return refs.get(element);
 }
 
-function hash(text) {
-  let sum = 0;
-  for (let index = 0; index < text.length; index++) sum = (sum * 31 + text.charCodeAt(index)) | 0;
-  return sum;
-}
-
 function revealedByHover(element) {
   if (hoverRules.sheets !== document.styleSheets.length) {
     const selectors = [...document.styleSheets]
@@ -38,37 +32,6 @@ function revealedByHover(element) {
     hoverRules = { sheets: document.styleSheets.length, selector: selectors.join().replaceAll(":hover", "") };
   }
   return hoverRules.selector !== "" && element.matches(hoverRules.selector);
-}
-
-const shapeOf = (element) =>
-  `${element.localName}.${classOf(element).split(" ")[0]}>${element.firstElementChild?.localName}`;
-
-// A row of a table or list, or one of several cards of the same shape.
-function isRow(element, within) {
-  if (element.matches(ROW)) return !element.closest("thead,tfoot") && !element.querySelector("[role=columnheader]");
-  if (element.role === "treeitem") return !within.popup;
-  if (within.row || within.shell || within.pager || within.control || !element.firstElementChild) return false;
-  if (element.localName === "li")
-    return (
-      !element.matches(MENU_ITEM) &&
-      !(
-        element.childElementCount === 1 &&
-        element.firstElementChild.matches("a,button") &&
-        element.childNodes.length === 1
-      )
-    );
-  const signs = `${classOf(element)} ${element.dataset?.testid ?? ""}`;
-  if (element.localName !== "article" && !/(card|item|row|line|entry|tile)(-\d+)?(\s|$)/i.test(signs)) return false;
-  if (
-    element.matches(
-      `${FORM_ITEM},.el-row,.ant-row,[class*=form-item],[class*=descriptions],[class*=breadcrumb],${CANDIDATE}`,
-    ) ||
-    element.querySelector("table,form,ul")
-  )
-    return false;
-  const buttons = (node) => node.querySelector(CANDIDATE)?.localName;
-  const twin = (other) => other && shapeOf(other) === shapeOf(element) && buttons(other) === buttons(element);
-  return Boolean(twin(element.previousElementSibling) || twin(element.nextElementSibling));
 }
 
 function headerOf(element) {
@@ -107,9 +70,10 @@ function describe(element, kind, within) {
   const isField = !["button", "link", "tab", "sort", "pointer", "double-click"].includes(kind);
   const input = isField ? (element.control ?? innerInput(element) ?? element) : element;
   const ancestors = [];
-  for (let node = element.parentElement; node; node = node.parentElement)
-    if (node.childElementCount > 1 || node.localName === "form") ancestors.push(refOf(node));
+  for (let node = parentOf(element); node; node = parentOf(node))
+    if (node.childElementCount > 1 || node.localName === "form" || node.shadowRoot) ancestors.push(refOf(node));
   const icon = isField ? null : element.querySelector("svg,i");
+  const marks = [element.role === "switch" && "switch", kind === "picker" && calendarMode(element) === "range" && "range"];
   const widget = {
     ref: refOf(element),
     kind,
@@ -117,8 +81,11 @@ function describe(element, kind, within) {
     name: nameOf(element, isField).slice(0, 80),
     testid: testIdOf(element, isField),
     id: input.id,
-    classes: `${classOf(element)} ${icon ? `${classOf(icon)} ${icon.dataset.testid ?? ""}` : ""}`.trim().slice(0, 200),
-    type: input.type ?? "",
+    classes: [classOf(element).slice(0, 200), icon && classOf(icon), icon?.dataset.testid, ...marks].filter(Boolean).join(" "),
+    role: isRadix(element) ? (element.role ?? "") : "",
+    icon: isField ? "" : iconOf(element),
+    handler: within.row ? handlerOf(element) : 0,
+    type: isField && input.localName === "button" ? "" : element.matches(CALENDAR) ? "calendar" : (input.type ?? ""),
     ancestors,
     form: refOf(input.form ?? element.closest("form")),
     row: refOf(within.row),
@@ -136,18 +103,19 @@ function describe(element, kind, within) {
     const header = element.closest("th,[role=columnheader]");
     return {
       ...widget,
-      menu: Boolean(element.closest("[role=menu]")),
+      menu: Boolean(element.closest("[role=menu],[cmdk-item]")),
       href: kind === "link" ? String(element.href) : "",
       active: isActive(element),
       header: Boolean(header),
       order: within.row ? "" : orderOf(element),
+      wired: element.getAttributeNames().some((name) => WIRING.test(name)),
       handled: listensTo(element, "click") || (kind === "pointer" && !within.row && !within.shell && looksLikeLink(element)),
     };
   }
   return {
     ...widget,
     value: valueOf(element, kind),
-    field: input.name ?? "",
+    field: input.name || (input.nextElementSibling?.matches("[aria-hidden=true][name]") ? input.nextElementSibling.name : ""),
     placeholder: placeholderOf(element) || headerOf(element),
     readonly: kind === "text" && Boolean(input.readOnly),
     header: Boolean(element.closest("thead")),
@@ -164,7 +132,7 @@ function describe(element, kind, within) {
 function addText(node, within, found) {
   if (!node.data.trim() && !within.block.line) return;
   if (!within.block.line) {
-    const element = node.parentElement;
+    const element = parentOf(node);
     const zone = within.tooltip
       ? "tooltip"
       : within.popup
@@ -192,11 +160,11 @@ function addText(node, within, found) {
     };
     found.lines.push(within.block.line);
   }
-  within.block.line.text += (within.block.last === node.parentElement ? "" : " ") + node.data;
-  within.block.last = node.parentElement;
+  within.block.line.text += (within.block.last === parentOf(node) ? "" : " ") + node.data;
+  within.block.last = parentOf(node);
 }
 
-const ZONES = [LAYER, TOAST, TOOLTIP, ALARM, SHELL, PAGER, POPUP, "pre,code,header,[data-fe-stub]"].join();
+const ZONES = [LAYER, TOAST, TOOLTIP, ALARM, RED, CALENDAR, SHELL, PAGER, POPUP, "pre,code,header,[data-fe-stub]"].join();
 
 function enterZones(element, within, found) {
   if (element.matches(LAYER) && !within.popup) found.layers.push(element);
@@ -204,7 +172,8 @@ function enterZones(element, within, found) {
   within.popup ||= element.matches(POPUP);
   within.toast ||= element.matches(TOAST);
   within.tooltip ||= element.matches(TOOLTIP) && !element.querySelector(CANDIDATE);
-  within.alarm ||= element.matches(ALARM);
+  within.alarm ||= isAlarm(element);
+  within.calendar ||= element.matches(CALENDAR);
   within.pager ||= element.matches(PAGER) && !element.querySelector("table,.el-table");
   within.code ||= element.matches("pre,code");
   within.shell ||= element.matches(SHELL) || (element.localName === "header" && element.querySelector("nav") !== null);
@@ -212,8 +181,18 @@ function enterZones(element, within, found) {
 
 function isForScreenReaders(element, style) {
   return (
-    style.position === "absolute" && style.overflow === "hidden" && element.offsetWidth <= 1 && element.type !== "file"
+    style.position === "absolute" &&
+    element.type !== "file" &&
+    ((style.overflow === "hidden" && element.offsetWidth <= 1) || style.clip === "rect(0px, 0px, 0px, 0px)")
   );
+}
+
+// A panel that waits beside the window to slide in, or a dialog that waits to fade in.
+function isPutAway(element, style) {
+  if (style.position !== "fixed" || element.closest(TOAST)) return false;
+  if (style.opacity === "0" && style.pointerEvents === "none") return true;
+  const box = element.getBoundingClientRect();
+  return box.width > 0 && box.height > 0 && (box.left >= innerWidth || box.right <= 0 || box.top >= innerHeight || box.bottom <= 0);
 }
 
 // A box of no height or width that hides its overflow, as a folded toolbar does. It does not cut off what is positioned
@@ -231,13 +210,13 @@ function walk(element, outer, index, found) {
   const style = getComputedStyle(element);
   const within = { ...outer, slot: (outer.slot * 31 + index + 1) | 0, pointer: style.cursor === "pointer" };
   if (style.display === "none" || style.visibility === "hidden") {
-    if (element.type === "file" && !within.popup && !element.parentElement.querySelector(BUTTON))
+    if (element.type === "file" && !within.popup && !element.parentNode.querySelector(BUTTON))
       found.controls.push([element, "file", within]);
     if (!outer.hover && !revealedByHover(element)) return;
     within.hover = true;
   }
   if (style.display !== "contents" && !within.hover && !element.checkVisibility()) return;
-  if (isForScreenReaders(element, style)) return;
+  if (isForScreenReaders(element, style) || isPutAway(element, style)) return;
   within.fold = within.hover ? "" : foldOf(element, style, outer.fold);
   if (within.fold && element.type !== "file") return [...element.children].forEach((child, position) => walk(child, within, position, found));
   if (element.matches(ZONES)) enterZones(element, within, found);
@@ -255,7 +234,8 @@ function walk(element, outer, index, found) {
     within.control =
       kind !== "pointer" &&
       kind !== "double-click" &&
-      !(kind === "link" && element.querySelector(BUTTON) && element.childElementCount > 1);
+      !(kind === "link" && element.querySelector(BUTTON) && (element.childElementCount > 1 || within.row === element)) &&
+      !(kind === "button" && element.matches("div") && element.querySelector("button"));
     if (!within.row && kind !== "pointer") within.block = {};
   }
   if (/^(select|textarea)$/.test(element.localName) || (kind === "select" && !within.row)) return;
@@ -277,16 +257,16 @@ function isOnTop(element) {
   const middle = (from, to, most) => (Math.max(from, 0) + Math.min(to, most)) / 2;
   return (
     box.width > 0 &&
-    element.contains(topAt(middle(box.left, box.right, innerWidth), middle(box.top, box.bottom, innerHeight)))
+    encloses(element, topAt(middle(box.left, box.right, innerWidth), middle(box.top, box.bottom, innerHeight)))
   );
 }
 
 // The layers that take clicks, outermost first, and whether the page below them is out of reach.
 function openLayers(found) {
-  const holds = (layer) => found.controls.some(([element]) => layer.contains(element));
+  const holds = (layer) => found.controls.some(([element]) => encloses(layer, element));
   const covers = (element) => element.offsetWidth >= innerWidth * 0.95 && element.offsetHeight >= innerHeight * 0.95;
   const isApp = (element) =>
-    found.controls.every(([control]) => element.contains(control)) && !element.querySelector(LAYER);
+    found.controls.every(([control]) => encloses(element, control)) && !element.querySelector(LAYER);
   const corner = topAt(3, innerHeight - 3);
   const veil =
     document.querySelector("dialog:modal") ??
@@ -300,7 +280,9 @@ function openLayers(found) {
           !marked.some((layer) => element.contains(layer) || layer.contains(element)),
       )
     : [];
-  return { layers: [...plain, ...marked], modal: Boolean(veil) };
+  // A menu of Radix has no backdrop. It turns off the clicks of all else.
+  const shut = document.body?.style.pointerEvents === "none" && marked.length > 0;
+  return { layers: [...plain, ...marked], modal: Boolean(veil) || shut };
 }
 
 function storageDigest() {
@@ -333,12 +315,12 @@ function readScreen() {
   const start = { slot: 0, list: 0, block: {}, shell: false, pager: false, hover: false, toast: false, alarm: false };
   if (document.body) walk(document.body, start, 0, found);
   const { layers, modal } = openLayers(found);
-  const layerOf = (element) => refOf(layers.findLast((layer) => layer.contains(element)));
+  const layerOf = (element) => refOf(layers.findLast((layer) => encloses(layer, element)));
   const sized = ([element, kind, within]) =>
     within.hover ||
     kind === "file" ||
     (element.getBoundingClientRect().width > 1 &&
-      !element.matches("input[aria-hidden=true],textarea[aria-hidden=true],li[aria-hidden=true] *"));
+      !element.matches("input[aria-hidden=true],select[aria-hidden=true],textarea[aria-hidden=true],li[aria-hidden=true] *"));
   const overlay = document.querySelector("vite-error-overlay")?.shadowRoot;
   const storage = storageDigest();
   return {
@@ -361,7 +343,7 @@ function readScreen() {
       .filter(sized)
       .map(([element, kind, within]) => ({ ...describe(element, kind, within), layer: layerOf(element) })),
     storage: storage.length > 20000 ? String(hash(storage)) : storage,
-    focus: document.activeElement?.matches("input,textarea,select") ? refOf(document.activeElement) : 0,
+    focus: focused()?.matches("input,textarea,select") ? refOf(focused()) : 0,
     pictures: found.pictures.filter((picture) => picture.getBoundingClientRect().width > 80).length,
     frames: found.frames,
     rows_beyond: found.beyond.length,

@@ -1,65 +1,16 @@
-// What counts as a control, and of which kind. To support another component library, add its classes here.
-const SELECT =
-  ".el-select,.el-select-v2,.el-cascader,.ant-select,.MuiAutocomplete-root,.MuiSelect-select,.n-select,.arco-select,[role=combobox]:not(input)";
-const PICKER = ".el-date-editor,.ant-picker,.n-date-picker,.arco-picker";
-const TOGGLE =
-  ".el-checkbox,.el-checkbox-button,.el-radio,.el-radio-button,.el-switch,.ant-checkbox-wrapper,.ant-radio-wrapper,.ant-radio-button-wrapper,.ant-segmented-item,.el-segmented__item,.MuiCheckbox-root,.MuiRadio-root,.MuiSwitch-switchBase,[role=checkbox],[role=switch],[role=radio]";
-const EDITOR = "[contenteditable]:not([contenteditable=false])";
-const STEPPER = ".el-input-number,.ant-input-number";
-const SLIDER = "[role=slider]";
-const SORT = "th.is-sortable,th.ant-table-column-has-sorters,.MuiTableSortLabel-root";
-const TAB = "[role=tab],.el-tabs__item";
-const MENU_ITEM = "[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],.el-sub-menu__title";
-const BUTTON = "button,summary,[role=button],input[type=button],input[type=submit],input[type=reset],input[type=image]";
-const PAGER =
-  ".el-pagination,.ant-pagination,.MuiPagination-root,.MuiTablePagination-actions,[class*=pagina i],[class*=pager i],[aria-label*=pagina i],[data-testid*=pagina i],[data-testid*=pager i]";
-// The pop-up of a select or picker is part of that control.
-const POPUP =
-  ".el-select__popper,.el-picker__popper,.el-cascader__dropdown,.el-autocomplete__popper,.ant-select-dropdown,.ant-picker-dropdown,.MuiAutocomplete-popper,.MuiMenu-list[role=listbox],.n-select-menu,.arco-select-dropdown";
-const OPTION =
-  "[role=option],.ant-select-item-option,.el-select-dropdown__item,.el-cascader-node,.ant-cascader-menu-item,.ant-select-tree-title,.n-base-select-option,.arco-select-option";
-const CELL =
-  ".el-date-table td.available,.el-month-table td,.el-year-table td,.ant-picker-cell-in-view,.ant-picker-time-panel-cell,.n-date-panel-date,.arco-picker-cell-in-view";
-const LAYER =
-  "dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.el-popper,.ant-popover,.ant-dropdown,.MuiPopover-paper,.MuiPopper-root";
-const TOAST = ".el-message,.el-notification,.ant-message,.ant-notification,.MuiSnackbar-root,[class*=toast i]";
-const TOOLTIP = "[role=tooltip],.ant-tooltip";
-const ALARM =
-  "[class*=error i],[class*=danger i]:not(button,a),[class*=warning i]:not(button,a),[class*=invalid i],.err";
-const SHELL =
-  "nav,aside,[role=navigation],[role=menubar],[role=banner],.el-menu,.el-header,.ant-menu-root:not(.ant-dropdown-menu),.ant-layout-header,.MuiAppBar-root";
-const ROW = "tr,[role=row]";
-const FORM_ITEM = ".el-form-item,.ant-form-item,.MuiFormControl-root,.form-item,.form-group,.form-row,.field";
-// Panels that a development build adds for its developers. They are no part of the app, and lie over its controls.
-const DEVTOOLS = ".tsqd-parent-container,.TanStackRouterDevtools,#tanstack_devtools,#__vue-devtools-container__,#nuxt-devtools-container,.vue-inspector-container,nextjs-portal,astro-dev-toolbar,#djDebug,#flDebug";
-// Parts to which a library gives a pointer, a listener or a button's role, whether or not the app has a use for the click.
-const FURNITURE = ".el-input,.ant-input-affix-wrapper,.el-scrollbar__bar,.el-upload-list__item,.ant-upload-list-item";
-const UNCLICKABLE = /^(LABEL|HTML|BODY|OPTION|CANVAS|FORM)$/;
-const ACTIVE = /(^|[\s_-])(active|selected|current|checked)($|\s)/;
-const SHORTEST =
-  /(?:at least|minimum(?: of)?) (\d{1,3}) char|(\d{1,3}) characters (?:at least|or more|minimum)|(?:至少|最少|不能?[少小]于)\D{0,3}(\d{1,3}) ?(?:个?字|位)|长度[在为]? ?(\d{1,3}) ?[到至~-]/i;
-const SPINNER = "[role=progressbar],.el-loading-mask,.ant-spin-spinning,[class*=spinner i]";
-const CANDIDATE = [
-  SELECT,
-  PICKER,
-  TOGGLE,
-  STEPPER,
-  SLIDER,
-  SORT,
-  TAB,
-  MENU_ITEM,
-  BUTTON,
-  "a[href],input,select,textarea,[contenteditable]",
-].join();
-
+// What counts as a control, of which kind it is, and what it is called and holds.
 const withoutDevtools = new CSSStyleSheet();
 withoutDevtools.replaceSync(`${DEVTOOLS} { display: none !important }`);
 document.adoptedStyleSheets.push(withoutDevtools);
 
-const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
-const classOf = (element) => element.getAttribute("class") ?? "";
 const innerInput = (element) =>
   element.matches("input,textarea,select") ? element : element.querySelector("input:not([type=hidden]),textarea");
+const isRadix = (element) => element.matches("[data-state],[data-radix-collection-item]");
+// Whether a select or a picker that is a button shows a request to choose, and no choice.
+const isUnset = (element) =>
+  element.hasAttribute("data-placeholder") ||
+  (element.getAttribute("aria-haspopup") === "dialog" &&
+    (calendarMode(element) ? !/\d/.test(element.textContent) : /(\.\.\.|…)\s*$|^\s*(select|choose|请?选择)/i.test(element.textContent)));
 const isToggleInput = (element) => element?.type === "checkbox" || element?.type === "radio";
 
 function toggleKind(element) {
@@ -68,8 +19,8 @@ function toggleKind(element) {
 }
 
 function markedKind(element) {
+  if (element.matches(PICKER) || calendarMode(element)) return "picker";
   if (element.matches(SELECT)) return "select";
-  if (element.matches(PICKER)) return "picker";
   if (element.matches(TOGGLE) || isToggleInput(element)) return toggleKind(element);
   if (element.matches(SORT)) return "sort";
   if (element.matches(TAB)) return "tab";
@@ -88,9 +39,13 @@ function markedKind(element) {
 // `pointer` is whether this is the outermost element of an area with a pointer cursor.
 function kindOf(element, pointer) {
   if (element.role === "button" && element.matches(FURNITURE)) return null;
+  // What is there to be dragged has a button's role, whether or not a click means anything.
+  if (element.matches(DRAG_HANDLE)) return listensTo(element, "click") ? "pointer" : null;
   if (element.matches(CANDIDATE)) return markedKind(element);
-  if (element.localName === "label" && isToggleInput(element.control) && element.control.offsetWidth <= 1) {
-    return element.control.closest(TOGGLE) ? null : toggleKind(element.control); // The library's widget is the control.
+  const control = element.localName === "label" && element.control;
+  if (control && control.matches(TOGGLE) && isForScreenReaders(control, getComputedStyle(control))) return toggleKind(control);
+  if (isToggleInput(control) && control.offsetWidth <= 1) {
+    return control.closest(TOGGLE) ? null : toggleKind(control); // The library's widget is the control.
   }
   if (
     listensTo(element, "dblclick") &&
@@ -114,9 +69,22 @@ function kindOf(element, pointer) {
   return element.localName === "th" ? "sort" : "pointer";
 }
 
+// The words in the smallest box that holds no other control, as beside a switch or above a slider.
+function wordsBeside(element) {
+  let box = element;
+  for (let steps = 0; steps < 4 && (box = box.parentElement) && !box.matches(`${ROW},td,form,body`); steps++) {
+    const others = [...box.querySelectorAll(CANDIDATE)].filter((other) => !element.contains(other) && other.ariaHidden !== "true");
+    if (others.length) break;
+    const outside = (node) => !node.contains(element) && !element.contains(node) && /\p{L}/u.test(node.textContent);
+    const words = [...box.querySelectorAll("label")].find(outside) ?? [...box.querySelectorAll("span,p,h3,h4,div")].find((node) => outside(node) && !node.querySelector("span,p,h3,h4,div"));
+    if (words) return words.textContent;
+  }
+  return "";
+}
+
 function labelOf(element) {
   const input = innerInput(element) ?? element;
-  const labelledBy = document.getElementById(input.getAttribute("aria-labelledby")?.split(" ")[0]);
+  const labelledBy = input.getRootNode().getElementById(input.getAttribute("aria-labelledby")?.split(" ")[0]);
   const label = input.labels?.[0] ?? labelledBy ?? element.closest(FORM_ITEM)?.querySelector("label,[class*=label]");
   const own =
     label &&
@@ -126,10 +94,11 @@ function labelOf(element) {
       .join("");
   const before = element.previousElementSibling;
   const beside = before?.matches("label,span") && !before.querySelector(CANDIDATE) ? before.textContent : "";
-  return tidy(own) || input.getAttribute("aria-label") || tidy(beside);
+  return tidy(own) || input.getAttribute("aria-label") || tidy(beside) || (isRadix(element) ? tidy(wordsBeside(element)) : "");
 }
 
 function placeholderOf(element) {
+  if (isUnset(element)) return tidy(element.textContent);
   const shown = element.querySelector(
     ".el-select__placeholder.is-transparent,.ant-select-selection-placeholder,.ant-select-placeholder",
   );
@@ -150,7 +119,7 @@ function nameOf(element, isField) {
   if (isField)
     return labelOf(element) || titled || (element.matches(`${TOGGLE},label`) ? tidy(element.textContent) : "");
   // Ant Design puts a space between the two characters of a Chinese button.
-  const text = tidy(element.localName === "input" ? element.value : element.textContent).replace(
+  const text = tidy(element.localName === "input" ? element.value : textOf(element)).replace(
     /^([\u4e00-\u9fff]) ([\u4e00-\u9fff])$/,
     "$1$2",
   );
@@ -175,7 +144,7 @@ function testIdOf(element, isField) {
   if (wrapper.matches(".el-radio-group,.ant-radio-group,.el-checkbox-group,.ant-checkbox-group,[role=radiogroup]"))
     return wrapper.dataset.testid;
   const near =
-    [element.parentElement, element.parentElement.parentElement].includes(wrapper) &&
+    [element.parentElement, element.parentElement?.parentElement].includes(wrapper) &&
     !wrapper.matches(`${ROW},form,li`);
   const alone = near && [...wrapper.querySelectorAll(CANDIDATE)].every((other) => element.contains(other));
   return alone && (isField || tidy(wrapper.textContent) === tidy(element.textContent)) ? wrapper.dataset.testid : "";
@@ -184,7 +153,7 @@ function testIdOf(element, isField) {
 function isChecked(element) {
   const input = element.control ?? innerInput(element);
   return (
-    element.getAttribute("aria-checked") === "true" ||
+    (element.control ?? element).getAttribute("aria-checked") === "true" ||
     element.classList.contains("is-checked") ||
     Boolean(input?.checked)
   );
@@ -193,6 +162,9 @@ function isChecked(element) {
 function valueOf(element, kind) {
   if (kind === "checkbox" || kind === "radio") return isChecked(element) ? "on" : "";
   if (element.localName === "select") return [...element.selectedOptions].map((option) => option.text).join();
+  if (isUnset(element)) return "";
+  if (element.matches(CALENDAR)) return [...element.querySelectorAll(DAY)].filter(isChosenDay).map(dayOf).join(" ~ ");
+  if (kind === "picker" && element.localName === "button") return tidy(element.textContent);
   if (kind === "picker")
     return [...element.querySelectorAll("input")]
       .map((input) => input.value)
@@ -218,7 +190,7 @@ function isDisabled(element, kind) {
   const input = kind === "text" ? innerInput(element) : null;
   return (
     element.matches(
-      ":disabled,[aria-disabled=true],.is-disabled,.disabled,.Mui-disabled,[class*=-disabled]:not([class*=':'])",
+      ":disabled,[aria-disabled=true],[data-disabled=''],.pointer-events-none.opacity-50,.is-disabled,.disabled,.Mui-disabled,[class*=-disabled]:not([class*=':'])",
     ) || Boolean(input?.disabled)
   );
 }
@@ -227,12 +199,35 @@ function isDisabled(element, kind) {
 function looksLikeLink(element) {
   if (element.childElementCount || /(^|\s)(el-|ant-|Mui)/.test(classOf(element))) return false;
   const style = getComputedStyle(element);
-  return style.textDecorationLine === "underline" || style.color !== getComputedStyle(element.parentElement).color;
+  return style.textDecorationLine === "underline" || style.color !== getComputedStyle(parentOf(element)).color;
 }
 
 function isActive(element) {
   const marked = (node) =>
     ACTIVE.test(classOf(node).replace(/menu-item-active/g, "")) || // Ant Design's name for one under the mouse.
-    node.matches("[aria-selected=true],[aria-pressed=true],[aria-current]:not([aria-current=false])");
-  return marked(element) || (element.parentElement.localName === "li" && marked(element.parentElement));
+    node.matches("[aria-selected=true],[aria-pressed=true],[data-active=true],[role=menuitemradio][aria-checked=true],[aria-current]:not([aria-current=false])");
+  if (element.matches("[cmdk-item]")) return false; // It marks the item under the mouse as selected.
+  return marked(element) || (element.parentElement?.localName === "li" && marked(element.parentElement));
+}
+
+// Red text is a complaint where it stands under a field. Elsewhere it may be a loss or an overdue date.
+function isAlarm(element) {
+  if (element.matches(ALARM)) return true;
+  const classes = classOf(element);
+  if (/error|invalid/i.test(classes)) return true;
+  if (element.matches("button,a")) return false;
+  const underField = () => element.previousElementSibling?.matches(`input,textarea,select,${SELECT}`);
+  return /(?<!(?:bg|text|border)-)warning|danger/i.test(classes) || (/text-(destructive|red-)/.test(classes) && Boolean(underField()));
+}
+
+function iconOf(element) {
+  const icon = element.querySelector("svg.lucide");
+  return icon ? ([...icon.classList].findLast((word) => /^lucide-(?!.*-icon$)/.test(word))?.slice(7) ?? "") : "";
+}
+
+// Stands for the code that a use of it runs. Rows that one template drew have the same.
+function handlerOf(element) {
+  const given = propsOf(element).flatMap((props) => [props.onClick, props.onCheckedChange, props.onValueChange, props.onChange]);
+  const written = ["onclick", "onchange"].map((name) => element.getAttribute(name)?.replace(/\d+|'[^']*'|"[^"]*"/g, ""));
+  return hash([...given, ...written, ...(listeners.get(element) ?? [])].filter(Boolean).join());
 }
