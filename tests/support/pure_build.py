@@ -16,6 +16,7 @@ from ciharness.flow.handlers.landing import ready_to_land
 from ciharness.flow.handlers.outcomes import was_taken
 from ciharness.flow.reduce import reduce, settle
 from ciharness.flow.start import Ground, first_state
+from ciharness.jobs.scenario_files import steps_in
 from ciharness.model import events
 from ciharness.model.job import WRITING_ROLES
 from ciharness.model.policy import Policy
@@ -24,7 +25,13 @@ from ciharness.model.state import Layout
 from ciharness.model.work_item import Snapshot
 from tests.support.scripted import Script
 
-LAYOUT = Layout(backend="backend", frontend="frontend", migrations="backend/migrations", seeds=["sql/seed.sql"])
+LAYOUT = Layout(
+    backend="backend",
+    frontend="frontend",
+    migrations="backend/migrations",
+    seeds=["sql/seed.sql"],
+    scenarios="scenarios",
+)
 APP_FILE = "ciharness.app.yml"
 
 
@@ -80,7 +87,9 @@ class PureBuild:
         outcomes, patches = [], {}
         for job, result, files in played:
             change, patches[job.subject] = self._admit(job, files) if job.stage in WRITING_ROLES else (None, None)
-            outcomes.append(events.Outcome(job, result, None if result.failure else change))
+            outcomes.append(
+                events.Outcome(job, result, None if result.failure else change, steps_in(result.answer, []))
+            )
         self._reduce(events.WaveEnded(outcomes))
         taken = [outcome for outcome in outcomes if was_taken(self.state, outcome)]
         self.patches |= {o.job.subject: (o.job.commit, patches[o.job.subject]) for o in taken if o.change}

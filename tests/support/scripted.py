@@ -7,12 +7,16 @@ script.deliver(store.repository, stored, results)                          # eve
 
 from collections import defaultdict, deque
 
-from ciharness.flow.handlers.sprints import awaiting_acceptance, criteria_of, current_sprint
+from ciharness.flow.criteria import feature_of
+from ciharness.flow.handlers.sprints import criteria_to_judge, under_way
+from ciharness.flow.quotes import whole_requirement
+from ciharness.flow.scenarios import unwritten
 from ciharness.jobs.results import JobOutput, write_result
 from ciharness.jobs.trees import combine
 from ciharness.model.agent_call import Usage
 from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault
 from ciharness.model.job import Result
+from ciharness.model.scenario_result import ScenarioResult
 from ciharness.model.verdict import Control, Coverage, Finding, Verdict, stable_id
 
 APP_FILE = """\
@@ -82,6 +86,21 @@ def passing(*features, specs=False):
     return CaseReport(cases=[CaseResult(suite=suite, name=name, outcome="passed") for suite, name in cases])
 
 
+def steps_of(feature, total=3):
+    if feature.startswith("FE"):
+        return f"- open: {route_of(feature)}\n- expect_text: Total {total}"
+    return f"- request: {{path: /api/{feature}}}\n- expect_answer: {{total: {total}}}"
+
+
+def written(criterion, **changes):
+    return {"criterion": criterion, "covers": "It adds up.", "steps": steps_of(feature_of(criterion))} | changes
+
+
+def ran(names, status="passed"):
+    wrong = {} if status == "passed" else {"step": 2, "expected": "Total 3", "actual": "Total 4"}
+    return [ScenarioResult(id=name, status=status, wrote=True, **wrong) for name in names]
+
+
 class Script:
     def __init__(self, tasks=None, usage=None):
         self.tasks = tasks or [task("REQ-01"), task("FE-01", "REQ-01")]
@@ -118,12 +137,23 @@ class Script:
             waived = {waiver.id for waiver in state.waivers}
             findings = [dead_control(job.subject, waived=True)] if dead_control(job.subject).id in waived else []
             return {"verdicts": [verdict(job.subject, *findings)]}
-        return {"tests": green_tests(job, state)}
+        if job.stage == "baseline":
+            return {"scenarios": ran(job.scenarios, "unbound")}
+        runs = {"scenarios": ran(job.scenarios), "without_writes": ran(job.scenarios, "failed")}
+        return {"tests": green_tests(job, state), **runs}
 
     def _answer(self, job, state):
         match job.stage:
             case "planner":
-                return {"product_spec": "# Product", "features": [self._planned(t["id"]) for t in self.tasks]}
+                features = [self._planned(t["id"]) for t in self.tasks]
+                quote = {"text": whole_requirement(state), "criteria": [f"{t['id']}.1" for t in self.tasks]}
+                return {"product_spec": "# Product", "features": features, "quotes": [quote]}
+            case "scenarios":
+                return {"scenarios": [written(name) for name in unwritten(state, under_way(state))]}
+            case "crosscheck":
+                return {"scenarios": [{"id": name, "working": "1 + 2 = 3"} for name in job.scenarios]}
+            case "judge":
+                return {"scenarios": [{"id": name, "reason": "1 + 2 = 3"} for name in job.scenarios]}
             case "architect":
                 return {"architecture": "# Architecture"}
             case "splitter":
@@ -134,7 +164,7 @@ class Script:
             case "review":
                 return APPROVAL
             case "acceptance":
-                criteria = criteria_of(awaiting_acceptance(state, current_sprint(state)))
+                criteria = criteria_to_judge(state)
                 return {"criteria": [{"id": name, "met": True, "evidence": "A test."} for name in criteria]}
         return {"summary": f"Did the {job.stage}."}
 

@@ -13,6 +13,10 @@ def with_scopes(text: str, features: Mapping[str, Scope], waivers: Sequence[Waiv
     return _with_section(text, "waivers", [waiver.model_dump(exclude_defaults=True) for waiver in waivers])
 
 
+def with_scenarios(text: str, folder: str | None) -> str:
+    return _with_section(text, "scenarios", folder or "")
+
+
 def with_engine(text: str, engine: Engine) -> str:
     database = _entry(yaml.compose(text, yaml.SafeLoader), "database")
     entry = database and _entry(database[1], "engine")
@@ -25,6 +29,8 @@ def _with_section(text: str, key: str, value: Mapping[str, object] | Sequence[ob
     if isinstance(document, yaml.MappingNode) and (document.flow_style or document.start_mark.column):
         return _with_section(_dump(yaml.safe_load(text)), key, value)
     if entry := _entry(document, key):
+        # A list or a mapping ends after its last line break, and a scalar before it.
+        section = section.rstrip("\n") if isinstance(entry[1], yaml.ScalarNode) and isinstance(value, str) else section
         return text[: entry[0].start_mark.index] + section + text[entry[1].end_mark.index :]
     return f"{text.rstrip()}\n{section}" if section else text
 

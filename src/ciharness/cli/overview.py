@@ -62,7 +62,10 @@ def summary(state: BuildState) -> dict[str, object]:
             }
             for feature in state.features.values()
         ],
-        "halts": [halt.model_dump(include={"id", "kind", "subject", "stage", "detail"}) for halt in state.open_halts],
+        "halts": [
+            halt.model_dump(include={"id", "kind", "subject", "stage"}) | {"detail": str(halt.detail)}
+            for halt in state.open_halts
+        ],
         "tags": state.tags,
     }
 

@@ -42,7 +42,8 @@ def reports(repository: Repository, before: BuildState, state: BuildState) -> di
     texts = {}
     if state.planned and _feature_list(state) != _feature_list(before):
         texts["feature_list.json"] = _feature_list(state)
-    if rejected := [r for r in state.rounds[len(before.rounds) :] if r.source in ("acceptance", "sprint-tests")]:
+    sprint_jobs = {job.id for job in before.claim.jobs if job.subject == "sprint"} if before.claim else set()
+    if rejected := [r for r in state.rounds[len(before.rounds) :] if r.job in sprint_jobs]:
         texts["rejection-feedback.md"] = build_reports.rejection_feedback(state, rejected)
     for number, sprint in state.sprints.items():
         if sprint.accepted and (number not in before.sprints or sprint.accepted != before.sprints[number].accepted):
@@ -71,8 +72,14 @@ def _documents_of(outcome: Outcome) -> dict[str, str]:
             return {f"specs/{job.subject}.md": SpecAnswer.model_validate(result.answer).spec}
         case "gate":
             return {f"gate/{job.subject}.json": result.verdicts[0].model_dump_json(indent=1, exclude={"seconds"})}
+        case "survey":
+            return {"pages.md": result.pages}
         case "sprint-tests" if result.tests:
-            return {"test-report.json": result.tests.model_dump_json(indent=1)}
+            runs = [
+                {"id": run.id, "digest": job.scenarios.get(run.id), "status": run.status} for run in result.scenarios
+            ]
+            scenarios = {"scenario-report.json": _json(runs)} if runs else {}
+            return {"test-report.json": result.tests.model_dump_json(indent=1), **scenarios}
         case "acceptance":
             return {"acceptance-result.json": _json(result.answer)}
     return {}

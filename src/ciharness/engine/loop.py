@@ -14,6 +14,7 @@ from ciharness.jobs.context import JobContext
 from ciharness.jobs.results import failed, write_result
 from ciharness.jobs.run import run_job
 from ciharness.jobs.work_tree import Slots
+from ciharness.messages import message
 from ciharness.model.agent_call import Usage
 from ciharness.model.job import RESULT_FILE, Job, Result
 from ciharness.model.policy import Policy
@@ -83,5 +84,5 @@ def catch_up(local: LocalRepository, store: Store, build: str) -> Stored:
     for job in stored.state.claim.jobs if stored and stored.state.claim else []:
         if not (results / job.id / RESULT_FILE).exists():
             usage = Usage() if (results / job.id).exists() else Usage(cost_usd=0, tokens=0)
-            write_result(results / job.id, failed(job, "interrupted", "The command was stopped.", usage))
+            write_result(results / job.id, failed(job, "interrupted", message("engine.interrupted"), usage))
     return publish.publish(store, build, results)

@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from ciharness.app.edits import with_scopes
+from ciharness.app.edits import with_scenarios, with_scopes
 from ciharness.engine.store import Stored
 from ciharness.flow.contracts import Edit, refusal
+from ciharness.flow.work_items import labelled
 from ciharness.jobs.layout import app_at
+from ciharness.jobs.runner_changes import runner_changes
 from ciharness.jobs.trees import combine
+from ciharness.messages import message
 from ciharness.model.app_file import APP_FILE, AppFile
 from ciharness.model.events import Change
 from ciharness.model.job import Job
@@ -43,8 +46,11 @@ def admit(repository: Repository, stored: Stored, job: Job, patch: bytes) -> Adm
     if job.stage == "architect" or APP_FILE in start.conflicts:
         tree = _with_trusted_scopes(repository, trusted, tree)
     files = [entry.path for entry in repository.changes(job.commit, tree)]
-    refused = [f"{path}: {reason}" for path, reason in reasons.items()]
-    return Admitted(Change(files, refused, unresolved), repository.diff(job.commit, tree))
+    refused: list[str] = [labelled(path, reason) for path, reason in reasons.items()]
+    # What a merge brings is people's work. Only what the agent then edits is its own.
+    edited = [entry.path for entry in entries if entry.path not in reasons]
+    runner_files = runner_changes(repository, job.commit, tree, [path for path in edited if path in files])
+    return Admitted(Change(files, refused, unresolved, runner_files), repository.diff(job.commit, tree))
 
 
 def _refusals(job: Job, layout: Layout, edits: list[Edit], conflicts: list[str]) -> dict[str, str]:
@@ -56,7 +62,7 @@ def _refusals(job: Job, layout: Layout, edits: list[Edit], conflicts: list[str])
     folders = {str(folder) for path in kept for folder in PurePosixPath(path).parents}
     for edit in edits:
         if edit.path in folders or not kept.isdisjoint(map(str, PurePosixPath(edit.path).parents)):
-            reasons.setdefault(edit.path, "it would replace a file that must stay")
+            reasons.setdefault(edit.path, message("flow.contract.replaces"))
     return reasons
 
 
@@ -77,11 +83,12 @@ def _edit(repository: Repository, entry: Entry, merged: set[str]) -> Edit:
 
 
 def _with_trusted_scopes(repository: Repository, commits: list[str], tree: str) -> str:
-    """An agent may have to write the app file, but the scopes and waivers in it are the harness's."""
+    """An agent may have to write the app file, but the scopes, waivers and scenarios in it are the harness's."""
     apps, after = [app_at(repository, commit) or AppFile() for commit in commits], app_at(repository, tree)
     scopes = {name: scope for app in apps for name, scope in app.features.items()}
     waivers = list({waiver.id: waiver for app in apps for waiver in app.waivers}.values())
-    if not after or (scopes, waivers) == (after.features, after.waivers):
+    folder = next((app.scenarios for app in apps if app.scenarios), None)
+    if not after or (scopes, waivers, folder) == (after.features, after.waivers, after.scenarios):
         return tree
     text = (repository.read(tree, APP_FILE) or b"").decode("utf-8-sig")
-    return repository.with_files(tree, {APP_FILE: with_scopes(text, scopes, waivers).encode()})
+    return repository.with_files(tree, {APP_FILE: with_scenarios(with_scopes(text, scopes, waivers), folder).encode()})

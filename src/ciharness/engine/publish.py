@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ciharness.engine import documents
 from ciharness.engine.patches import admit
+from ciharness.engine.scenario_folder import scenario_updates
 from ciharness.engine.store import Store, Stored, patch_path
 from ciharness.engine.transaction import Transaction
 from ciharness.errors import BadInput, GitFailed
@@ -15,11 +16,13 @@ from ciharness.flow import claims
 from ciharness.flow.handlers.outcomes import was_taken
 from ciharness.flow.reduce import reduce, settle
 from ciharness.flow.start import Ground, first_state
-from ciharness.jobs.layout import app_at, layout_at, specified_features
+from ciharness.jobs.layout import app_at, holds_an_app, layout_at, specified_features
 from ciharness.jobs.results import failed, read_result
+from ciharness.jobs.scenario_files import scenarios_at, steps_in
 from ciharness.jobs.trees import snapshot
+from ciharness.messages import message
 from ciharness.model import events
-from ciharness.model.job import WRITING_ROLES, Job
+from ciharness.model.job import CODE_BLIND_ROLES, WRITING_ROLES, Job
 from ciharness.model.policy import Policy
 from ciharness.model.ruling import Ruling, RulingRecord
 from ciharness.model.state import BuildState, build_branch
@@ -34,7 +37,7 @@ def start(store: Store, build: str, requirement: str, policy: Policy, base: str,
     repository, now = store.repository, datetime.now(UTC)
     tip = store.fetch_branch(base)
     if tip is None:
-        raise BadInput(f"The branch {base} has no commit.", "Make a first commit; an empty one will do.")
+        raise BadInput(message("engine.no_commit", branch=base), message("engine.no_commit_next"))
     commit = after or tip
     app = app_at(repository, commit)
     ground = Ground(
@@ -44,6 +47,8 @@ def start(store: Store, build: str, requirement: str, policy: Policy, base: str,
         layout=layout_at(repository, commit),
         earlier_ids=specified_features(repository, commit),
         gated_sources={name: scope.sources for name, scope in app.features.items()} if app else {},
+        has_app=holds_an_app(repository, commit),
+        scenarios=scenarios_at(repository, commit),
     )
     transaction = Transaction(repository, Stored(first_state(build, requirement, policy, ground, now)), now)
     transaction.write(documents.requirement_document(transaction.state), "Record the requirement")
@@ -89,7 +94,7 @@ def publish(
         store.fetch()
         stored = store.load(build)
         if stored is None:
-            raise BadInput(f"There is no build {build}.")
+            raise BadInput(message("engine.no_build", build=build))
         ours = results if stored.state.claim and wave in (None, stored.state.wave) else None
         following, on_branch = _next(store, stored, ours, rulings, refusal)
         try:
@@ -143,9 +148,12 @@ def _next(
         files |= documents.outcome_documents(transaction.state, taken)
         files |= documents.app_file_update(repository, transaction.state, taken)
         transaction.write(files, f"Record {', '.join(sorted({outcome.job.stage for outcome in taken})) or 'a ruling'}")
+        transaction.write(scenario_updates(repository, transaction.state), "Record the scenarios")
         transaction.settle_patches()
     transaction.state = settle(transaction.state)
     if on_branch:
+        if transaction.state.sprints != before.sprints:
+            transaction.write(scenario_updates(repository, transaction.state), "Add the accepted sprint's journeys")
         transaction.write(documents.reports(repository, before, transaction.state), "Update the reports")
     return Stored(transaction.state, transaction.patches, stored.commit), on_branch
 
@@ -182,7 +190,7 @@ def _take_results(transaction: Transaction, stored: Stored, results: Path, refus
     for job in jobs:
         outcome, patches[job.subject] = _outcome(transaction, stored, job, results / job.id)
         if job in blamed:
-            cause = f"The repository refused this work. {refusal}"
+            cause = message("engine.refused", detail=refusal)
             outcome = events.Outcome(job, failed(job, "bad-result", cause, outcome.result.usage).result)
         outcomes.append(outcome)
     transaction.reduce(events.WaveEnded(outcomes))
@@ -193,6 +201,10 @@ def _take_results(transaction: Transaction, stored: Stored, results: Path, refus
 
 def _outcome(transaction: Transaction, stored: Stored, job: Job, folder: Path) -> tuple[events.Outcome, bytes]:
     output = read_result(folder, job)
+    if job.stage in CODE_BLIND_ROLES:
+        return events.Outcome(
+            job, output.result, steps=steps_in(output.result.answer, stored.state.layout.accounts)
+        ), b""
     if job.stage not in WRITING_ROLES or output.result.failure:
         return events.Outcome(job, output.result), b""
     try:
@@ -200,7 +212,7 @@ def _outcome(transaction: Transaction, stored: Stored, job: Job, folder: Path) -
     except GitFailed as error:
         # On a full disk this raises too, and the result waits for the next publish in place of being blamed.
         transaction.repository.with_files(None, {job.id: job.id.encode() + output.patch})
-        failure = failed(job, "bad-result", f"The patch does not apply. {error.cause}", output.result.usage)
+        failure = failed(job, "bad-result", message("engine.patch_unfit", detail=error.cause), output.result.usage)
         return events.Outcome(job, failure.result), b""
     if not admitted:
         return events.Outcome(job, output.result), b""

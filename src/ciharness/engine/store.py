@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from ciharness.errors import BadInput, GitFailed
+from ciharness.messages import message
 from ciharness.model.migrations import NewerFormat, migrate
 from ciharness.model.state import BUILD_ITEMS, STATE_FILE, BuildState, build_branch, state_branch
 from ciharness.system.git import Repository, git
@@ -70,11 +71,11 @@ class Store:
             return None
         state = parse_state(self.repository.read(commit, STATE_FILE) or b"", state_branch(build))
         if state.build != build:
-            raise _damaged(state_branch(build), "build", f"it names build {state.build[:40]}")
+            raise _damaged(state_branch(build), "build", message("engine.state.other_build", build=state.build[:40]))
         patches = {}
         for name in (item.id for item in state.work_items if item.pending):
             if (patch := self.repository.read(commit, patch_path(name))) is None:
-                raise _damaged(state_branch(build), name, f"{patch_path(name)} is missing")
+                raise _damaged(state_branch(build), name, message("engine.state.no_patch", path=patch_path(name)))
             patches[name] = patch
         return Stored(state, patches, commit)
 
@@ -83,8 +84,8 @@ class Store:
         state, repository = stored.state, self.repository
         files = {patch_path(item.id): stored.patches.get(item.id, b"") for item in state.work_items if item.pending}
         tree = repository.with_files(None, {STATE_FILE: state.model_dump_json(indent=1).encode(), **files})
-        message = f"Wave {state.wave}: {'claimed' if state.claim else state.status}"
-        commit = repository.commit(tree, message, *filter(None, [stored.commit]))
+        subject = f"Wave {state.wave}: {'claimed' if state.claim else state.status}"
+        commit = repository.commit(tree, subject, *filter(None, [stored.commit]))
         branches = {state_branch(state.build): commit}
         if with_branch and self.branches.get(build_branch(state.build)) != state.head.commit:
             branches[build_branch(state.build)] = state.head.commit
@@ -122,8 +123,7 @@ class Store:
             self._transfer("push", "--atomic", "--no-verify", specs=list(specs))
         except GitFailed as error:
             if not self.branches and self.fetch_branch("ciharness"):
-                cause = "A branch is named `ciharness`, so git can make none under `ciharness/`."
-                raise BadInput(cause, "Rename or delete that branch.") from error
+                raise BadInput(message("engine.branch_in_way"), message("engine.branch_in_way_next")) from error
             raise
 
     def _transfer(self, *words: str, specs: list[str]) -> None:
@@ -146,16 +146,20 @@ def parse_state(data: bytes, branch: str) -> BuildState:
     try:
         state = BuildState.model_validate(migrate("state", from_json(data)))
     except NewerFormat as error:
-        raise BadInput(f"{STATE_FILE} on {branch} is from a newer ciharness.", "Upgrade ciharness.") from error
+        raise BadInput(
+            message("engine.state.newer", file=STATE_FILE, branch=branch), message("engine.state.newer_next")
+        ) from error
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        raise _damaged(branch, ".".join(map(str, first["loc"])) or "its top", first["msg"]) from error
+        raise _damaged(branch, ".".join(map(str, first["loc"])) or message("engine.state.top"), first["msg"]) from error
     except ValueError as error:
-        raise _damaged(branch, "its top", f"Invalid JSON: {error}") from error
+        raise _damaged(
+            branch, message("engine.state.top"), message("engine.state.not_json", detail=str(error))
+        ) from error
     if missing := _missing_work_items(state):
-        raise _damaged(branch, missing[0], "it is referred to, but not there")
+        raise _damaged(branch, missing[0], message("engine.state.dangling"))
     if state.split and not state.sprints:
-        raise _damaged(branch, "sprints", "there are none")
+        raise _damaged(branch, "sprints", message("engine.state.no_sprints"))
     return state
 
 
@@ -168,8 +172,8 @@ def _missing_work_items(state: BuildState) -> list[str]:
 
 def _damaged(branch: str, where: str, why: str) -> BadInput:
     return BadInput(
-        f"{STATE_FILE} on {branch} is damaged at {where}: {why}. It was left as it is.",
-        f"Revert the commit that changed it; `git log {branch}` lists them.",
+        message("engine.state.damaged", file=STATE_FILE, branch=branch, where=where, why=why),
+        message("engine.state.damaged_next", branch=branch),
     )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 
+from ciharness.engine.scenario_folder import edits_by_hand
 from ciharness.engine.store import Stored
 from ciharness.flow.handlers.landing import ready_to_land
 from ciharness.flow.reduce import reduce
@@ -11,7 +12,7 @@ from ciharness.jobs.layout import layout_at
 from ciharness.jobs.trees import Combined, changed_lines, combine, snapshot
 from ciharness.model import events
 from ciharness.model.work_item import Feature, WorkItem
-from ciharness.system.git import Repository
+from ciharness.system.git import ABSENT_MODE, Entry, Repository
 
 BUILD_ITEM_TITLES = {
     "architect": "Lay out the app",
@@ -37,7 +38,9 @@ class Transaction:
 
     def adopt(self, commit: str, base_commit: str) -> None:
         """Take someone else's code as the head."""
-        self.reduce(events.Pushed(snapshot(self.repository, commit), layout_at(self.repository, commit), base_commit))
+        head, layout = snapshot(self.repository, commit), layout_at(self.repository, commit)
+        edits = edits_by_hand(self.repository, self.head, commit) if self.state.with_scenarios else {}
+        self.reduce(events.Pushed(head, layout, base_commit, edits))
         for item in self.state.work_items:
             pending = item.pending
             if not pending:
@@ -77,10 +80,13 @@ class Transaction:
         if ready_to_land(self.state):
             self.settle_patches()
 
-    def write(self, files: Mapping[str, bytes], message: str) -> None:
+    def write(self, files: Mapping[str, bytes | None], message: str) -> None:
+        """None removes a file."""
         if not files:
             return
-        tree = self.repository.with_files(self.head, files)
+        tree = self.repository.with_files(self.head, {path: data for path, data in files.items() if data is not None})
+        if gone := [Entry(path.encode(), ABSENT_MODE, self.head) for path, data in files.items() if data is None]:
+            tree = self.repository.with_entries(tree, gone)
         if tree != self.repository.tree_of(self.head):
             self.reduce(events.Documented(snapshot(self.repository, self.repository.commit(tree, message, self.head))))
 

@@ -1,6 +1,7 @@
 """The build's caps on money, tokens, agent calls and waves."""
 
 from ciharness.flow.work_items import halt
+from ciharness.messages import message
 from ciharness.model.agent_call import Allowance, Usage
 from ciharness.model.job import Job
 from ciharness.model.state import BuildState
@@ -44,8 +45,9 @@ def halt_for_budget(state: BuildState, job: Job | None = None, usage: Usage | No
     if spent.cost_usd >= caps.cost_usd or (job and not out_of_tokens):
         halt(state, "money", None, f"${spent.cost_usd:.2f} / ${caps.cost_usd:.2f}", job)
     else:
-        figures = f"runs {spent.runs} / {caps.runs}, tokens {spent.tokens} / {caps.tokens}"
-        halt(state, "budget", None, f"{figures}, waves {state.wave} / {caps.waves}", job)
+        runs, tokens = f"{spent.runs} / {caps.runs}", f"{spent.tokens} / {caps.tokens}"
+        figures = message("flow.budget", runs=runs, tokens=tokens, waves=f"{state.wave} / {caps.waves}")
+        halt(state, "budget", None, figures, job)
 
 
 def extend(state: BuildState, *, call_stopped: bool) -> None:

@@ -5,6 +5,7 @@ from datetime import datetime
 from ciharness.flow import limits
 from ciharness.flow.schedule import next_jobs
 from ciharness.flow.work_items import halt
+from ciharness.messages import message
 from ciharness.model.job import WRITING_ROLES
 from ciharness.model.state import BuildState, Claim
 
@@ -34,6 +35,6 @@ def adopt(before: BuildState, now: datetime) -> BuildState:
         state.claim.adoptions += 1
         if state.claim.adoptions > limits.CLAIM_ADOPTIONS:
             state.at = now
-            halt(state, "claims", None, f"wave {state.wave}, run {state.claim.run}")
+            halt(state, "claims", None, message("flow.claim", wave=state.wave, run=state.claim.run))
             state.status = "halted"
     return state

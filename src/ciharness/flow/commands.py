@@ -4,6 +4,7 @@ import re
 import unicodedata
 from difflib import get_close_matches
 
+from ciharness.messages import joined, message
 from ciharness.model.ruling import Command
 
 USAGE = {
@@ -43,9 +44,13 @@ def parse_command(words: str) -> Command:
     verb, rest = [*words.split(maxsplit=1), "", ""][:2]
     verb = verb.lower()
     if verb not in USAGE:
-        hint = "".join(f" Did you mean {near}?" for near in get_close_matches(verb[:40], USAGE, n=1))
-        return Command(action="invalid", text=f"Unknown command {verb[:40]!r}.{hint} The commands: {', '.join(USAGE)}.")
-    return _arguments(verb, rest.strip()) or Command(action="invalid", text=f"Write it as: {USAGE[verb]}")
+        said = [message("flow.command.unknown", verb=repr(verb[:40]))]
+        said += [message("flow.command.near", verb=near) for near in get_close_matches(verb[:40], USAGE, n=1)]
+        said += [message("flow.command.all", verbs=list(USAGE))]
+        return Command(action="invalid", text=joined(said, "sentences"))
+    return _arguments(verb, rest.strip()) or Command(
+        action="invalid", text=message("flow.command.usage", usage=USAGE[verb])
+    )
 
 
 def _arguments(verb: str, rest: str) -> Command | None:

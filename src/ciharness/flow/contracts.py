@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from ciharness.flow.ownership import side_of
+from ciharness.messages import message
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.job import Job
-from ciharness.model.paths import within
+from ciharness.model.paths import is_scenario_file, within
 from ciharness.model.state import DOCUMENTS, Layout
 
 CLOSED_TO_ALL = (".github", ".ciharness", ".gitmodules", "CODEOWNERS", "docs/CODEOWNERS", DOCUMENTS)
-SIDE_NAMES = {"backend": "back end", "frontend": "front end"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Edit:
 def refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
     """Why the edit is not allowed, or None."""
     if edit.submodule:
-        return "submodules and nested repositories are not taken"
+        return message("flow.contract.submodule")
     if edit.link_target is not None and (reason := _link_refusal(job, layout, edit.path, edit.link_target)):
         return reason
     return _path_refusal(job, layout, edit.path) or _migration_refusal(job, layout, edit)
@@ -44,14 +44,16 @@ def migration_number(path: str) -> int | None:
 def _path_refusal(job: Job, layout: Layout, path: str) -> str | None:
     # A file or link in the place of a parent folder would hide what is closed.
     if any(within(path, closed) or within(closed, path) for closed in CLOSED_TO_ALL):
-        return "no agent may change it"
+        return message("flow.contract.closed")
+    if layout.scenarios and (is_scenario_file(path, layout.scenarios) or within(layout.scenarios, path)):
+        return message("flow.contract.scenarios")
     if job.stage == "architect":
         return None
     if any(within(path, owned) for owned in (APP_FILE, *layout.seeds)):
-        return "the app file and the gate's seed data belong to the harness"
+        return message("flow.contract.app_file")
     side = side_of(layout, path)
     if job.side != "app" and side not in (None, job.side):
-        return f"this job works on the {SIDE_NAMES[job.side]} only"
+        return message(f"flow.contract.{job.side}")
     return None
 
 
@@ -60,9 +62,9 @@ def _link_refusal(job: Job, layout: Layout, path: str, target: str) -> str | Non
     # After a folder that is itself a link, `..` leads somewhere else than it reads.
     doubles_back = any(part == ".." for part in dropwhile(lambda part: part in (".", ".."), target.split("/")))
     if doubles_back or posixpath.isabs(resolved) or resolved.split("/")[0].casefold() in (".", "..", ".git"):
-        return "a link must point at a part of the repository"
+        return message("flow.contract.link_outside")
     reason = _path_refusal(job, layout, resolved)
-    return f"it links to {resolved}, and {reason}" if reason else None
+    return message("flow.contract.link", target=resolved, reason=reason) if reason else None
 
 
 def _migration_refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
@@ -70,7 +72,7 @@ def _migration_refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
     if not within(edit.path, layout.migrations) or number is None:
         return None
     if edit.merged:
-        return "a merged migration never changes; add a new one"
+        return message("flow.contract.merged_migration")
     if job.stage != "architect" and not edit.removed and number != job.migration:
-        return f"a new migration must have the number {job.migration}"
+        return message("flow.contract.migration_number", number=str(job.migration))
     return None

@@ -9,6 +9,12 @@ ENVIRONMENT_ATTEMPTS = 2
 FAILED_ATTEMPTS = 3
 HANDBACKS = 5
 """Conflicts, refused paths and handovers that one patch may meet."""
+UNPROVED_FIXES = 1
+"""Fixes for a gate that could not prove a feature."""
+SCENARIO_DRAFTS = 3
+"""Tries at the scenarios of one criterion."""
+SCENARIO_CORRECTIONS = 2
+"""Times that the judge may correct one scenario."""
 SWEEPS = 3
 REJECTIONS = 3
 CLAIM_ADOPTIONS = 1

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
-from ciharness.flow import budget
+from ciharness.flow import budget, scenarios
 from ciharness.flow.handlers import landing
 from ciharness.flow.handlers.outcomes import wave_ended
 from ciharness.flow.handlers.rulings import take_ruling
@@ -51,7 +51,7 @@ def settle(before: BuildState) -> BuildState:
     """Draw the conclusions once a publish has folded everything: what is done, and whether the build can go on."""
     state = before.clone()
     for feature in state.features.values():
-        if not feature.done and _has_earned_done(feature):
+        if not feature.done and _has_earned_done(feature) and scenarios.frozen(state, feature):
             _finish(feature)
         if feature.waits_for and not state.features[feature.waits_for].findings:
             feature.waits_for = None

@@ -1,10 +1,12 @@
 """What to run next. The whole pipeline is read off the state, so any run can pick it up."""
 
-from ciharness.flow import budget, limits
+from ciharness.flow import budget, limits, scenarios
 from ciharness.flow.handlers.landing import waits_its_turn
-from ciharness.flow.handlers.sprints import awaiting_acceptance, current_sprint, due_for_sweep
+from ciharness.flow.handlers.sprints import awaiting_acceptance, current_sprint, due_for_sweep, under_way
+from ciharness.flow.handlers.verifying import awaiting_head_tests
 from ciharness.flow.ownership import own_side
 from ciharness.model.job import Job, Side, Stage
+from ciharness.model.proof import TrackedScenario
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature, WorkItem
 
@@ -32,33 +34,51 @@ def _steps(state: BuildState, halted: set[str | None]) -> list[Step]:
         return _patch_steps(build_item["architect"], "architect", "start")
     if not state.split:
         return [("splitter", build_item["splitter"])]
+    if build_item["repair"].disputing:
+        return [("judge", build_item[scenarios.ITEM])]
     if build_item["repair"].open_findings or build_item["repair"].pending:
         return _patch_steps(build_item["repair"], "fix", "verify")
 
     sprint = current_sprint(state)
-    unfinished = [f for f in state.features.values() if (f.sprint <= sprint or f.developed) and not f.done]
+    unfinished = [feature for feature in under_way(state) if not feature.done]
     steps = _feature_steps(state, unfinished, halted)
     if not all(feature.placed for feature in unfinished if feature.frontend) and (state.parallel > 1 or not steps):
         steps += _patch_steps(build_item["skeleton"], "skeleton", "routes")
+    if scenario_stage := _scenario_stage(state):
+        steps.insert(0, (scenario_stage, build_item[scenarios.ITEM]))
     if needs_review(build_item["repair"]):
         steps.append(("review", build_item["repair"]))
-    elif not unfinished:
+    elif not unfinished and not scenario_stage:
         return _sprint_end(state, sprint)
     if state.head_unchecked or any(_needs_head_tests(state, stage, item) for stage, item in steps):
         steps = [("verify", build_item["head"]), *(step for step in steps if step[0] != "verify" or step[1].pending)]
     return steps
 
 
+def _scenario_stage(state: BuildState) -> Stage | None:
+    """Each shares its wave: the writer with the first specs, and the baseline with the first developers."""
+    if scenarios.disputed(state):
+        return "judge"
+    if scenarios.unwritten(state, under_way(state)):
+        return "survey" if state.extends_app and not state.surveyed else "scenarios"
+    if scenarios.at_stage(state, "written"):
+        return "crosscheck"
+    return "baseline" if scenarios.at_stage(state, "checked") else None
+
+
 def needs_review(item: WorkItem) -> bool:
     return bool(item.removals or item.findings or (item.commits and not item.approved))
 
 
-def feature_stage(feature: Feature) -> Stage | None:
-    """What an unfinished feature needs next. None while its verified patch or a sibling's repair is awaited."""
+def feature_stage(state: BuildState, feature: Feature) -> Stage | None:
+    """What an unfinished feature needs next. None while it waits: for scenarios, to land, or for a sibling's repair."""
     if not feature.specified:
-        return "spec"
+        # A page's spec takes its labels from the scenarios.
+        return "spec" if not feature.frontend or scenarios.checked(state, feature) else None
     if not feature.developed:
-        return "develop"
+        return "develop" if scenarios.checked(state, feature) else None
+    if feature.disputing or not scenarios.frozen(state, feature):
+        return None
     if feature.open_findings:
         return "fix"
     if feature.pending:
@@ -84,7 +104,7 @@ def _feature_steps(state: BuildState, unfinished: list[Feature], halted: set[str
         for feature in unfinished
         if feature.id not in halted
         and _may_work(state, feature)
-        and (stage := feature_stage(feature))
+        and (stage := feature_stage(state, feature))
         and not (stage == "fix" and waits_its_turn(state, feature))
         # A verdict is of no use without the test run that goes with it.
         and not ("head" in halted and stage != "review" and _needs_head_tests(state, stage, feature))
@@ -130,7 +150,24 @@ def _job(state: BuildState, stage: Stage, item: WorkItem) -> Job:
         side=_side(stage, item),
         round=item.rounds.gate + 1 if stage == "gate" else item.answers.get(stage, 0) + 1,
         attempt=item.rounds.environment + item.rounds.failures + 1,
+        scenarios=scenarios.digests(_scenarios_of(state, stage, item)),
     )
+
+
+def _scenarios_of(state: BuildState, stage: Stage, item: WorkItem) -> list[TrackedScenario]:
+    match stage:
+        case "crosscheck":
+            return scenarios.at_stage(state, "written")
+        case "baseline":
+            return scenarios.at_stage(state, "checked")
+        case "judge":
+            return scenarios.disputed(state)
+        case "verify":
+            items = awaiting_head_tests(state) if item.id == "head" else [item]
+            return [tracked for each in items for tracked in scenarios.to_verify(state, each)]
+        case "sprint-tests":
+            return scenarios.up_to_sprint(state, current_sprint(state))
+    return []
 
 
 def _side(stage: Stage, item: WorkItem) -> Side:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ciharness.errors import BadInput
-from ciharness.messages import Language
+from ciharness.messages import Language, message
 from ciharness.model.policy import Policy
+from ciharness.model.proof import TrackedScenario
 from ciharness.model.state import BUILD_ITEMS, BuildState, Layout
 from ciharness.model.work_item import Feature, Snapshot
 
@@ -24,16 +25,18 @@ class Ground:
     earlier_ids: list[str] = field(default_factory=list)
     gated_sources: dict[str, list[str]] = field(default_factory=dict)
     """The features of the app file, with the sources that each owns."""
+    has_app: bool = False
+    scenarios: dict[str, TrackedScenario] = field(default_factory=dict)
 
 
 def clean_requirement(text: str) -> str:
     """The same words give the same requirement, however the editor saved them."""
     size = len(text.encode(errors="replace"))
     if size > MAX_REQUIREMENT_BYTES:
-        raise BadInput(f"The requirement is {size:,} bytes; the limit is 1 MB.", "Split it into several builds.")
+        raise BadInput(message("flow.start.too_large", size=size), message("flow.start.too_large_next"))
     cleaned = "\n".join(line.rstrip() for line in text.lstrip("\ufeff").splitlines()).strip()
     if not cleaned:
-        raise BadInput("The requirement is empty.", "Say what the app should do.")
+        raise BadInput(message("flow.start.empty"), message("flow.start.empty_next"))
     return re.sub(r"\n{3,}", "\n\n", cleaned)
 
 
@@ -46,7 +49,7 @@ def language_of(text: str) -> Language:
 def first_state(build: str, requirement: str, policy: Policy, ground: Ground, now: datetime) -> BuildState:
     requirement = clean_requirement(requirement)
     if reserved := sorted(ground.gated_sources.keys() & set(BUILD_ITEMS)):
-        raise BadInput(f"The app file has a feature named `{reserved[0]}`, which a build uses itself.", "Rename it.")
+        raise BadInput(message("flow.start.reserved", name=reserved[0]), message("flow.start.reserved_next"))
     finished = dict.fromkeys(("inherited", "placed", "specified", "developed", "admitted", "approved", "done"), True)
     return BuildState(
         build=build,
@@ -61,6 +64,9 @@ def first_state(build: str, requirement: str, policy: Policy, ground: Ground, no
         approve_plan=policy.approve_plan,
         budgets=policy.budgets.model_copy(),
         layout=ground.layout,
+        replayed=policy.agent == "replay" and policy.agent_command is None,
+        extends_app=ground.has_app,
+        scenarios=ground.scenarios,
         earlier_ids=sorted({*ground.earlier_ids, *ground.gated_sources}),
         features={
             name: Feature.model_validate({"id": name, "sources": sources, **finished})

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ciharness.flow import limits
+from ciharness.messages import Message, clipped, joined, message
 from ciharness.model.job import Job, Stage
 from ciharness.model.state import BuildState, Halt, HaltKind, Note, Round
 from ciharness.model.verdict import stable_id
@@ -13,6 +14,10 @@ MAX_DETAIL = 6000
 
 class Unusable(Exception):
     """An answer or a result that the rules cannot take. Its message goes back to the agent."""
+
+    def __init__(self, said: Message) -> None:
+        super().__init__(said)
+        self.message = said
 
 
 def current_run(state: BuildState) -> str:
@@ -28,7 +33,7 @@ def halt(state: BuildState, kind: HaltKind, subject: str | None, detail: str, jo
             kind=kind,
             subject=subject,
             stage=job.stage if job else None,
-            detail=detail[:MAX_DETAIL],
+            detail=clipped(detail, MAX_DETAIL),
             at=state.at,
             job=job.id if job else None,
             run=current_run(state) if job else None,
@@ -43,7 +48,7 @@ def note(state: BuildState, entry: Note, key: str | None = None) -> None:
 
 def must_fix(item: WorkItem, source: Source, summary: str, file: str | None = None, line: int | None = None) -> MustFix:
     finding_id = stable_id(source, item.id, file or "", summary)
-    return MustFix(id=finding_id, source=source, summary=summary[:MAX_DETAIL], file=file, line=line)
+    return MustFix(id=finding_id, source=source, summary=clipped(summary, MAX_DETAIL), file=file, line=line)
 
 
 def clear_findings(item: WorkItem, *sources: Source) -> None:
@@ -82,7 +87,8 @@ def reopen(item: WorkItem) -> None:
 def recheck(state: BuildState, item: WorkItem, *sources: Source) -> None:
     """Put findings before their judge again, where a fixer might find nothing left to mend."""
     for finding in item.findings:
-        finding.addressed = finding.addressed or finding.source in sources
+        if finding.source in sources:
+            finding.addressed, finding.dispute = True, None
     if "tests" in sources and not item.pending and any(finding.source == "tests" for finding in item.findings):
         clear_findings(item, "tests")
         state.head_unchecked = True
@@ -120,8 +126,12 @@ def environment_failed(state: BuildState, item: WorkItem, detail: str, job: Job)
     if item.rounds.environment >= limits.ENVIRONMENT_ATTEMPTS:
         halt(state, "environment", item.id, detail, job)
     else:
-        note(state, Note(kind="flaky", subject=item.id, text=f"{job.id}: {detail[:300]}"))
+        note(state, Note(kind="flaky", subject=item.id, text=labelled(job.id, clipped(detail, 300))))
 
 
-def listed(findings: Iterable[MustFix]) -> str:
-    return "\n".join(f"{finding.id}: {finding.summary}" for finding in findings)
+def listed(findings: Iterable[MustFix]) -> Message:
+    return joined(labelled(finding.id, finding.summary) for finding in findings)
+
+
+def labelled(label: str, text: str) -> Message:
+    return message("flow.labelled", label=label, text=text)

@@ -7,6 +7,7 @@ from ciharness.jobs.context import JobContext
 from ciharness.jobs.layout import app_at, holds_an_app, kept_folders
 from ciharness.jobs.results import MAX_PATCH_BYTES, JobOutput, failed
 from ciharness.jobs.work_tree import capture
+from ciharness.messages import message, verbatim
 from ciharness.model.answers import ANSWERS
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.job import WRITING_ROLES, Job, Result
@@ -38,7 +39,7 @@ def run_agent(job: Job, place: JobContext, start: str) -> JobOutput:
         ),
     )
     result = Result(job=job.id, commit=job.commit, answer=reply.answer, usage=reply.usage, failure=reply.failure)
-    result.problems = list(reply.notes)
+    result.problems = [verbatim(note) for note in reply.notes]
     if reply.failure or job.stage not in WRITING_ROLES:
         return JobOutput(result)
     return _with_patch(job, place, start, result, fresh=fresh)
@@ -53,8 +54,8 @@ def _with_patch(job: Job, place: JobContext, start: str, result: Result, *, fres
         tree = repository.with_files(tree, {APP_FILE: with_engine(text, place.state.stack.database).encode()})
     patch = repository.diff(start, tree)
     if len(patch) > MAX_PATCH_BYTES:
-        cause = f"The patch is larger than {MAX_PATCH_BYTES // 2**20} MB. Keep build output and data in .gitignore."
+        cause = message("jobs.patch.too_large", limit=MAX_PATCH_BYTES // 2**20)
         return failed(job, "bad-answer", cause, result.usage)
     if holds_secret(repository.diff(start, tree, "--text")):
-        return failed(job, "bad-answer", "The patch held a key or token, and was thrown away.", result.usage)
+        return failed(job, "bad-answer", message("jobs.patch.secret"), result.usage)
     return JobOutput(result, patch)

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from ciharness.agents.prompt import render_prompt
 from ciharness.database.scratch import SERVER_VARIABLES
+from ciharness.flow import scenarios
+from ciharness.flow.criteria import all_criteria
 from ciharness.flow.handlers.reviewing import JUDGED_BY_REVIEW
-from ciharness.flow.handlers.sprints import awaiting_acceptance, criteria_of, current_sprint
+from ciharness.flow.handlers.sprints import awaiting_acceptance, criteria_to_judge, current_sprint, under_way
 from ciharness.flow.handlers.work import findings_for
 from ciharness.flow.ownership import features_named
 from ciharness.jobs.context import JobContext
@@ -17,9 +19,10 @@ from ciharness.jobs.layout import app_at, holds_an_app
 from ciharness.jobs.review_inputs import lay_out_review
 from ciharness.jobs.work_tree import INPUTS, inputs_folder
 from ciharness.model.app_file import AppFile
-from ciharness.model.job import WRITING_ROLES, Job
+from ciharness.model.job import CODE_BLIND_ROLES, WRITING_ROLES, Job
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature, MustFix, WorkItem
+from ciharness.scenarios.files import dump_scenarios
 from ciharness.starters.scaffold import starter_notes
 
 HARNESS = f"{INPUTS}/harness"
@@ -49,6 +52,8 @@ def brief(job: Job, place: JobContext) -> str:
         harness=HARNESS,
         evidence=evidence_folders(job, place),
         writes=job.stage in WRITING_ROLES,
+        blind=job.stage in CODE_BLIND_ROLES,
+        scenario_files=_scenario_files(state, item),
         language=LANGUAGES[policy.language] if policy.language else language,
         conventions="\n".join(filter(None, [policy.conventions.get("all"), policy.conventions.get(job.role)])),
         **_particulars(job, place),
@@ -71,6 +76,11 @@ def evidence_folders(job: Job, place: JobContext) -> list[Path]:
     return [folder for folder in folders if folder.is_dir()]
 
 
+def _scenario_files(state: BuildState, item: WorkItem) -> list[str]:
+    own = [tracked for tracked in scenarios.to_verify(state, item) if scenarios.in_repository(state, tracked)]
+    return sorted({tracked.file for tracked in own})
+
+
 def _findings(job: Job, item: WorkItem) -> list[MustFix]:
     if job.stage == "review":
         return [finding for finding in item.findings if finding.source in JUDGED_BY_REVIEW]
@@ -83,7 +93,10 @@ def _particulars(job: Job, place: JobContext) -> dict[str, object]:
     state = place.state
     match job.stage:
         case "planner":
-            return {"next_numbers": _next_numbers(state)}
+            return {
+                "next_numbers": _next_numbers(state),
+                "earlier": [t for t in scenarios.live(state) if not t.criterion],
+            }
         case "architect":
             schema = json.dumps(AppFile.model_json_schema(), indent=1)
             (inputs_folder(place.tree) / "app.schema.json").write_text(schema, encoding="utf-8")
@@ -92,7 +105,25 @@ def _particulars(job: Job, place: JobContext) -> dict[str, object]:
             return {"observations": lay_out_review(job, place)}
         case "acceptance":
             sprint = current_sprint(state)
-            return {"sprint": sprint, "criteria": criteria_of(awaiting_acceptance(state, sprint))}
+            proved = [each for each in all_criteria(state) if each.scenarios and not each.feature.passes]
+            proved = [each for each in proved if each.feature.sprint <= sprint]
+            return {"sprint": sprint, "criteria": criteria_to_judge(state), "proved": proved}
+        case "fix":
+            named = {finding.scenario for finding in _findings(job, state.item(job.subject))}
+            failing = [tracked.scenario for tracked in scenarios.live(state) if tracked.id in named]
+            return {"failing": dump_scenarios(failing) if failing else ""}
+        case "scenarios":
+            return {"criteria": scenarios.unwritten(state, under_way(state)), "sprint": current_sprint(state)}
+        case "crosscheck" | "judge":
+            given = [
+                (state.scenarios[name], dump_scenarios([state.scenarios[name].scenario])) for name in job.scenarios
+            ]
+            disputes = [finding for item in state.work_items for finding in item.findings if finding.dispute]
+            return {
+                "given": given,
+                "criteria": {each.id: each.text for each in all_criteria(state)},
+                "disputes": disputes,
+            }
     return {}
 
 

@@ -1,5 +1,6 @@
 """The stages that code judges."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,10 +12,11 @@ from ciharness.gate.run import gate_app
 from ciharness.jobs.app_tests import run_tests
 from ciharness.jobs.context import JobContext
 from ciharness.jobs.results import JobOutput
+from ciharness.messages import Message, dump, joined, load, message
 from ciharness.model.app_file import APP_FILE, AppFile, Scope
 from ciharness.model.case_report import CaseReport
 from ciharness.model.job import Job, Result, Stage
-from ciharness.model.verdict import EnvError, Verdict
+from ciharness.model.verdict import EnvError, Finding, Verdict
 from ciharness.report.gate_report import write_evidence
 
 # The architect wrote the app file, so what would be the environment's fault later is still the architect's here.
@@ -28,7 +30,7 @@ def run_check(job: Job, place: JobContext) -> JobOutput:
     except BadInput as error:
         if job.stage != "start":
             raise
-        result.problems.append(str(error).replace(f"{place.tree}/", ""))
+        result.problems.append(_without_folder(error.message, f"{place.tree}/"))
     except StackFailed as error:
         _blame(job, result, EnvError(kind=error.kind, detail=error.detail, root_cause_path=error.root_cause_path))
     return JobOutput(result)
@@ -37,9 +39,9 @@ def run_check(job: Job, place: JobContext) -> JobOutput:
 def _start(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     has_pages = any(feature.frontend for feature in place.state.features.values())
     if not (app.tests.backend or app.tests.frontend) or (has_pages and not app.tests.e2e):
-        result.problems.append(f"{APP_FILE} must name the unit tests and the Playwright specs under `tests`.")
+        result.problems.append(message("jobs.check.no_suites", file=APP_FILE))
     if app.accounts and not app.login:
-        result.problems.append(f"{APP_FILE} has accounts but no `login`.")
+        result.problems.append(message("jobs.check.no_login", file=APP_FILE))
     result.tests = run_tests(app, place.tree, _logs(job, place), ["backend", "frontend"])
     accounts: list[str | None] = [*app.accounts] or [None]
     _look(job, place, app, {f"start-{n}": Scope(routes=["/"], account=a) for n, a in enumerate(accounts, 1)}, result)
@@ -51,9 +53,8 @@ def _routes(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     scopes = {feature.id: Scope(routes=[_without_parameters(r) for r in feature.routes]) for feature in unplaced}
     for verdict in _look(job, place, app, scopes, result):
         if not verdict.env_error and verdict.coverage.routes_reached < verdict.coverage.routes_planned:
-            result.problems += [f"{gap.route} does not render: {gap.reason}" for gap in verdict.blocking_gaps] or [
-                f"A route of {verdict.feature} does not render."
-            ]
+            gaps = [message("jobs.check.route", route=gap.route, reason=gap.reason) for gap in verdict.blocking_gaps]
+            result.problems += gaps or [message("jobs.check.some_route", feature=verdict.feature)]
 
 
 def _verify(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
@@ -61,12 +62,14 @@ def _verify(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     feature = place.state.features.get(job.subject)
     needs_spec = feature and feature.frontend and not feature.inherited
     if feature and needs_spec and not any(is_test_of(feature, spec) for spec in browser_specs(app, place.tree)):
-        result.problems.append(f"{feature.id} has no Playwright spec. Its file name must hold {feature.id}.")
+        result.problems.append(message("jobs.check.no_spec", id=feature.id))
 
 
 def _gate(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     if job.subject not in app.features:
-        raise BadInput(f"{APP_FILE} no longer has a scope for {job.subject}.", "Put it back.")
+        raise BadInput(
+            message("jobs.check.no_scope", file=APP_FILE, id=job.subject), message("jobs.check.no_scope_next")
+        )
     result.verdicts = _gated(job, place, app, [job.subject], drive=True)
 
 
@@ -91,13 +94,26 @@ def _look(job: Job, place: JobContext, app: AppFile, scopes: dict[str, Scope], r
         _blame(job, result, errors[0])
     # Links lead nowhere until the skeleton is there.
     findings = [f for v in verdicts for f in v.hard_findings if job.stage != "start" or f.kind != "broken-link"]
-    result.problems += dict.fromkeys(f"{f.kind} on {f.route} ({f.file or 'no file'}): {f.actual}" for f in findings)
+    result.problems += dict.fromkeys(map(_as_problem, findings))
     return verdicts
 
 
+def _as_problem(finding: Finding) -> Message:
+    file = finding.file or message("jobs.check.no_file")
+    return message("jobs.check.finding", kind=finding.kind, route=finding.route, file=file, actual=finding.actual)
+
+
+def _without_folder(said: Message, folder: str) -> Message:
+    """The work tree's path means nothing to the agent who reads this in another."""
+    return load(json.loads(json.dumps(dump(said)).replace(json.dumps(folder)[1:-1], "")))
+
+
 def _gated(job: Job, place: JobContext, app: AppFile, features: list[str], *, drive: bool) -> list[Verdict]:
+    """Without scenarios: verify has run them on the same code."""
     out = place.results / job.id
-    verdicts = gate_app(app, place.tree, features, out, progress=place.progress, drive=drive)
+    verdicts = gate_app(
+        app.model_copy(update={"scenarios": None}), place.tree, features, out, progress=place.progress, drive=drive
+    )
     for verdict in verdicts:
         write_evidence(verdict, out / verdict.feature, place.state.language)
     return verdicts
@@ -105,7 +121,7 @@ def _gated(job: Job, place: JobContext, app: AppFile, features: list[str], *, dr
 
 def _blame(job: Job, result: Result, error: EnvError) -> None:
     if error.kind in (ARCHITECTS_FAULTS if job.stage == "start" else ("build-failed",)):
-        result.problems.append(f"{error.kind} {error.root_cause_path or ''}\n{error.detail}")
+        result.problems.append(joined([f"{error.kind} {error.root_cause_path or ''}", error.detail]))
     else:
         result.env_error = error
 

@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
+from itertools import count
 
 from ciharness.errors import BadInput
 from ciharness.flow.contracts import migration_number
@@ -46,7 +48,17 @@ def layout_at(repository: Repository, tree: str) -> Layout:
         last_migration=max(numbers, default=0),
         seeds=[posixpath.normpath(path) for path in app.database.seed] if app.database else [],
         accounts=list(app.accounts),
+        scenarios=scenario_folder(app) or next(name for name in _new_folders() if not repository.paths(tree, name)),
     )
+
+
+def scenario_folder(app: AppFile | None) -> str | None:
+    return _folder(app.scenarios if app else None)
+
+
+def _new_folders() -> Iterator[str]:
+    yield "scenarios"
+    yield from (f"scenarios-{number}" for number in count(2))
 
 
 def specified_features(repository: Repository, tree: str) -> list[str]:

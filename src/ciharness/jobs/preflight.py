@@ -5,14 +5,15 @@ import posixpath
 from ciharness.browser.launch import find_browser
 from ciharness.database.scratch import check_server
 from ciharness.jobs.layout import app_at, holds_an_app
+from ciharness.messages import message
 from ciharness.model.policy import Stack
 from ciharness.starters.scaffold import check_stack
 from ciharness.system.git import Repository
 from ciharness.system.process import require
 
 TOOLS_BY_MANIFEST = {
-    "package.json": [("node", "Install Node.js 20.19 or later.")],
-    "pom.xml": [("javac", "Install a JDK, 17 or later.")],
+    "package.json": [("node", message("jobs.tools.node"))],
+    "pom.xml": [("javac", message("jobs.tools.jdk"))],
 }
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from ciharness.errors import BadInput
+from ciharness.messages import clipped, message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.job import PATCH_FILE, RESULT_FILE, Job, Result
 from ciharness.system.secrets import redact, scrub_folder
@@ -42,20 +44,21 @@ def read_result(folder: Path, job: Job) -> JobOutput:
         result = Result.model_validate_json(_read(folder / RESULT_FILE, MAX_RESULT_BYTES))
         patch = _read(folder / PATCH_FILE, MAX_PATCH_BYTES) if (folder / PATCH_FILE).exists() else b""
     except (FileNotFoundError, NotADirectoryError):
-        return failed(job, "bad-result", "The job left no result.")
+        return failed(job, "bad-result", message("jobs.result.none"))
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        return failed(job, "bad-result", f"The result is malformed at {first['loc']}: {first['msg']}"[:500])
-    except ValueError as error:
-        return failed(job, "bad-result", str(error))
+        cause = message("jobs.result.malformed", place=str(first["loc"]), detail=first["msg"])
+        return failed(job, "bad-result", clipped(cause, 500))
+    except BadInput as error:
+        return failed(job, "bad-result", error.message)
     if (result.job, result.commit) != (job.id, job.commit):
-        return failed(job, "bad-result", "The result is of another job or another commit.")
+        return failed(job, "bad-result", message("jobs.result.foreign"))
     return JobOutput(result, patch)
 
 
 def _read(path: Path, limit: int) -> bytes:
     if path.is_symlink() or path.parent.is_symlink() or (path.exists() and not path.is_file()):
-        raise ValueError(f"{path.name} is not a plain file.")
+        raise BadInput(message("jobs.result.not_a_file", name=path.name))
     if path.stat().st_size > limit:
-        raise ValueError(f"{path.name} is larger than {limit // 2**20} MB.")
+        raise BadInput(message("jobs.result.too_large", name=path.name, limit=limit // 2**20))
     return path.read_bytes()

@@ -4,6 +4,8 @@ import hashlib
 import re
 from dataclasses import dataclass
 
+from ciharness.jobs.layout import app_at, scenario_folder
+from ciharness.model.paths import is_scenario_file
 from ciharness.model.state import DOCUMENTS
 from ciharness.model.work_item import Pending, Snapshot
 from ciharness.system.git import Repository
@@ -29,8 +31,14 @@ def combine(repository: Repository, head: str, pending: Pending | None, patch: b
 
 
 def snapshot(repository: Repository, commit: str) -> Snapshot:
-    entries = repository.run("ls-tree", "-r", "-z", commit).data.split(b"\0")
-    code = [entry for entry in entries if not entry.partition(b"\t")[2].startswith(f"{DOCUMENTS}/".encode())]
+    """Scenarios are no part of the code. Each has its own digest, and a change to one voids only its evidence."""
+    scenarios = scenario_folder(app_at(repository, commit))
+
+    def is_code(entry: bytes) -> bool:
+        path = entry.partition(b"\t")[2].decode(errors="replace")
+        return not (path.startswith(f"{DOCUMENTS}/") or is_scenario_file(path, scenarios))
+
+    code = filter(is_code, repository.run("ls-tree", "-r", "-z", commit).data.split(b"\0"))
     return Snapshot(commit=commit, fingerprint=hashlib.sha256(b"\0".join(code)).hexdigest()[:32])
 
 

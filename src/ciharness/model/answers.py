@@ -6,6 +6,7 @@ from pydantic import Field, StringConstraints
 
 from ciharness.model.app_file import Duty, Scope
 from ciharness.model.policy import Role
+from ciharness.model.proof import Quote
 from ciharness.model.record import Record, Route
 
 MAX_FEATURES = 500
@@ -24,12 +25,22 @@ class PlannedFeature(Record):
     """Statements that someone using the app or its API can find true or false."""
 
 
+class Retirement(Record):
+    scenario: Text
+    """The id of an earlier scenario."""
+    quote: Text
+    """The words of this requirement that overturn it, copied exactly."""
+
+
 class PlannerAnswer(Record):
     questions: list[Text] = []
     """Only when nothing can be built without the answers. The build then waits for a person."""
     product_spec: str = Field(default="", max_length=500_000)
     """Markdown."""
     features: list[PlannedFeature] = Field(default=[], max_length=MAX_FEATURES)
+    quotes: list[Quote] = []
+    """Every clause of the requirement, in order."""
+    retired: list[Retirement] = []
 
 
 class ArchitectAnswer(Record):
@@ -88,6 +99,57 @@ class SpecAnswer(Record):
     """Required for an FE; null for a REQ."""
 
 
+class WrittenScenario(Record):
+    criterion: Text
+    """The one that it proves, as `FE-01.2`."""
+    covers: Annotated[str, StringConstraints(pattern=r"\S", max_length=2000)]
+    """One sentence that says what it shows."""
+    uses: list[PlannedId] = []
+    """The other features whose pages or endpoints its steps need."""
+    journey: bool = False
+    """It follows one piece of work through several features."""
+    holds_already: bool = False
+    """Only where an app exists: it states behaviour that the app has today and must keep."""
+    steps: Text
+    """A YAML list."""
+
+
+class Unstated(Record):
+    criterion: Text
+    reason: Text
+
+
+class ScenariosAnswer(Record):
+    scenarios: list[WrittenScenario] = Field(max_length=2000)
+    judged: list[Unstated] = []
+    """Criteria of which no scenario can state any part, such as looks. A model judges them. Usually none."""
+
+
+class CheckedScenario(Record):
+    id: Text
+    working: Text
+    """How the expected values follow from the requirement and the steps. For a correction, what was wrong."""
+    steps: Text | None = None
+    """Null if the scenario is right. Otherwise all its steps, corrected, as a YAML list."""
+
+
+class CrosscheckAnswer(Record):
+    scenarios: list[CheckedScenario]
+
+
+class JudgedScenario(Record):
+    id: Text
+    reason: Text
+    quote: Text | None = None
+    """For a correction: the words of the requirement that the corrected scenario follows, copied exactly."""
+    steps: Text | None = None
+    """Null if the scenario stands. Otherwise all its steps, corrected, as a YAML list."""
+
+
+class JudgeAnswer(Record):
+    scenarios: list[JudgedScenario]
+
+
 class WorkAnswer(Record):
     summary: Text
     """What you changed, in a sentence or two."""
@@ -107,7 +169,7 @@ class Dispute(Record):
 
 class FixAnswer(WorkAnswer):
     disputes: list[Dispute] = []
-    """Findings that are wrong. The build then waits for a person."""
+    """Findings that are wrong. A judge then reads a disputed scenario again. For any other, a person decides."""
 
 
 class ReviewFinding(Record):
@@ -136,6 +198,8 @@ class CriterionResult(Record):
     """As `FE-01.2`."""
     met: bool
     evidence: Text
+    cites: list[Text] = []
+    """The tests and scenarios that show it, by their exact names and ids. Only those that ran."""
 
 
 class Issue(Record):
@@ -161,4 +225,7 @@ ANSWERS: dict[Role, type[Record]] = {
     "review": ReviewAnswer,
     "fix": FixAnswer,
     "acceptance": AcceptanceAnswer,
+    "scenarios": ScenariosAnswer,
+    "crosscheck": CrosscheckAnswer,
+    "judge": JudgeAnswer,
 }

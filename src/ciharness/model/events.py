@@ -1,9 +1,13 @@
 """What publish tells the flow. All but an outcome's `result` is worked out by publish itself, from git."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ciharness.messages import Message
 from ciharness.model.job import Job, Result
+from ciharness.model.proof import TrackedScenario
 from ciharness.model.ruling import Ruling
+from ciharness.model.scenario import Step
 from ciharness.model.state import Layout
 from ciharness.model.work_item import Snapshot
 
@@ -18,6 +22,8 @@ class Change:
     """Why each part that was left out was left out."""
     unresolved: list[str] = field(default_factory=list)
     """Files that still hold conflict markers."""
+    runner_files: list[str] = field(default_factory=list)
+    """Files in which it changes how the tests are run."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Outcome:
     result: Result
     change: Change | None = None
     """None when the agent changed nothing."""
+    steps: Mapping[str, list[Step] | Message] = field(default_factory=dict)
+    """For each text of steps in the answer, what it says, or why it cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,8 @@ class Pushed:
     head: Snapshot
     layout: Layout
     base_commit: str
+    scenarios: Mapping[str, TrackedScenario | None] = field(default_factory=dict)
+    """Those that it adds or changes, and None for those that it deletes."""
 
 
 @dataclass(frozen=True)

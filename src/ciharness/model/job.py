@@ -2,17 +2,20 @@
 
 from typing import Any, Literal, cast, get_args
 
+from ciharness.messages import Message
 from ciharness.model.agent_call import Allowance, Failure, Usage
 from ciharness.model.case_report import CaseReport
 from ciharness.model.policy import Role
 from ciharness.model.record import Record
+from ciharness.model.scenario_result import ScenarioResult
 from ciharness.model.verdict import EnvError, Verdict
 
-Check = Literal["start", "routes", "verify", "gate", "sprint-tests"]
+Check = Literal["start", "routes", "verify", "gate", "sprint-tests", "survey", "baseline"]
 Stage = Role | Check
 Side = Literal["backend", "frontend", "app"]
 
 WRITING_ROLES: frozenset[Stage] = frozenset({"architect", "skeleton", "develop", "fix"})
+CODE_BLIND_ROLES: frozenset[Stage] = frozenset({"scenarios", "crosscheck", "judge"})
 
 RESULT_FILE = "result.json"
 PATCH_FILE = "change.patch"
@@ -32,6 +35,8 @@ class Job(Record):
     allowance: Allowance | None = None
     migration: int | None = None
     """The number for a new migration."""
+    scenarios: dict[str, str] = {}
+    """Those that it runs, checks or judges, each with the digest of its steps."""
 
     @property
     def role(self) -> Role | None:
@@ -55,7 +60,12 @@ class Result(Record):
     answer: dict[str, Any] | None = None
     tests: CaseReport | None = None
     verdicts: list[Verdict] = []
-    problems: list[str] = []
+    scenarios: list[ScenarioResult] = []
+    without_writes: list[ScenarioResult] = []
+    """Scenarios that passed, run again with their writes skipped."""
+    pages: str = ""
+    """What a survey saw."""
+    problems: list[Message] = []
     """Faults that a check found outside any test or verdict, or what hindered an agent."""
     env_error: EnvError | None = None
     seconds: float = 0

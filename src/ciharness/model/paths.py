@@ -15,3 +15,8 @@ def among(path: str, sources: Iterable[str]) -> bool:
         within(path, source) or fnmatchcase(path, source) or fnmatchcase(path, source.replace("**/", ""))
         for source in (source.removeprefix("./") for source in sources)
     )
+
+
+def is_scenario_file(path: str, folder: str | None) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return within(path, folder) and name.endswith((".yml", ".yaml")) and not name.startswith(".")

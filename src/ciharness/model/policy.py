@@ -9,7 +9,20 @@ from ciharness.model.record import Engine, Record
 
 POLICY_FILE = ".github/ciharness.yml"
 
-Role = Literal["planner", "architect", "splitter", "skeleton", "spec", "develop", "review", "fix", "acceptance"]
+Role = Literal[
+    "planner",
+    "architect",
+    "splitter",
+    "skeleton",
+    "spec",
+    "develop",
+    "review",
+    "fix",
+    "acceptance",
+    "scenarios",
+    "crosscheck",
+    "judge",
+]
 
 
 class Stack(Record):

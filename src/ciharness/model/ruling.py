@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
+from ciharness.messages import Message
 from ciharness.model.record import Record
 
 Action = Literal[
@@ -38,7 +39,7 @@ class Command(Record):
     """The id of a halt, or `all`."""
     target: str | None = None
     """The finding or gap to waive."""
-    text: str = ""
+    text: Message = Message("")
     """The reason, the amendment or the changes asked for. For `invalid`, what is wrong with the command."""
     amount: float | None = None
     remarks: list[Remark] = []
@@ -61,4 +62,4 @@ class RulingRecord(Record):
     effect: Effect
     halts: list[str] = []
     """Those that it settled."""
-    text: str = ""
+    text: Message = Message("")

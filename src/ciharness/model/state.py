@@ -40,6 +40,7 @@ HaltKind = Literal[
     "budget",
     "rewritten",
     "claims",
+    "no-scenario",
     "stuck",
 ]
 
@@ -194,6 +195,11 @@ class BuildState(Record):
     @property
     def open_halts(self) -> list[Halt]:
         return [halt for halt in self.halts if halt.open]
+
+    @property
+    def old_recording(self) -> bool:
+        """Its answers were given before the newer rules, and cannot be asked for again."""
+        return self.replayed and not self.with_scenarios
 
     @property
     def documents(self) -> str:

@@ -5,10 +5,11 @@ from typing import Literal
 from ciharness.messages import Message
 from ciharness.model.job import Side
 from ciharness.model.record import Record
-from ciharness.model.verdict import Gap, Status
+from ciharness.model.verdict import Finding, Gap, Status
 
 Source = Literal[
     "tests",
+    "scenario",
     "review",
     "gate",
     "build",
@@ -38,6 +39,12 @@ class MustFix(Record):
     """Where the cause lies, if that is known."""
     control: str | None = None
     """The route and selector of a faulty control, so that its removal is noticed."""
+    finding: Finding | None = None
+    """What the gate saw."""
+    scenario: str | None = None
+    """The scenario that did not pass."""
+    dispute: str | None = None
+    """The fixer's objection to that scenario, while it waits for the judge."""
     addressed: bool = False
     """True while it waits for the next check rather than for a fixer."""
 
@@ -68,6 +75,7 @@ class Rounds(Record):
     handbacks: int = 0
     failures: int = 0
     environment: int = 0
+    unproved: int = 0
 
 
 class WorkItem(Record):
@@ -96,6 +104,10 @@ class WorkItem(Record):
     @property
     def open_findings(self) -> list[MustFix]:
         return [finding for finding in self.findings if not finding.addressed]
+
+    @property
+    def disputing(self) -> bool:
+        return any(finding.dispute for finding in self.findings)
 
 
 class GateRun(Record):

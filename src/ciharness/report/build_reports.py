@@ -1,5 +1,6 @@
 """The reports on a sprint and on the build."""
 
+from ciharness.flow.criteria import all_criteria
 from ciharness.flow.handlers.sprints import built_by
 from ciharness.model.app_file import AppFile
 from ciharness.model.state import BuildState, Round, Sprint, build_branch
@@ -25,12 +26,14 @@ def _report(
     state: BuildState, app: AppFile | None, number: int | None, features: list[Feature], sprints: list[Sprint]
 ) -> str:
     subjects = {feature.id for feature in features} | state.build_items.keys()
-    gate_findings = {
+    raised = {
         finding.id: (round_.subject, finding)
         for round_ in state.rounds
-        if round_.source == "gate" and round_.subject in subjects
+        if round_.subject in subjects
         for finding in round_.findings
     }
+    criteria = [criterion for criterion in all_criteria(state) if criterion.feature.id in subjects]
+    standings = [criterion.standing for criterion in criteria]
     return render(
         "build_report.md.j2",
         state.language,
@@ -41,7 +44,15 @@ def _report(
         sprints=sprints,
         accounts=app.accounts if app else {},
         branch=build_branch(state.build),
-        caught=list(gate_findings.values()),
+        caught=[(subject, finding) for subject, finding in raised.values() if finding.source == "gate"],
+        failed_scenarios=[(subject, finding) for subject, finding in raised.values() if finding.scenario],
+        criteria=criteria,
+        standing={
+            "proved": standings.count("proved"),
+            "judged": standings.count("judged"),
+            "total": len(criteria),
+            "left_out": sum(1 for quote in state.quotes if quote.left_out),
+        },
         notes=[note for note in state.notes.values() if note.subject in subjects],
         text=halts,
     )

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ciharness.flow.schedule import feature_stage
-from ciharness.messages import catalogue
+from ciharness.messages import catalogue, localise
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.state import BuildState, Halt, HaltKind
 from ciharness.model.work_item import Feature
 
 COMMANDS = {
-    **dict.fromkeys(("retry", "start", "assume", "continue", "double", "adopt"), "approve {halt}"),
+    **dict.fromkeys(("retry", "start", "assume", "continue", "double", "adopt", "judge"), "approve {halt}"),
     **dict.fromkeys(("changes", "replan"), "request-changes {halt} <text>"),
     "waive": "waive <id> <reason>",
     "amend": "amend <text>",
@@ -38,6 +38,7 @@ CHOICES: dict[HaltKind, tuple[str, ...]] = {
     "budget": ("double",),
     "rewritten": ("adopt",),
     "claims": ("retry",),
+    "no-scenario": ("judge", "changes", "amend"),
     "stuck": ("changes", "amend"),
 }
 
@@ -62,7 +63,12 @@ def describe_halt(state: BuildState, halt: Halt, prefix: str = "/ciharness") -> 
         else words["choice"][name]
         for name in (*CHOICES[halt.kind], "stop")
     ]
-    return HaltText(f"{halt.id}{colon}{' / '.join(place)}", words["cause"][halt.kind], halt.detail, choices)
+    return HaltText(
+        f"{halt.id}{colon}{' / '.join(place)}",
+        words["cause"][halt.kind],
+        localise(halt.detail, state.language),
+        choices,
+    )
 
 
 def title_of(state: BuildState, feature: Feature) -> str:
@@ -76,7 +82,7 @@ def stage_name(state: BuildState, feature: Feature) -> str:
     if feature.done:
         return "accepted" if feature.passes else "done"
     running = state.claim and any(job.subject == feature.id for job in state.claim.jobs)
-    return (feature_stage(feature) if feature.specified or running else None) or "waiting"
+    return (feature_stage(state, feature) if feature.specified or running else None) or "waiting"
 
 
 def stage_of(state: BuildState, feature: Feature) -> str:

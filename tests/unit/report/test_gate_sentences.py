@@ -1,12 +1,8 @@
 import pytest
 
-from ciharness.flow.handlers.gating import _must_fix
-from ciharness.flow.work_items import listed
-from ciharness.model.state import BuildState, Layout
 from ciharness.model.verdict import Control, Coverage, Finding, Gap, Verdict
 from ciharness.report.gate_report import write_evidence
 from ciharness.report.gate_sentences import translate
-from ciharness.report.rendering import render
 
 CLICK = "Click “Go back” (#back)"
 FINDING = Finding(
@@ -68,27 +64,3 @@ def test_the_reports_are_translated_and_the_verdict_is_not(tmp_path):
         for words in ("应打开 /b。", "没有任何反应。", "，共 2 次", "改变了列表", "该路由未能加载。", "it failed"):
             assert words in report
     assert Verdict.model_validate_json((tmp_path / "verdict.json").read_bytes()) == verdict
-
-
-def test_a_finding_as_the_flow_keeps_it_is_translated_in_a_comment():
-    state, verdict = BuildState.model_construct(layout=Layout()), Verdict(feature="FE-01", status="red")
-    kept = _must_fix(state, verdict, FINDING)
-    chinese = (
-        "控件没有起到应有的作用：/a\n预期：应打开 /b。\n实际：没有任何反应。\n"
-        "复现步骤：打开 /a → 点击“Go back” (#back)，共 2 次 → 按 Tab 键 → 点击“Go back” (#back)"
-    )
-    assert halt_with(kept.summary) == chinese
-    assert halt_with(listed([kept, kept])) == f"dead-control-1: {chinese}\ndead-control-1: {chinese}"
-
-
-def test_a_gap_is_translated_in_a_comment_and_a_test_log_is_not():
-    assert halt_with("gap-1: /a  The route did not load.") == "gap-1: /a  该路由未能加载。"
-    log = "test-1: Error: differs\nExpected: it failed\nActual: 2"
-    assert halt_with(log) == log
-
-
-def halt_with(evidence):
-    said = {"title": "", "cause": "", "evidence": evidence, "choices": []}
-    words = dict.fromkeys(("halted", "choices", "by_review"), "")
-    comment = render("github/halt.md.j2", "zh", said=said, halt={"job": None}, w=words)
-    return comment.partition("```text\n")[2].partition("\n```")[0]

@@ -4,22 +4,25 @@ from ciharness.flow import limits
 from ciharness.flow.handlers.sprints import sweep_found_fault
 from ciharness.flow.ownership import owner_of_file, owns, side_of
 from ciharness.flow.work_items import (
+    MAX_DETAIL,
     Unusable,
     add_removals,
     clear_findings,
     current_run,
     environment_failed,
     halt,
+    labelled,
     listed,
     must_fix,
     note,
     raise_round,
     reopen,
 )
+from ciharness.messages import clipped, joined, message, verbatim
 from ciharness.model.events import Outcome
 from ciharness.model.job import Job
 from ciharness.model.state import BuildState, Note
-from ciharness.model.verdict import EnvError, Finding, Verdict, stable_id
+from ciharness.model.verdict import EnvError, Finding, Gap, Verdict, stable_id
 from ciharness.model.work_item import Feature, GateRun, MustFix
 
 
@@ -33,9 +36,10 @@ def take_verdict(state: BuildState, outcome: Outcome) -> None:
         halt(state, "guard", None, error.detail, job)
     elif error and error.kind == "build-failed":
         _build_failed(state, feature, verdict, error, job)
+    elif error and verdict.status == "blocked":
+        environment_failed(state, feature, labelled(error.kind, error.detail), job)
     elif verdict.status == "blocked":
-        gaps = [f"{gap.id}: {gap.route} {gap.selector or ''} {gap.reason}" for gap in verdict.blocking_gaps]
-        environment_failed(state, feature, f"{error.kind}: {error.detail}" if error else "\n".join(gaps), job)
+        _unproved(state, feature, [_gap_to_close(gap) for gap in verdict.blocking_gaps], job)
     else:
         _follow_controls(feature, verdict)
         feature.rounds.environment = 0
@@ -49,9 +53,9 @@ def take_verdict(state: BuildState, outcome: Outcome) -> None:
 def _believable(outcome: Outcome) -> Verdict:
     verdicts = outcome.result.verdicts
     if len(verdicts) != 1 or verdicts[0].feature != outcome.job.subject:
-        raise Unusable("The result holds no verdict on this feature.")
+        raise Unusable(message("flow.gate.no_verdict"))
     if verdicts[0].status != verdicts[0].earned_status:
-        raise Unusable(f"The verdict says {verdicts[0].status}, but its evidence says {verdicts[0].earned_status}.")
+        raise Unusable(message("flow.gate.unearned", claimed=verdicts[0].status, earned=verdicts[0].earned_status))
     return verdicts[0]
 
 
@@ -72,8 +76,33 @@ def _record(state: BuildState, feature: Feature, verdict: Verdict, job: Job) -> 
     feature.gate_runs = [run for run in feature.gate_runs if run not in old_green]
     for finding in verdict.findings:
         if finding.severity == "soft":
-            text = f"{finding.kind} {finding.route}: {finding.expected} / {finding.actual}"
-            note(state, Note(kind="soft", subject=feature.id, text=text[:1000]), key=finding.id)
+            text = message(
+                "flow.gate.soft",
+                kind=finding.kind,
+                route=finding.route,
+                expected=finding.expected,
+                actual=finding.actual,
+            )
+            note(state, Note(kind="soft", subject=feature.id, text=clipped(text, 1000)), key=finding.id)
+
+
+def _unproved(state: BuildState, feature: Feature, gaps: list[MustFix], job: Job) -> None:
+    """A gap that a second attempt leaves too is no accident, so a fixer gets a try before a person is asked."""
+    last_attempt = feature.rounds.environment + 1 >= limits.ENVIRONMENT_ATTEMPTS
+    if not gaps or not last_attempt or feature.rounds.unproved >= limits.UNPROVED_FIXES:
+        environment_failed(state, feature, listed(gaps), job)
+        return
+    if feature.done:
+        reopen(feature)
+        sweep_found_fault(state, job, listed(gaps))
+    raise_round(state, feature, gaps, job)
+    feature.rounds.environment = 0
+    feature.rounds.unproved += 1
+
+
+def _gap_to_close(gap: Gap) -> MustFix:
+    summary = message("flow.gate.unproved", place=f"{gap.route} {gap.selector or ''}".strip(), reason=gap.reason)
+    return MustFix(id=gap.id, source="gate", summary=clipped(summary, MAX_DETAIL))
 
 
 def _red(state: BuildState, feature: Feature, findings: list[MustFix], job: Job) -> None:
@@ -95,15 +124,16 @@ def _build_failed(state: BuildState, feature: Feature, verdict: Verdict, error: 
     path = error.root_cause_path
     owner = path and (feature if owns(feature, path) else owner_of_file(state, path))
     if not path or not owner or not owner.developed or (owner is not feature and verdict.hard_findings):
-        halt(state, "build-failed", feature.id, f"{path or ''}\n{error.detail}".strip(), job)
+        halt(state, "build-failed", feature.id, joined([path or "", error.detail]), job)
         return
-    finding = must_fix(owner, "gate" if owner is feature else "build", f"The app does not build:\n{error.detail}", path)
+    summary = message("flow.gate.build_failed", detail=error.detail)
+    finding = must_fix(owner, "gate" if owner is feature else "build", summary, path)
     finding.id, finding.side = stable_id("build-failed", path), side_of(state.layout, path)
     if owner is feature:
         _red(state, feature, [finding, *(_must_fix(state, verdict, hard) for hard in verdict.hard_findings)], job)
         return
     feature.waits_for = owner.id
-    note(state, Note(kind="gap", subject=feature.id, text=f"build-failed: {path} ({owner.id})"))
+    note(state, Note(kind="gap", subject=feature.id, text=verbatim(f"build-failed: {path} ({owner.id})")))
     if not any(other.id == finding.id and (not other.addressed or owner.pending) for other in owner.findings):
         raise_round(state, owner, [finding], job)
         owner.rounds.gate += 1
@@ -123,16 +153,21 @@ def _follow_controls(feature: Feature, verdict: Verdict) -> None:
 
 def _must_fix(state: BuildState, verdict: Verdict, finding: Finding) -> MustFix:
     place = " ".join(filter(None, [finding.route, finding.selector, finding.name and f"“{finding.name}”"]))
-    lines = [f"{finding.kind}: {place}", f"Expected: {finding.expected}", f"Actual: {finding.actual}"]
+    lines = [
+        message("flow.finding.headline", kind=finding.kind, place=place, title=message(f"gate.kinds.{finding.kind}")),
+        message("flow.finding.expected", text=finding.expected),
+        message("flow.finding.actual", text=finding.actual),
+    ]
     if finding.steps:
-        lines.append(f"Steps: {' → '.join(finding.steps)}")
+        lines.append(message("flow.finding.steps", steps=finding.steps))
     is_control = any(
         (control.route, control.selector) == (finding.route, finding.selector) for control in verdict.controls
     )
     return MustFix(
         id=finding.id,
         source="gate",
-        summary="\n".join(lines)[:6000],
+        summary=clipped(joined(lines), MAX_DETAIL),
+        finding=finding,
         file=finding.file,
         line=finding.line,
         side="backend" if finding.side == "backend" else side_of(state.layout, finding.file or ""),

@@ -1,15 +1,27 @@
 """How patches reach the head, and what a moved head undoes."""
 
+from ciharness.flow import scenarios
 from ciharness.flow.handlers.verifying import UNIT_SUITES
 from ciharness.flow.ownership import is_test_of, own_side, side_of
 from ciharness.flow.work_items import add_findings, add_removals, halt, hand_back, must_fix, note, recheck, reopen
+from ciharness.messages import message, verbatim
 from ciharness.model.events import BaseConflicted, Conflicted, Landed, PatchLost, Pushed, Rewritten
 from ciharness.model.paths import among
+from ciharness.model.proof import ScenarioChange, TrackedScenario
 from ciharness.model.state import BuildState, Note
 from ciharness.model.work_item import Feature, MustFix, Pending, Source, WorkItem
 
 # What a person who pushes during a halt may have mended.
-MENDED_BY_HAND: tuple[Source, ...] = ("tests", "review", "gate", "build", "conflict", "sprint-tests", "acceptance")
+MENDED_BY_HAND: tuple[Source, ...] = (
+    "tests",
+    "scenario",
+    "review",
+    "gate",
+    "build",
+    "conflict",
+    "sprint-tests",
+    "acceptance",
+)
 
 
 def ready_to_land(state: BuildState) -> list[str]:
@@ -99,7 +111,9 @@ def base_conflicted(state: BuildState, event: BaseConflicted) -> None:
 def patch_lost(state: BuildState, event: PatchLost) -> None:
     item = state.item(event.subject)
     item.pending = None
-    item.findings = [finding for finding in item.findings if finding.source not in ("tests", "conflict", "contract")]
+    item.findings = [
+        finding for finding in item.findings if finding.source not in ("tests", "scenario", "conflict", "contract")
+    ]
     for finding in item.findings:
         finding.addressed = False
     if isinstance(item, Feature) and not item.commits and not item.inherited:
@@ -111,6 +125,8 @@ def pushed(state: BuildState, event: Pushed) -> None:
     numbers_taken = range(state.layout.last_migration + 1, event.layout.last_migration + 1)
     state.head, state.layout, state.base_commit = event.head, event.layout, event.base_commit
     state.adopt_history = False
+    for name, filed in event.scenarios.items():
+        _edited_by_hand(state, name, filed)
     if not changed:
         return
     state.head_unchecked = True
@@ -135,14 +151,30 @@ def pushed(state: BuildState, event: Pushed) -> None:
             open_halt.open = False
 
 
+def _edited_by_hand(state: BuildState, name: str, filed: TrackedScenario | None) -> None:
+    """People may change a scenario that agents may not. It is in the report all the same."""
+    tracked, change = state.scenarios.get(name), ScenarioChange(kind="edited", reason=message("flow.scenario.edited"))
+    if tracked and tracked.live and not filed:
+        scenarios.withdraw(state, tracked, change)
+    elif tracked and tracked.live and filed and tracked.scenario.feature == filed.scenario.feature:
+        tracked.file = filed.file
+        if tracked.scenario != filed.scenario:
+            tracked.scenario = filed.scenario
+            scenarios.correct(state, tracked, filed.scenario.steps, change)
+    elif filed:
+        if tracked:
+            scenarios.void_evidence(state, tracked)
+        state.scenarios[name] = filed
+        scenarios.void_evidence(state, filed)
+
+
 def rewritten(state: BuildState, event: Rewritten) -> None:
     halt(state, "rewritten", None, event.branch)
 
 
 def conflict_in(state: BuildState, item: WorkItem, files: list[str]) -> MustFix:
     """It widens the fixer's contract only where it lies on the other side."""
-    summary = f"The head has moved. Resolve the conflict markers, keeping the work of both sides: {', '.join(files)}"
-    finding = must_fix(item, "conflict", summary)
+    finding = must_fix(item, "conflict", message("flow.conflict", files=files))
     if any(side_of(state.layout, path) not in (None, own_side(item)) for path in files):
         finding.side = "app"
     return finding
@@ -158,7 +190,7 @@ def _touch_features(state: BuildState, lander: WorkItem, files: list[str]) -> No
     if isinstance(lander, Feature):
         earlier = {path for item in state.work_items if item is not lander for path in item.files}
         for path in sorted(earlier.intersection(shared)):
-            note(state, Note(kind="shared", subject=lander.id, text=path))
+            note(state, Note(kind="shared", subject=lander.id, text=verbatim(path)))
 
 
 def _is_own_test(lander: WorkItem, path: str) -> bool:

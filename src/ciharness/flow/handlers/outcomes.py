@@ -4,9 +4,19 @@ from collections.abc import Callable
 
 from pydantic import ValidationError
 
-from ciharness.flow import budget, limits
-from ciharness.flow.handlers import gating, planning, reviewing, sprints, verifying, work
-from ciharness.flow.work_items import MAX_DETAIL, Unusable, add_findings, environment_failed, halt, must_fix
+from ciharness.flow import budget, limits, scenarios
+from ciharness.flow.handlers import (
+    gating,
+    planning,
+    reviewing,
+    scenario_runs,
+    scenario_writing,
+    sprints,
+    verifying,
+    work,
+)
+from ciharness.flow.work_items import MAX_DETAIL, Unusable, add_findings, environment_failed, halt, labelled, must_fix
+from ciharness.messages import message
 from ciharness.model.agent_call import Failure
 from ciharness.model.events import Outcome, WaveEnded
 from ciharness.model.job import Job, Result, Stage
@@ -27,6 +37,11 @@ TAKERS: dict[Stage, Callable[[BuildState, Outcome], None]] = {
     "gate": gating.take_verdict,
     "sprint-tests": sprints.take_sprint_tests,
     "acceptance": sprints.take_acceptance,
+    "survey": scenario_writing.take_survey,
+    "scenarios": scenario_writing.take_scenarios,
+    "crosscheck": scenario_writing.take_crosscheck,
+    "baseline": scenario_runs.take_baseline,
+    "judge": scenario_writing.take_judgement,
 }
 
 
@@ -36,10 +51,10 @@ def wave_ended(state: BuildState, event: WaveEnded) -> None:
     if not claim or not any(job.id in delivered for job in claim.jobs):
         return  # A wave that was published before.
     outcomes = [delivered.get(job.id) or _lost(job) for job in claim.jobs]
-    # Whether the head is red decides how the other checks are read. Verdicts and sprint tests come last, since they
-    # raise findings on other work items, which an answer of this wave must not be taken to have addressed.
-    order = {"gate": 1, "sprint-tests": 2}
-    for outcome in sorted(outcomes, key=lambda o: -1 if o.job.subject == "head" else order.get(o.job.stage, 0)):
+    # What the scenarios say, and whether the head is red, decide how the other checks are read. Verdicts and sprint
+    # tests come last: they raise findings on other work items, which no answer of this wave can have addressed.
+    first, last = {scenarios.ITEM: -2, "head": -1}, {"gate": 1, "sprint-tests": 2}
+    for outcome in sorted(outcomes, key=lambda o: first.get(o.job.subject) or last.get(o.job.stage, 0)):
         _take(state, outcome, overtaken=outcome.job.id in claim.overtaken)
     state.claim = None
     for open_halt in state.open_halts:
@@ -48,7 +63,7 @@ def wave_ended(state: BuildState, event: WaveEnded) -> None:
 
 
 def _lost(job: Job) -> Outcome:
-    failure = Failure(kind="bad-result", detail="The job left no result.")
+    failure = Failure(kind="bad-result", detail=message("jobs.result.none"))
     return Outcome(job, Result(job=job.id, commit=job.commit, failure=failure))
 
 
@@ -62,10 +77,10 @@ def _take(state: BuildState, outcome: Outcome, *, overtaken: bool) -> None:
         halt(state, "guard", None, result.env_error.detail, job)
         if job.stage == "start":
             # The app file that names the database has not landed, so no person's push can mend it.
-            add_findings(item, [must_fix(item, "tests", f"Leave out `database.url`.\n{result.env_error.detail}")])
+            add_findings(item, [must_fix(item, "tests", message("flow.no_url", detail=result.env_error.detail))])
     elif result.env_error:
         item.feedback = result.env_error.detail[:MAX_DETAIL]
-        environment_failed(state, item, f"{result.env_error.kind}: {result.env_error.detail}", job)
+        environment_failed(state, item, labelled(result.env_error.kind, result.env_error.detail), job)
     elif overtaken:
         item.feedback = "A ruling changed this job's inputs while it ran."
     else:
@@ -73,8 +88,10 @@ def _take(state: BuildState, outcome: Outcome, *, overtaken: bool) -> None:
             item.answers[job.role] = job.round
         try:
             TAKERS[job.stage](state, outcome)
-        except (Unusable, ValidationError) as fault:
-            _failed(state, outcome, Failure(kind="bad-answer", detail=str(fault)))
+        except Unusable as fault:
+            _failed(state, outcome, Failure(kind="bad-answer", detail=fault.message))
+        except ValidationError as fault:
+            _failed(state, outcome, Failure(kind="bad-answer", detail=message("flow.malformed", detail=str(fault))))
         else:
             item.feedback = None
             item.rounds.failures = 0
@@ -90,11 +107,11 @@ def _failed(state: BuildState, outcome: Outcome, failure: Failure) -> None:
     elif failure.kind == "over-budget":
         budget.halt_for_budget(state, job, outcome.result.usage)
     elif failure.kind in ("timeout", "overloaded"):
-        environment_failed(state, item, f"{failure.kind}: {failure.detail}", job)
+        environment_failed(state, item, labelled(failure.kind, failure.detail), job)
     elif failure.kind != "interrupted":
         item.rounds.failures += 1
         if item.rounds.failures >= limits.FAILED_ATTEMPTS:
-            halt(state, "failures", item.id, f"{failure.kind}: {failure.detail}", job)
+            halt(state, "failures", item.id, labelled(failure.kind, failure.detail), job)
 
 
 def was_taken(state: BuildState, outcome: Outcome) -> bool:

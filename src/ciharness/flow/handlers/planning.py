@@ -3,10 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
+from ciharness.flow import scenarios
+from ciharness.flow.criteria import criteria_of, feature_of
+from ciharness.flow.quotes import is_quote, unquoted_clauses, whole_requirement
 from ciharness.flow.work_items import Unusable, add_removals, clear_findings, close_halts, halt, reopen
+from ciharness.messages import joined, message
 from ciharness.model.answers import PlannedFeature, PlannerAnswer, ScopeAnswer, SpecAnswer, SplitterAnswer, Task
 from ciharness.model.events import Outcome
+from ciharness.model.proof import ScenarioChange
 from ciharness.model.state import BuildState, Sprint
 from ciharness.model.work_item import Feature
 
@@ -16,12 +22,18 @@ def take_plan(state: BuildState, outcome: Outcome) -> None:
     if answer.questions:
         halt(state, "questions", "planner", "\n".join(answer.questions), outcome.job)
         return
-    _refuse(_plan_faults(state, answer))
+    if state.replayed and not state.planned and not state.quotes and not answer.quotes:
+        state.with_scenarios = False
+    _refuse(chain(_plan_faults(state, answer), _quote_faults(state, answer) if state.with_scenarios else ()))
     inherited = {name: feature for name, feature in state.features.items() if feature.inherited}
     features = inherited | {planned.id: _replanned(state, planned) for planned in answer.features}
     for dropped in state.features.keys() - features.keys():
         close_halts(state, dropped)
+        _forget_scenarios(state, state.features[dropped])
     state.features = features
+    if state.with_scenarios:
+        state.quotes = answer.quotes
+        _retire(state, answer)
     state.build_items["planner"].findings = []
     state.planned = True
 
@@ -42,7 +54,9 @@ def take_split(state: BuildState, outcome: Outcome) -> None:
     state.build_items["splitter"].findings = []
     state.split = True
     if state.approve_plan:
-        plan = "\n".join(f"{task.id} (sprint {task.sprint}): {state.features[task.id].title}" for task in answer.tasks)
+        plan = joined(
+            message("flow.plan.task", id=t.id, sprint=t.sprint, title=state.features[t.id].title) for t in answer.tasks
+        )
         halt(state, "plan-approval", None, plan, outcome.job)
 
 
@@ -51,7 +65,7 @@ def take_spec(state: BuildState, outcome: Outcome) -> None:
     feature = state.features[outcome.job.subject]
     if feature.frontend:
         if not answer.scope:
-            raise Unusable("A front-end feature needs a scope.")
+            raise Unusable(message("flow.plan.needs_scope"))
         _refuse(_scope_faults(state, feature, answer.scope))
         duties = _duties(answer.scope)
         feature.removals = [name for name in feature.removals if name not in duties]
@@ -65,26 +79,59 @@ def take_spec(state: BuildState, outcome: Outcome) -> None:
 
 def _refuse(faults: Iterator[str]) -> None:
     if found := list(faults):
-        raise Unusable("\n".join(found[:50]))
+        raise Unusable(joined(found[:50]))
 
 
 def _doubled(ids: list[str]) -> Iterator[str]:
-    return (f"{name} is listed {count} times." for name, count in Counter(ids).items() if count > 1)
+    return (message("flow.plan.doubled", name=name, count=count) for name, count in Counter(ids).items() if count > 1)
 
 
 def _plan_faults(state: BuildState, answer: PlannerAnswer) -> Iterator[str]:
     ids = [planned.id for planned in answer.features]
     if not ids or not answer.product_spec.strip():
-        yield "Give a product spec and at least one feature, or ask questions."
+        yield message("flow.plan.empty")
     yield from _doubled(ids)
     for name in ids:
         kind, number = name.split("-")
         if name != f"{kind}-{int(number):02}":
-            yield f"Write {name} as {kind}-{int(number):02}."
+            yield message("flow.plan.id_form", name=name, right=f"{kind}-{int(number):02}")
     for name in sorted(set(ids).intersection(state.earlier_ids)):
-        yield f"{name} belongs to an earlier build. Continue after the highest number."
+        yield message("flow.plan.earlier_id", name=name)
     for name in sorted({name for name, feature in state.features.items() if _begun(feature)}.difference(ids)):
-        yield f"{name} has code already. Keep it, and describe what must change or be removed."
+        yield message("flow.plan.begun", name=name)
+
+
+def _quote_faults(state: BuildState, answer: PlannerAnswer) -> Iterator[str]:
+    requirement = whole_requirement(state)
+    criteria = criteria_of(Feature(id=planned.id, criteria=planned.criteria) for planned in answer.features)
+    for text in [*(quote.text for quote in answer.quotes), *(each.quote for each in answer.retired)]:
+        if not is_quote(text, requirement):
+            yield message("flow.plan.misquoted", text=text[:300])
+    for quote in answer.quotes:
+        if bool(quote.criteria) == bool(quote.left_out):
+            yield message("flow.plan.quote_use", text=quote.text[:300])
+        yield from (message("flow.plan.no_criterion", name=name) for name in quote.criteria if name not in criteria)
+    for clause in unquoted_clauses(requirement, (quote.text for quote in answer.quotes)):
+        yield message("flow.plan.unquoted", text=clause[:300])
+    for each in answer.retired:
+        if each.scenario not in state.scenarios or state.scenarios[each.scenario].criterion:
+            yield message("flow.plan.no_scenario", name=each.scenario)
+
+
+def _retire(state: BuildState, answer: PlannerAnswer) -> None:
+    for each in answer.retired:
+        if (tracked := state.scenarios[each.scenario]).live:
+            change = ScenarioChange(kind="retired", reason=message("flow.scenario.retired"), quote=each.quote)
+            scenarios.withdraw(state, tracked, change)
+
+
+def _forget_scenarios(state: BuildState, feature: Feature) -> None:
+    for tracked in scenarios.live(state):
+        if tracked.criterion and tracked.scenario.feature == feature.id:
+            change = ScenarioChange(kind="replanned", reason=message("flow.scenario.replanned"))
+            scenarios.withdraw(state, tracked, change)
+    state.redrafts = [each for each in state.redrafts if feature_of(each.criterion) != feature.id]
+    feature.judged, feature.redrafts = {}, {}
 
 
 def _begun(feature: Feature) -> bool:
@@ -97,6 +144,7 @@ def _replanned(state: BuildState, planned: PlannedFeature) -> Feature:
         reopen(feature)
         feature.specified = feature.developed = False
         close_halts(state, feature.id)
+        _forget_scenarios(state, feature)
     feature.title, feature.description, feature.criteria = planned.title, planned.description, planned.criteria
     return feature
 
@@ -105,20 +153,20 @@ def _split_faults(state: BuildState, tasks: list[Task]) -> Iterator[str]:
     by_id = {task.id: task for task in tasks}
     planned = {name for name, feature in state.features.items() if not feature.inherited}
     yield from _doubled([task.id for task in tasks])
-    yield from (f"{name} has no task." for name in sorted(planned - by_id.keys()))
-    yield from (f"{name} is not in the feature list." for name in sorted(by_id.keys() - planned))
+    yield from (message("flow.plan.no_task", name=name) for name in sorted(planned - by_id.keys()))
+    yield from (message("flow.plan.unplanned", name=name) for name in sorted(by_id.keys() - planned))
     for task in tasks:
         if task.id.startswith("FE-") and not task.routes:
-            yield f"{task.id} needs at least one route."
+            yield message("flow.plan.no_route", name=task.id)
         for name in task.depends_on:
             if name not in by_id and name not in state.earlier_ids:
-                yield f"{task.id} depends on {name}, which does not exist."
+                yield message("flow.plan.needs_unknown", name=task.id, other=name)
             elif name in by_id and by_id[name].sprint > task.sprint:
-                yield f"{task.id} depends on {name}, which is in a later sprint."
+                yield message("flow.plan.needs_later", name=task.id, other=name)
     try:
         TopologicalSorter({task.id: task.depends_on for task in tasks}).prepare()
     except CycleError as cycle:
-        yield f"The dependencies form a cycle: {' -> '.join(cycle.args[1])}."
+        yield message("flow.plan.cycle", names=" -> ".join(cycle.args[1]))
 
 
 def _scope_faults(state: BuildState, feature: Feature, scope: ScopeAnswer) -> Iterator[str]:
@@ -126,10 +174,10 @@ def _scope_faults(state: BuildState, feature: Feature, scope: ScopeAnswer) -> It
     yield from _doubled(paths)
     # A second spec answers a complaint about the scope, which may be about the routes.
     if not feature.duties:
-        yield from (f"The scope leaves out the route {path}." for path in feature.routes if path not in paths)
+        yield from (message("flow.plan.route_left_out", path=path) for path in feature.routes if path not in paths)
     accounts = {name for route in scope.routes for name in [route.account, *route.denied] if name}
     for name in sorted(accounts.difference(state.layout.accounts)):
-        yield f"The app file has no account {name!r}. It has: {', '.join(state.layout.accounts) or 'none'}."
+        yield message("flow.plan.no_account", name=repr(name), accounts=state.layout.accounts or message("flow.none"))
 
 
 def _duties(scope: ScopeAnswer) -> list[str]:

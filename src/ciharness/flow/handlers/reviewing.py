@@ -3,7 +3,8 @@
 from ciharness.flow import limits
 from ciharness.flow.handlers.work import send_to_spec
 from ciharness.flow.ownership import side_of
-from ciharness.flow.work_items import Unusable, halt, listed, must_fix, note, raise_round
+from ciharness.flow.work_items import Unusable, halt, labelled, listed, must_fix, note, raise_round
+from ciharness.messages import joined, message, verbatim
 from ciharness.model.answers import ReviewAnswer, ReviewFinding
 from ciharness.model.events import Outcome
 from ciharness.model.state import BuildState, Note
@@ -20,19 +21,19 @@ def take_review(state: BuildState, outcome: Outcome) -> None:
     raised = [finding for finding in answer.findings if finding.must_fix]
     accepted = set(answer.accepted_removals)
     if answer.verdict == "request-changes" and not (raised or scope_wrong or {*item.removals} - accepted):
-        raise Unusable("You requested changes but named no must-fix finding.")
+        raise Unusable(message("flow.review.no_finding"))
 
     blocking = [finding for finding in raised if _can_block(item, finding)]
     for finding in answer.findings:
         if finding not in blocking:
-            note(state, Note(kind="advice", subject=item.id, text=f"{finding.file}: {finding.summary}"))
+            note(state, Note(kind="advice", subject=item.id, text=labelled(finding.file, finding.summary)))
     waived = {waiver.id for waiver in state.waivers}
     findings = [made for finding in blocking if (made := _must_fix(state, item, finding)).id not in waived]
     missed = _judge_removals(state, item, accepted, waived)
     # A fixer cannot bring back what the scope has lost.
     narrowed = [name for name in missed if name.startswith("scope:")]
     if narrowed:
-        scope_wrong = "\n".join(filter(None, [scope_wrong, "The scope has lost these; bring them back:", *narrowed]))
+        scope_wrong = joined([scope_wrong or "", message("flow.review.scope_lost"), *narrowed])
     findings += [removal_finding(item, name) for name in missed if name not in narrowed]
     # What is still open came while the review ran. The gate has yet to judge its own.
     item.findings = [old for old in item.findings if not old.addressed or old.source == "gate"]
@@ -76,7 +77,7 @@ def _judge_removals(state: BuildState, item: WorkItem, accepted: set[str], waive
     """Record those that are accepted, and return those that must come back."""
     excused = [name for name in item.removals if name in accepted or removal_finding(item, name).id in waived]
     for name in excused:
-        note(state, Note(kind="removal", subject=item.id, text=name))
+        note(state, Note(kind="removal", subject=item.id, text=verbatim(name)))
     missed = [name for name in item.removals if name not in excused]
     # Only the sprint tests can tell that a Playwright spec is back, so they are made to look for it again.
     specs = [name for name in missed if name.startswith("e2e:")]
@@ -90,6 +91,11 @@ def _judge_removals(state: BuildState, item: WorkItem, accepted: set[str], waive
 
 
 def removal_finding(item: WorkItem, name: str) -> MustFix:
-    finding = must_fix(item, "review", f"Deleting is not fixing. This is missing or skipped; bring it back: {name}")
+    if name.startswith("runner: "):
+        path = name.removeprefix("runner: ")
+        finding = must_fix(item, "review", message("flow.review.runner_changed", path=path), path)
+        finding.side = "app"
+        return finding
+    finding = must_fix(item, "review", message("flow.review.bring_back", name=name))
     finding.side = "backend" if name.startswith("backend:") else None
     return finding

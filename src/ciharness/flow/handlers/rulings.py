@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
-from ciharness.flow import budget
+from ciharness.flow import budget, scenarios
 from ciharness.flow.handlers.reviewing import JUDGED_BY_REVIEW, set_approval
 from ciharness.flow.handlers.sprints import current_sprint
 from ciharness.flow.ownership import first_named, owner_of_file, side_of
-from ciharness.flow.work_items import add_findings, clear_findings, must_fix, note, overtake, recheck, reopen
+from ciharness.flow.work_items import add_findings, clear_findings, labelled, must_fix, note, overtake, recheck, reopen
+from ciharness.messages import clipped, message, verbatim
 from ciharness.model.app_file import Waiver
 from ciharness.model.job import Stage
+from ciharness.model.proof import ScenarioChange
 from ciharness.model.ruling import Action, Effect, Ruling, RulingRecord
 from ciharness.model.state import BuildState, Halt, Note
 from ciharness.model.work_item import Feature, Rounds, WorkItem
@@ -32,6 +34,7 @@ def take_ruling(state: BuildState, ruling: Ruling) -> None:
     except RulingRefused as refusal:
         effect = refusal.effect
     command = ruling.command
+    words = " ".join(str(part) for part in (command.target, command.amount, command.text) if part)
     state.rulings.append(
         RulingRecord(
             id=ruling.id,
@@ -39,7 +42,7 @@ def take_ruling(state: BuildState, ruling: Ruling) -> None:
             action=command.action,
             effect=effect,
             halts=[halt.id for halt in was_open if not halt.open],
-            text=" ".join(str(part) for part in (command.target, command.amount, command.text) if part)[:1000],
+            text=clipped(command.text if command.action == "invalid" else words, 1000),
         )
     )
 
@@ -73,6 +76,9 @@ def _retry(state: BuildState, halt: Halt) -> None:
         sprint.needs_human_intervention = False
     elif halt.kind == "budget":
         budget.extend(state, call_stopped=halt.job is not None)
+    elif halt.kind == "no-scenario":
+        for feature in state.features.values():
+            feature.redrafts = {}
     elif halt.kind == "rewritten":
         state.adopt_history = True
     elif halt.kind == "claims" and state.claim:
@@ -90,24 +96,26 @@ def _approve(state: BuildState, ruling: Ruling) -> None:
     if not _retriable(halts):
         raise RulingRefused("guard" if halts[0].kind == "guard" else "needs-budget")
     for halt in _retriable(halts):
+        if halt.kind == "no-scenario":
+            scenarios.give_up(state)
         _retry(state, halt)
         if halt.kind == "review-rounds" and halt.subject:
             _accept_open_findings(state, state.item(halt.subject))
         elif halt.kind == "questions":
             planner = state.build_items["planner"]
-            text = f"Nobody will answer these questions. Choose sensibly, and state your assumptions:\n{halt.detail}"
+            text = message("flow.assume", questions=halt.detail)
             add_findings(planner, [must_fix(planner, "person", text)])
 
 
 def _accept_open_findings(state: BuildState, item: WorkItem) -> None:
     for finding in item.findings:
         if finding.source in (*JUDGED_BY_REVIEW, "scope"):
-            note(state, Note(kind="accepted", subject=item.id, text=f"{finding.id}: {finding.summary}"))
+            note(state, Note(kind="accepted", subject=item.id, text=labelled(finding.id, finding.summary)))
     if isinstance(item, Feature) and any(finding.source == "scope" for finding in item.findings):
         item.specified = True
     clear_findings(item, *JUDGED_BY_REVIEW, "scope")
     for name in item.removals:
-        note(state, Note(kind="accepted", subject=item.id, text=name))
+        note(state, Note(kind="accepted", subject=item.id, text=verbatim(name)))
     item.removals = []
     set_approval(item, approved=True)
 
@@ -118,7 +126,7 @@ def _request_changes(state: BuildState, ruling: Ruling) -> None:
         raise RulingRefused("needs-text")
     halts = _retriable(_addressed(state, ruling))
     replan = not state.planned or any(halt.kind in PLAN_HALTS for halt in halts)
-    held = [state.item(halt.subject) for halt in halts if halt.subject and halt.subject not in ("head", "sprint")]
+    held = [state.item(halt.subject) for halt in halts if halt.subject and _has_an_agent(halt)]
     for halt in halts:
         _retry(state, halt)
     for item in held:
@@ -137,6 +145,13 @@ def _request_changes(state: BuildState, ruling: Ruling) -> None:
             overtake(state, item.id, *PLANNING_STAGES)
     if replan:
         _plan_again(state)
+
+
+def _has_an_agent(halt: Halt) -> bool:
+    """Whether the halted work item has an agent to whom a request can go."""
+    if halt.subject == scenarios.ITEM:
+        return halt.kind == "no-scenario" or halt.stage not in ("survey", "baseline")
+    return halt.subject not in ("head", "sprint")
 
 
 def _plan_again(state: BuildState) -> None:
@@ -159,6 +174,11 @@ def _waive(state: BuildState, ruling: Ruling) -> None:
     if not work_items:
         raise RulingRefused("unknown-finding")
     state.waivers.append(Waiver(id=target, reason=ruling.command.text, by=ruling.author))
+    for name in {f.scenario for item in work_items for f in item.findings if f.id == target and f.scenario}:
+        tracked = state.scenarios[name]
+        scenarios.withdraw(state, tracked, ScenarioChange(kind="waived", reason=ruling.command.text))
+        if tracked.criterion:
+            scenarios.leave_to_a_model(state, tracked.criterion, message("flow.scenario.waived", id=name))
     for item in work_items:
         item.findings = [finding for finding in item.findings if finding.id != target]
         for finding in item.findings:
@@ -173,7 +193,8 @@ def _waive(state: BuildState, ruling: Ruling) -> None:
 
 def _waivable(item: WorkItem) -> list[str]:
     """Red tests, a conflict and a refused path are facts, not judgements that could be a false alarm."""
-    ids = [finding.id for finding in item.findings if finding.source in ("gate", "review", "acceptance", "person")]
+    judgements = ("gate", "scenario", "review", "acceptance", "person")
+    ids = [finding.id for finding in item.findings if finding.source in judgements]
     return ids + [gap.id for gap in item.gaps if not gap.waived] if isinstance(item, Feature) else ids
 
 
@@ -182,9 +203,9 @@ def _amend(state: BuildState, ruling: Ruling) -> None:
     state.architected = False
     _plan_again(state)
     if (architect := state.build_items["architect"]).pending:
-        add_findings(architect, [must_fix(architect, "person", "The product spec has changed. Follow the new one.")])
+        add_findings(architect, [must_fix(architect, "person", message("flow.spec_changed"))])
     for halt in _answerable(state, ruling):
-        if halt.kind in (*PLAN_HALTS, "rejections") or halt.subject in PLANNING_STAGES:
+        if halt.kind in (*PLAN_HALTS, "rejections", "no-scenario") or halt.subject in PLANNING_STAGES:
             _retry(state, halt)
 
 

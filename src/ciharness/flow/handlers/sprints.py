@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ciharness.flow import limits
+from ciharness.flow import limits, scenarios
+from ciharness.flow.citations import false_citations
+from ciharness.flow.criteria import all_criteria, criteria_of
+from ciharness.flow.handlers.scenario_runs import all_passed, scenario_findings, take_runs
 from ciharness.flow.handlers.verifying import (
     UNIT_SUITES,
     failures,
@@ -13,7 +16,8 @@ from ciharness.flow.handlers.verifying import (
     report_of,
 )
 from ciharness.flow.ownership import first_named, side_of
-from ciharness.flow.work_items import Unusable, halt, listed, must_fix, note, raise_round, reopen
+from ciharness.flow.work_items import Unusable, halt, labelled, listed, must_fix, note, raise_round, reopen
+from ciharness.messages import message
 from ciharness.model.answers import AcceptanceAnswer
 from ciharness.model.case_report import CaseReport
 from ciharness.model.events import Outcome
@@ -27,6 +31,11 @@ Faults = dict[str, list[MustFix]]
 def current_sprint(state: BuildState) -> int:
     """The first that is not accepted. Whatever is reopened after that belongs to the last."""
     return next((number for number, sprint in state.sprints.items() if not sprint.accepted), max(state.sprints))
+
+
+def under_way(state: BuildState) -> list[Feature]:
+    number = current_sprint(state)
+    return [feature for feature in state.features.values() if feature.sprint <= number or feature.developed]
 
 
 def built_by(state: BuildState, number: int) -> list[Feature]:
@@ -47,8 +56,10 @@ def due_for_sweep(state: BuildState, number: int) -> list[Feature]:
     ]
 
 
-def criteria_of(features: list[Feature]) -> dict[str, str]:
-    return {f"{feature.id}.{n}": text for feature in features for n, text in enumerate(feature.criteria, start=1)}
+def criteria_to_judge(state: BuildState) -> dict[str, str]:
+    """Of those that await acceptance, the ones that no scenario states."""
+    features = {feature.id for feature in awaiting_acceptance(state, current_sprint(state))}
+    return {each.id: each.text for each in all_criteria(state) if each.feature.id in features and not each.scenarios}
 
 
 def sweep_found_fault(state: BuildState, job: Job, detail: str) -> None:
@@ -62,11 +73,20 @@ def sweep_found_fault(state: BuildState, job: Job, detail: str) -> None:
 
 def take_sprint_tests(state: BuildState, outcome: Outcome) -> None:
     report, number = report_of(outcome.result), current_sprint(state)
+    due = scenarios.up_to_sprint(state, number)
+    runs = take_runs(state, outcome)
     if not report.faults:
         follow_head_tests(state, report, (*UNIT_SUITES, "e2e"))
-    if faults := _test_faults(state, number, report, outcome.result.problems):
+    faults = _test_faults(state, number, report, outcome.result.problems)
+    for tracked in due:
+        owner = tracked.scenario.feature if tracked.scenario.feature in state.features else "repair"
+        for finding in scenario_findings([tracked], runs):
+            faults[owner].append(finding)
+    if faults:
         _reject(state, number, faults, outcome.job)
         return
+    if not all_passed(due, runs):
+        return  # One has gone back to its writer.
     sprint = state.sprints[number]
     sprint.tested = state.head.fingerprint
     sprint.tests_passed = sum(1 for case in report.cases if case.outcome == "passed")
@@ -78,20 +98,23 @@ def take_acceptance(state: BuildState, outcome: Outcome) -> None:
     number = current_sprint(state)
     features = awaiting_acceptance(state, number)
     criteria = criteria_of(features)
-    if missing := criteria.keys() - {result.id for result in answer.criteria}:
-        raise Unusable(f"These criteria have no result: {', '.join(sorted(missing))}.")
+    if missing := criteria_to_judge(state).keys() - {result.id for result in answer.criteria}:
+        raise Unusable(message("flow.acceptance.no_result", criteria=sorted(missing)))
+    if not state.old_recording and (false := false_citations(state, answer.criteria)):
+        raise Unusable(message("flow.acceptance.false_citations", names=false[:50]))
     known = {name for name, feature in state.features.items() if feature.sprint <= number}
     if unknown := {issue.feature for issue in answer.blocking} - known:
-        raise Unusable(f"{', '.join(sorted(unknown))} is not a finished feature.")
+        raise Unusable(message("flow.acceptance.unknown", features=sorted(unknown)))
 
     for issue in answer.wording:
-        note(state, Note(kind="soft", subject=issue.feature, text=f"semantic: {issue.summary}"))
+        note(state, Note(kind="soft", subject=issue.feature, text=labelled("semantic", issue.summary)))
     if faults := _acceptance_faults(state, answer, criteria):
         _reject(state, number, faults, outcome.job)
         return
+    unproved = {each.feature.id for each in all_criteria(state) if each.scenarios and each.standing != "proved"}
     for feature in features:
         # A ruling may have reopened it while the acceptance ran.
-        feature.passes = feature.done
+        feature.passes = feature.done and feature.id not in unproved
 
 
 def _test_faults(state: BuildState, number: int, report: CaseReport, problems: Sequence[str]) -> Faults:
@@ -112,7 +135,7 @@ def _test_faults(state: BuildState, number: int, report: CaseReport, problems: S
         if feature.id not in with_tests:
             faults[feature.id].append(no_test_ran(feature, "sprint-tests"))
         if feature.frontend and feature.id not in with_specs:
-            faults[feature.id].append(no_test_ran(feature, "sprint-tests", "Playwright spec"))
+            faults[feature.id].append(no_test_ran(feature, "sprint-tests", "spec"))
     return faults
 
 
@@ -126,7 +149,7 @@ def _acceptance_faults(state: BuildState, answer: AcceptanceAnswer, criteria: di
     for result in answer.criteria:
         name = result.id.rpartition(".")[0]
         if not result.met and result.id in criteria and name not in explained:
-            summary = f"{result.id} is not met: {criteria[result.id]}\n{result.evidence}"
+            summary = message("flow.acceptance.unmet", id=result.id, text=criteria[result.id], evidence=result.evidence)
             faults[name].append(must_fix(state.features[name], "acceptance", summary))
     waived = {waiver.id for waiver in state.waivers}
     return {name: standing for name, found in faults.items() if (standing := [f for f in found if f.id not in waived])}

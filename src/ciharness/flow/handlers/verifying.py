@@ -1,8 +1,10 @@
 """Taking test runs: on a waiting patch, and on the head."""
 
 from collections.abc import Collection, Sequence
+from typing import Literal
 
-from ciharness.flow import limits
+from ciharness.flow import limits, scenarios
+from ciharness.flow.handlers.scenario_runs import Runs, all_passed, scenario_findings, take_runs
 from ciharness.flow.ownership import features_named, first_named, is_test_of
 from ciharness.flow.work_items import (
     Unusable,
@@ -12,11 +14,13 @@ from ciharness.flow.work_items import (
     halt,
     listed,
     must_fix,
+    raise_round,
     reopen,
 )
+from ciharness.messages import message
 from ciharness.model.case_report import CaseReport, CaseResult
 from ciharness.model.events import Outcome
-from ciharness.model.job import Result, Side
+from ciharness.model.job import Job, Result, Side
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature, MustFix, Source, WorkItem
 
@@ -37,6 +41,8 @@ def take_patch_check(state: BuildState, outcome: Outcome) -> None:
     assert item.pending, "a patch is checked only while it waits"
     if item.id != "repair" and state.build_items["repair"].open_findings and state.split:
         return  # The head is red, so this run says nothing about the patch.
+    due = scenarios.to_verify(state, item) if job.stage == "verify" else []
+    runs = take_runs(state, outcome)
     findings = [must_fix(item, "tests", problem) for problem in outcome.result.problems]
     findings += failures(item, "tests", report, report.failed)
     if isinstance(item, Feature) and report.green and not has_passing_test(item, report):
@@ -45,8 +51,12 @@ def take_patch_check(state: BuildState, outcome: Outcome) -> None:
         _follow_tests(state, item, report, ("frontend",) if job.stage == "routes" else UNIT_SUITES)
 
     clear_findings(item, "tests")
+    item.findings = [finding for finding in item.findings if finding.scenario not in runs]
+    findings += _raise_scenarios(state, item, scenario_findings(due, runs), job)
     if not findings:
-        item.pending.verified_on = state.head.fingerprint
+        # A scenario that changed meanwhile, or went back to its writer, makes it run again.
+        if all_passed(due, runs) and (not isinstance(item, Feature) or scenarios.frozen(state, item)):
+            item.pending.verified_on = state.head.fingerprint
         return
     add_findings(item, findings)
     item.rounds.test_fixes += 1
@@ -54,9 +64,16 @@ def take_patch_check(state: BuildState, outcome: Outcome) -> None:
         halt(state, "test-fixes", item.id, listed(findings), job)
 
 
+def _raise_scenarios(state: BuildState, item: WorkItem, findings: list[MustFix], job: Job) -> list[MustFix]:
+    """Unlike a red test, what a scenario caught is kept for the reports."""
+    if findings:
+        raise_round(state, item, findings, job)
+    return findings
+
+
 def report_of(result: Result) -> CaseReport:
     if result.tests is None:
-        raise Unusable("The result holds no test report.")
+        raise Unusable(message("flow.tests.no_report"))
     return result.tests
 
 
@@ -76,17 +93,18 @@ def _passed(report: CaseReport, suites: Collection[str]) -> list[str]:
     return [case.name for case in report.cases if case.outcome == "passed" and case.suite in suites]
 
 
-def no_test_ran(feature: Feature, source: Source, what: str = "test") -> MustFix:
-    return must_fix(
-        feature, source, f"No {what} of {feature.id} ran. One needs {feature.id} in its file or class name."
-    )
+def no_test_ran(feature: Feature, source: Source, what: Literal["test", "spec"] = "test") -> MustFix:
+    return must_fix(feature, source, message(f"flow.tests.no_{what}", id=feature.id))
 
 
 def failures(item: WorkItem, source: Source, report: CaseReport, failed: list[CaseResult]) -> list[MustFix]:
     texts = [
-        (fault.suite, f"The {fault.suite} tests did not run to the end:\n{fault.detail}") for fault in report.faults
+        (fault.suite, message("flow.tests.fault", suite=fault.suite, detail=fault.detail)) for fault in report.faults
     ]
-    texts += [(case.suite, f"{key(case)} failed:\n{case.message}") for case in failed[:MAX_FAILURES_LISTED]]
+    texts += [
+        (case.suite, message("flow.tests.failed", name=key(case), detail=case.message))
+        for case in failed[:MAX_FAILURES_LISTED]
+    ]
     sides: dict[str, Side] = {"backend": "backend", "frontend": "frontend"}
     return [must_fix(item, source, text).model_copy(update={"side": sides.get(suite)}) for suite, text in texts]
 
@@ -121,7 +139,10 @@ def _follow_tests(state: BuildState, item: WorkItem, report: CaseReport, suites:
 def _take_head_tests(state: BuildState, outcome: Outcome) -> None:
     report, rounds = report_of(outcome.result), state.build_items["head"].rounds
     red = not report.green or outcome.result.problems
-    faulted = [_start_repair(state, report, outcome.result.problems)] if red else _take_green_head(state, report)
+    if red:
+        faulted = [_start_repair(state, report, outcome.result.problems)]
+    else:
+        faulted = _take_green_head(state, report, take_runs(state, outcome), outcome.job)
     # Each fix passed its own run, so tests that fail by chance would go round for ever without this count.
     rounds.test_fixes = rounds.test_fixes + 1 if faulted else 0
     if rounds.test_fixes > limits.TEST_FIXES:
@@ -130,20 +151,33 @@ def _take_head_tests(state: BuildState, outcome: Outcome) -> None:
             halt(state, "test-fixes", item.id, listed(item.open_findings), outcome.job)
 
 
-def _take_green_head(state: BuildState, report: CaseReport) -> list[WorkItem]:
-    """Returns the features of which no test ran."""
+def awaiting_head_tests(state: BuildState) -> list[Feature]:
+    """A feature that is gated keeps the test run that goes with its verdict."""
+    return [
+        feature
+        for feature in state.features.values()
+        if feature.developed
+        and not (feature.done or feature.pending or feature.gated_as_tested)
+        and not any(finding.scenario for finding in feature.open_findings)
+        and scenarios.frozen(state, feature)
+    ]
+
+
+def _take_green_head(state: BuildState, report: CaseReport, runs: Runs, job: Job) -> list[WorkItem]:
+    """Returns the features of which no test ran, or a scenario did not pass."""
     follow_head_tests(state, report, UNIT_SUITES)
     state.head_unchecked = False
     untested: list[WorkItem] = []
     passing = features_passing(report, UNIT_SUITES)
-    for feature in state.features.values():
-        # A feature that is gated keeps the test run that goes with its verdict.
-        awaits_tests = feature.developed and not (feature.done or feature.pending or feature.gated_as_tested)
-        if awaits_tests and (feature.id in passing or has_passing_test(feature, report)):
-            feature.tested = state.head
-        elif awaits_tests:
-            feature.tested = None
-            add_findings(feature, [no_test_ran(feature, "tests")])
+    for feature in awaiting_head_tests(state):
+        due = scenarios.to_verify(state, feature)
+        feature.findings = [finding for finding in feature.findings if finding.scenario not in runs]
+        findings = _raise_scenarios(state, feature, scenario_findings(due, runs), job)
+        if feature.id not in passing and not has_passing_test(feature, report):
+            findings.append(no_test_ran(feature, "tests"))
+        feature.tested = state.head if not findings and all_passed(due, runs) else None
+        if findings:
+            add_findings(feature, findings)
             untested.append(feature)
     return untested
 

@@ -2,7 +2,18 @@
 
 from ciharness.flow.handlers.landing import conflict_in
 from ciharness.flow.ownership import own_side
-from ciharness.flow.work_items import Unusable, add_findings, clear_findings, halt, hand_back, must_fix, note
+from ciharness.flow.work_items import (
+    Unusable,
+    add_findings,
+    add_removals,
+    clear_findings,
+    halt,
+    hand_back,
+    labelled,
+    must_fix,
+    note,
+)
+from ciharness.messages import joined, message, verbatim
 from ciharness.model.answers import ArchitectAnswer, FixAnswer, WorkAnswer
 from ciharness.model.events import Change, Outcome
 from ciharness.model.job import Job, Side
@@ -39,10 +50,12 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
     disputes = _disputes(answer, given)
     passes_on = isinstance(item, Feature) and item.frontend and bool(answer.other_side or answer.scope_wrong)
     if not outcome.change and not (job.stage == "fix" and (disputes or passes_on or _only_trimmed(item, given))):
-        raise Unusable("\n".join(["The agent reported success but changed no file.", *outcome.result.problems]))
+        raise Unusable(joined([message("flow.work.no_change"), *outcome.result.problems]))
 
     for finding in given:
         finding.addressed = finding.id not in disputes
+        if finding.scenario:
+            finding.dispute = disputes.pop(finding.id, None)
     if outcome.change:
         _keep(state, item, job, outcome.change, answer.summary)
     if isinstance(item, Feature):
@@ -50,9 +63,9 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
         if passes_on:
             _pass_on(state, item, job, answer)
     for decision in answer.decisions:
-        note(state, Note(kind="decision", subject=item.id, text=decision))
+        note(state, Note(kind="decision", subject=item.id, text=verbatim(decision)))
     if disputes:
-        halt(state, "dispute", item.id, "\n".join(f"{name}: {reason}" for name, reason in disputes.items()), job)
+        halt(state, "dispute", item.id, joined(labelled(name, reason) for name, reason in disputes.items()), job)
 
 
 def send_to_spec(feature: Feature, reason: str) -> None:
@@ -68,7 +81,7 @@ def _only_trimmed(item: WorkItem, given: list[MustFix]) -> bool:
 def _disputes(answer: WorkAnswer, given: list[MustFix]) -> dict[str, str]:
     disputes = {dispute.finding: dispute.reason for dispute in answer.disputes} if isinstance(answer, FixAnswer) else {}
     if unknown := disputes.keys() - {finding.id for finding in given}:
-        raise Unusable(f"You disputed {', '.join(sorted(unknown))}, which is not the id of a finding you were given.")
+        raise Unusable(message("flow.work.unknown_dispute", names=sorted(unknown)))
     return disputes
 
 
@@ -77,11 +90,13 @@ def _keep(state: BuildState, item: WorkItem, job: Job, change: Change, summary: 
     pending.base, pending.files, pending.unresolved = job.commit, change.files, change.unresolved
     pending.summary, pending.verified_on = pending.summary or summary, None
     clear_findings(item, "conflict", "contract")
+    if not state.old_recording:
+        # A runner that was changed can hide a failure as well as a test that was deleted.
+        add_removals(item, [f"runner: {path}" for path in change.runner_files])
     if change.unresolved:
         hand_back(state, item, [conflict_in(state, item, change.unresolved)], job)
     if change.refused:
-        text = "These changes were refused and left out; the rest is kept. Finish the work without them:\n"
-        finding = must_fix(item, "contract", text + "\n".join(change.refused[:50]))
+        finding = must_fix(item, "contract", message("flow.work.refused", paths=change.refused[:50]))
         hand_back(state, item, [finding.model_copy(update={"side": job.side})], job)
 
 
