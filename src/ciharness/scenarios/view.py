@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from ciharness.browser.words import NO_DATA
@@ -73,6 +74,10 @@ class Node:
         while node:
             yield node
             node = node.parent
+
+    def near(self, levels: int) -> list["Node"]:
+        """The elements around it, out to that many levels."""
+        return list(islice(self.outwards(), 1, levels + 1))
 
     def holds(self, *marks: str) -> bool:
         return any(not node.marks.isdisjoint(marks) for node in self.walk())

@@ -1,0 +1,66 @@
+"""Whether an absence on a page means anything, and whether the page told its user no. Pure."""
+
+import re
+from collections.abc import Sequence
+
+from ciharness.browser import words
+from ciharness.browser.addresses import arrived, page_of
+from ciharness.browser.effects import claims_success, complaint
+from ciharness.browser.snapshot import Exchange, Observation, PageError, Screen
+from ciharness.messages import message
+from ciharness.scenarios.answers import is_refusal, told
+from ciharness.scenarios.stops import Unbound, Wrong
+from ciharness.scenarios.view import View
+
+_LOADING = re.compile(r"\W*(?:loading|please wait|(?:正在)?加载中?)(?:[\w ]{0,20}(?:\.\.\.|…))?\W*", re.IGNORECASE)
+
+
+def is_loading(view: View) -> bool:
+    return view.root.holds("busy") or any(_LOADING.fullmatch(part.text) for part in view.content)
+
+
+def require_loaded(view: View, screen: Screen, calls: Sequence[Exchange], errors: Sequence[PageError]) -> None:
+    """Nothing is on a page that failed to load, so that an expectation of absence would always hold there."""
+    latest = {(call.method, call.path): call for call in calls if not call.stopped}.values()
+    for call in latest:
+        if (call.status or 0) >= 500:
+            raise Wrong(message("scenarios.not_loaded", why=told(call)))
+        if call.status is None and call.failure and "ABORTED" not in call.failure:
+            raise Unbound(message("scenarios.not_loaded", why=told(call)))
+    for error in errors:
+        if error.name in ("TypeError", "ReferenceError", "SyntaxError"):
+            raise Wrong(message("scenarios.not_loaded", why=f"{error.name}: {error.message[:200]}"))
+    missing = next((call for call in latest if call.status in (404, 405) and not call.writes), None)
+    if missing and not re.search(r"\d", missing.path) and not screen.rows:  # With an id, the record may be gone.
+        raise Unbound(message("scenarios.not_loaded", why=told(missing)))
+    if is_loading(view):
+        raise Unbound(message("scenarios.not_loaded", why=message("scenarios.still_loading")))
+    if not view.content or is_not_found(view) or (screen.stubs and all(each.shell for each in screen.widgets)):
+        raise Unbound(message("scenarios.no_page", page=page_of(screen.url)))
+
+
+def is_not_found(view: View) -> bool:
+    return len(view.content) < 8 and any(words.NOT_FOUND.search(part.text) for part in view.content)
+
+
+def was_told_no(seen: Observation, view: View) -> bool:
+    """A message that was there before counts only at a field, where a form complains as soon as it is filled."""
+    if complaint(seen):
+        return True
+    if claims_success(seen):
+        return False
+    new = [line for line in seen.new_lines if not line.row and line.zone != "control"]
+    warnings = [part for part in view.content if part.zones & {"red", "alert"} and "control" not in part.zones]
+    at_field = [part for part in warnings if len(part.text) > 1 and any(n.holds("field") for n in part.near(3))]
+    return bool(
+        any(seen.details("alert"))
+        or any(line.zone == "toast" for line in new)
+        or any(part.text in line.text for part in warnings for line in new if len(part.text) > 1)
+        or (new and any(map(is_refusal, seen.calls)))
+        or (at_field and seen.after.url == seen.before.url)
+    )
+
+
+def was_turned_away(asked: str, seen: Observation, view: View) -> bool:
+    denied = any(words.DENIED.search(text) for text in (*view.said, *(part.text for part in view.content[:30])))
+    return denied or not arrived(asked, seen.after.url) or any(call.status == 403 for call in seen.calls)
