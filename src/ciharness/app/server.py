@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 
 from ciharness.app.diagnose import classify, plain
 from ciharness.app.install import LOG_CHARS, install
-from ciharness.database.data import Data
+from ciharness.database.data import Data, unseeded_data
 from ciharness.database.scratch import ScratchDatabase, empty_database
 from ciharness.database.seed.seeding import run_seed_scripts, seed_sentinels
 from ciharness.database.sql import connect, failing_as
@@ -50,7 +50,7 @@ class RunningStack:
 def start_stack(
     app: AppFile, root: Path, logs: Path, *, seed: bool = True, env: Mapping[str, str] = {}
 ) -> Iterator[RunningStack]:
-    """Without `seed` there are no sentinels and no `data`. The seed SQL still runs, since accounts may come from it."""
+    """Without `seed` there are no sentinels. The seed SQL still runs, since accounts may come from it."""
     stack = RunningStack()
     with ExitStack() as cleanup:
         database = cleanup.enter_context(empty_database(app.database, root)) if app.database else None
@@ -84,13 +84,13 @@ def environment(app: AppFile, process: Process | None, extra: Mapping[str, str])
     return variables | app.env | (process.env if process else {}) | dict(extra)
 
 
-def _fill(database: ScratchDatabase, app: AppFile, root: Path, cleanup: ExitStack, *, seed: bool) -> Data | None:
+def _fill(database: ScratchDatabase, app: AppFile, root: Path, cleanup: ExitStack, *, seed: bool) -> Data:
     assert app.database
     with failing_as("seed-error", "The database could not be opened"):
         sql = cleanup.enter_context(connect(database.url))
         database.mark(sql)
         run_seed_scripts(sql, app.database.seed, root)
-    return seed_sentinels(sql, app) if seed else None
+    return seed_sentinels(sql, app) if seed else unseeded_data(sql, app.database.engine)
 
 
 def _wait_until_ready(side: str, process: Process, child: Child, port: int, root: Path) -> str:

@@ -3,10 +3,14 @@
 import threading
 
 from ciharness.database.cells import from_stored
+from ciharness.database.reflection import read_tables
 from ciharness.database.schema import Column, Row, Table
 from ciharness.database.seed.owners import Owners
 from ciharness.database.snapshots import take_snapshot
 from ciharness.database.sql import Sql, failing_as
+from ciharness.messages import message
+from ciharness.model.app_file import AppFile, Database
+from ciharness.model.record import Engine
 
 
 class Data:
@@ -49,6 +53,13 @@ class Data:
         with self._lock, failing_as("seed-error", "The data could not be restored"):
             if self.dump() != self._saved:
                 self._put_back()
+
+
+def unseeded_data(sql: Sql, engine: Engine) -> Data:
+    """The database as it is. What the app file says of tables is for sentinels, and may name some yet to be built."""
+    bare = AppFile(database=Database(engine=engine))
+    with failing_as("seed-error", message("scenarios.unreadable")):
+        return Data(sql, read_tables(sql, bare), {}, Owners(bare, None, {}))
 
 
 def read_rows(sql: Sql, table: Table) -> list[Row]:

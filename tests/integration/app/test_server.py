@@ -72,7 +72,7 @@ def test_a_lone_front_end_is_seeded_and_seeding_can_be_left_out(root):
     with started(root, backend=None, frontend={"run": RUN}) as stack:
         assert stack.backend_url is None and stack.data.sentinels["notes"]
     with started(root, seed=False, frontend={"run": RUN}) as stack:
-        assert stack.data is None and ask(stack.url)["at_start"] == []
+        assert stack.data.sentinels == {} and ask(stack.url)["at_start"] == []
 
 
 def test_a_front_end_that_fails_takes_the_back_end_with_it(root):
