@@ -68,6 +68,8 @@ def host_of(url: str) -> str:
 class Chromium:
     browser: Browser
     closed_port: int
+    zone: str | None = ZONE
+    """None for the machine's own."""
 
     async def context(self, origins: Sequence[str], *, read_only: bool) -> BrowserContext:
         # All other traffic goes to a proxy that refuses it. Unlike request interception, that also covers
@@ -75,7 +77,7 @@ class Chromium:
         bypass = ",".join(["<-loopback>", *map(host_of, origins)])
         context = await self.browser.new_context(
             proxy={"server": f"http://127.0.0.1:{self.closed_port}", "bypass": bypass},
-            timezone_id=ZONE,
+            timezone_id=self.zone,
             viewport={"width": 1366, "height": 850},
             accept_downloads=True,
             ignore_https_errors=True,

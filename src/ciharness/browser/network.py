@@ -56,6 +56,8 @@ class Traffic:
         self._idle = asyncio.Event()
         self.heard = Heard()
         self.prompt_answer = ""
+        self.given_answer: str | None = None
+        """For a prompt, whatever it asks."""
         self.agrees = True
         """The answer to a native “are you sure?”."""
         self.overrun = asyncio.Event()
@@ -217,7 +219,8 @@ class Traffic:
                 await dialog.dismiss()
                 return
             numeric = dialog.default_value.isdigit() or re.search("数量|金额|价格|quantity|amount", dialog.message)
-            await dialog.accept("2" if numeric else self.prompt_answer)
+            guess = "2" if numeric else self.prompt_answer
+            await dialog.accept(guess if self.given_answer is None else self.given_answer)
 
     async def _withhold_writes(self, route: Route) -> None:
         with contextlib.suppress(BrowserError):

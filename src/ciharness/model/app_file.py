@@ -83,6 +83,8 @@ class ApiLogin(Record):
     """Where the answer holds a token, as `data.token`."""
     storage_key: str = "token"
     """The localStorage key under which the front end expects that token."""
+    header: str = Field(default="Authorization: Bearer {token}", pattern=r"^[A-Za-z0-9-]+:[ -~]+$")
+    """How a scenario's requests carry that token."""
 
 
 class Login(Record):

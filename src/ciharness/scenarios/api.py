@@ -81,7 +81,7 @@ class Api:
         headers = {"Accept": "application/json, */*"} | ({"Content-Type": "application/json"} if exchange.sent else {})
         with requests.Session() as session:
             session.trust_env = False  # No proxy and no .netrc: this goes to the app alone.
-            response = session.request(
+            return session.request(
                 exchange.method,
                 url,
                 data=exchange.sent.encode() or None,
@@ -90,4 +90,3 @@ class Api:
                 timeout=self.timeout,
                 allow_redirects=False,
             )
-        return response

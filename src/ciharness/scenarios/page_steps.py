@@ -135,14 +135,16 @@ class PageSteps:
         elif step.expect_path:
             self._expect_path(step.expect_path)
         elif step.expect_no_control:
-            press = as_press(step.expect_no_control)
-            found = await self._gestures.find(view, press)
-            if self.visitor.tab.screen.modal and not found:  # It may only be out of reach, under the dialog.
-                found = [each for each in self.visitor.tab.screen.widgets if compare.is_named(press.name, each.name)]
-            if usable := [each for each in found if not each.disabled]:
-                raise Wrong(message("scenarios.control_is_there", name=press.name), usable[0].ref)
+            await self._expect_no_control(view, as_press(step.expect_no_control))
         for label, value in (step.expect_value or {}).items():
             page_checks.expect_value(view, label, value, fields=await self._field_values(view, label, value))
+
+    async def _expect_no_control(self, view: View, press: Press) -> None:
+        screen, found = self.visitor.tab.screen, await self._gestures.find(view, press)
+        if screen.modal and not found and not press.row:  # It may only be out of reach, under the dialog.
+            found = [each for each in screen.widgets if compare.is_named(press.name, each.name)]
+        if usable := [each for each in found if not each.disabled]:
+            raise Wrong(message("scenarios.control_is_there", name=press.name), usable[0].ref)
 
     def _require_loaded(self, view: View) -> None:
         visitor, screen = self.visitor, self.visitor.tab.screen

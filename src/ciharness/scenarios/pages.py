@@ -31,7 +31,8 @@ def describe_pages(app: AppFile, root: Path, out: Path) -> str:
     with open_runner(app, root, out) as runner:
         assert runner.chromium
         sections: list[str] = []
-        for account in list(app.accounts) or [None]:
+        accounts: list[str | None] = [*app.accounts] or [None]
+        for account in accounts:
             tour = _Tour(Visitor(runner.chromium, runner.site, Limits()), account)
             fresh = [section for section in runner.loop.run(tour.sections()) if section not in sections]
             heading = f"# As `{account}`" + (", where it differs" if sections else "") if account else "# Pages"
@@ -70,7 +71,6 @@ class _Tour:
         await self.visitor.start()
         await self.visitor.become(self.account, credentials)
         await self.visitor.skip_writes()
-        self.visitor.skips_writes = True
 
     def _add(self, address: str) -> None:
         self._waiting.setdefault(_ID.sub(":id", page_of(address)), page_of(address))

@@ -125,7 +125,7 @@ def row_of(anchor: Node) -> Node | None:
         row = next(node for node in anchor.outwards() if "row" in node.marks)
         return None if _is_notice(row) else row
     for node in anchor.outwards():
-        if node.parent is None or node.holds("table", "page", "dialog") and "item" not in node.marks:
+        if node.parent is None or (node.holds("table", "page", "dialog") and "item" not in node.marks):
             return None
         if _is_card(node, anchor):
             return None if _is_notice(node) else node
@@ -215,9 +215,10 @@ def _beside(label: Node, scope: Node) -> Node | None:
     if outer is None or outer.parent is None or outer is scope or "control" in outer.marks:
         return None
     parent, index = outer.parent, outer.parent.children.index(outer)
-    if any("field" in node.marks and "cell" not in node.zones for node in parent.elements[:3]):
-        return None
     after, before = parent.children[index + 1 :], parent.children[:index][::-1]
+    following = [child for child in after if isinstance(child, Node)][:1]
+    if "cell" not in outer.zones and any(node.holds("field") for node in (outer, *following)):
+        return None  # It labels a field.
     for side in (after, before):
         if any(isinstance(child, str) and child.strip(" \n\t:：") for child in side):
             return Node(parent.ref, parent=parent, children=list(after if side is after else side[::-1]))

@@ -62,7 +62,7 @@ def _view_script() -> str:
 
 
 class Visitor(Session[StartedApp]):
-    skips_writes = False
+    _skips_writes = False
     _headers: dict[str, str]
     _login_keys: Sequence[str] = ()
 
@@ -104,6 +104,7 @@ class Visitor(Session[StartedApp]):
         return await self._visit(self.tab.page.url)
 
     async def skip_writes(self) -> None:
+        self._skips_writes = True
         await self.tab.context.route("**/*", self._withhold)
 
     async def view(self, said: Sequence[str] = ()) -> View:
@@ -116,13 +117,13 @@ class Visitor(Session[StartedApp]):
         return View(Node.of(tree, values) if tree else Node(), said)
 
     async def _log_in_by_form(self, account: str) -> None:
-        skips, self.skips_writes = self.skips_writes, False
+        skips, self._skips_writes = self._skips_writes, False
         before = await self._stored() if self.tab.page.url != "about:blank" else {}
         await self._fill_login_form(account)
         # An app without a back end keeps its data beside its login, and may have written it on this first load.
         changed = [key for key, value in (await self._stored()).items() if before.get(key) != value]
         self._login_keys = [key for key in changed if re.search(r"token|auth|session|login|user(?!s)", key, re.I)]
-        self.skips_writes = skips
+        self._skips_writes = skips
 
     async def _stored(self) -> dict[str, str]:
         with contextlib.suppress(Unreachable):
@@ -144,4 +145,4 @@ class Visitor(Session[StartedApp]):
     async def _withhold(self, route: Route) -> None:
         with contextlib.suppress(BrowserError):
             writes = route.request.method not in ("GET", "HEAD", "OPTIONS")
-            await (route.abort("aborted") if writes and self.skips_writes else route.fallback())
+            await (route.abort("aborted") if writes and self._skips_writes else route.fallback())

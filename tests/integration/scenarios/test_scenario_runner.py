@@ -28,7 +28,8 @@ PAGES = {
             <button onclick="confirm('Sure?') && this.parentElement.remove()">Remove</button></div>
         </div>
         <div><div>2</div><div>Members</div></div>
-        <div><span>Size</span><div><label><input type=radio name=s>Small</label><label><input type=radio name=s>Large</label></div></div>
+        <div><span>Size</span><div><label><input type=radio name=s>Small</label>
+          <label><input type=radio name=s>Large</label></div></div>
         <label><input type=checkbox> Urgent</label><label>Note <input value=Dora></label>
         <label>Sheet <input type=file onchange="this.files[0].text().then(text => out.textContent = text)"></label>
         <button onclick="out.textContent = prompt('Quantity', '1')">Ask</button><button>Dead</button><p id=out></p>
@@ -206,7 +207,7 @@ def test_a_login_by_form_serves_the_api_too(tmp_path):
 
 def test_a_wrong_password_is_no_result(tmp_path):
     app = copy_desk(tmp_path, accounts={"admin": {"username": "admin", "password": "wrong"}})
-    with pytest.raises(StackFailed, match="could not log in.*401"):
+    with pytest.raises(StackFailed, match=r"could not log in.*401"):
         run_scenarios(app, tmp_path, [scenario("request: {path: /api/orders}\nexpect_refused: true")], tmp_path)
 
 

@@ -39,6 +39,8 @@ def api(method, route, body, user):
     if route == "/api/login":
         sound = body["password"] == f"{body['username']}-pass"
         return (200, {"token": body["username"]}) if sound else (401, {"error": "Wrong password"})
+    if route == "/api/broken":
+        return 500, {"error": "Broken"}
     if user not in ("admin", "clerk"):
         return 401, {"error": "Log in"}
     if route == "/api/orders":
@@ -49,7 +51,7 @@ def api(method, route, body, user):
         return 200, sql("DELETE FROM orders WHERE id = ?", route.rpartition("/")[2])
     if route.startswith("/api/seat"):
         return take_seat(route)
-    return (500 if route == "/api/broken" else 404), {"error": "No"}
+    return 404, {"error": "No"}
 
 
 class Handler(BaseHTTPRequestHandler):
