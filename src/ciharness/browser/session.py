@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -28,6 +29,9 @@ class Identity:
     cookies: list[Any]
     storage: list[dict[str, str]]
 
+
+Arrange = Callable[[], None] | None
+"""Changes the seeded data for one load."""
 
 NOBODY = Identity([], [{}, {}])
 RELOAD_RETRIES = 3
@@ -61,17 +65,19 @@ class Session(Generic[TargetT]):
         if tab:
             await tab.close()
 
-    async def open(self, url: str, account: str | None, *, fresh: bool = False, trace: bool = False) -> Observation:
+    async def open(
+        self, url: str, account: str | None, *, fresh: bool = False, trace: bool = False, arrange: Arrange = None
+    ) -> Observation:
         """Loads a page with the seeded data, and with no more in the browser than the account's login."""
         if fresh or self._tab is None or self._loads >= LOADS_A_TAB:
             await self._new_tab(trace=trace)
         self.account = account
         self._loads += 1
         try:
-            seen = await self._load(url)
+            seen = await self._load(url, arrange)
             if account and self._is_logged_out(seen, url):
                 del self._identities[account]  # Logging out may have ended it on the server too.
-                seen = await self._load(url)
+                seen = await self._load(url, arrange)
         except BrowserError as error:
             raise Stuck(error.message.partition("\n")[0]) from error
         self.tab.steps[:] = [message("browser.step.log_in", account=account)] if account else []
@@ -119,11 +125,13 @@ class Session(Generic[TargetT]):
             await self._tab.context.tracing.start(snapshots=True, screenshots=False)
             self._tracing = True
 
-    async def _load(self, url: str) -> Observation:
+    async def _load(self, url: str, arrange: Arrange) -> Observation:
         if self.account and self.account not in self._identities:
             self._identities[self.account] = await self._log_in(self.account)
         await self._become(self._identities[self.account] if self.account else NOBODY)
         self.site.restore()
+        if arrange:
+            arrange()
         return await self._visit(url)
 
     async def _visit(self, url: str) -> Observation:

@@ -19,8 +19,6 @@ HIDING_STAMP = re.compile(
 MILESTONE = re.compile(
     r"(returned|completed|finished|closed|resolved|paid|shipped|cancell?ed|approved|read|done)_(at|on|time|date)"
 )
-STATUS = _words("status|state|stage|phase")
-CODED = _words("status|state|stage|phase|role|type|kind|priority|level|severity|gender|sex|method|mode|visibility")
 ACCESS_TABLE = re.compile(r"role|permission|authorit|privilege")
 USERS_TABLE = re.compile(r"user|account|member|employee|staff")
 TENANT = re.compile(r"(tenant|org|organi[sz]ation|company|workspace|team)(_id)?")
@@ -31,6 +29,10 @@ LIST = re.compile(r"^(?!.*(settings|pref|details|attr|prop|param|extras|headers|
 BIRTH = re.compile(r"birth|(^|_)dob$|^born")
 EXPIRY = re.compile(r"expir|valid_(until|to)")
 
+_STATUS = _words("status|state|stage|phase")
+_CODE = _words("role|type|kind|priority|level|severity|gender|sex|method|mode|visibility")
+_STARS = _words("rating|stars")
+_NOT_SHOWN = re.compile(r"url|link|image|avatar|photo|picture|cover|icon|logo|colou?r|password|hash|token|secret")
 _FLAG = re.compile(r"(is|has|can)_\w+|done|completed|finished|paid|verified|pinned|starred|featured|favou?rite")
 _MOMENT = re.compile(r"\w+_at|timestamp|(created?|updated?|modif(y|ied))(_?time)?|gmt_\w+|last_(login|seen)")
 _TEXT_KINDS: list[tuple[re.Pattern[str], Kind, int]] = [
@@ -45,6 +47,23 @@ _TEXT_KINDS: list[tuple[re.Pattern[str], Kind, int]] = [
 
 def snake(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[ -]", "_", name).lower()
+
+
+def is_status(name: str) -> bool:
+    """Whether a column holds the step that its row has reached."""
+    return bool(_STATUS.search(snake(name)))
+
+
+def is_coded(column: Column) -> bool:
+    """Whether a column holds one of a few codes, such as a status or a type."""
+    return bool(column.allowed) or is_status(column.name) or bool(_CODE.search(snake(column.name)))
+
+
+def is_translated(column: Column) -> bool:
+    """Whether a page may show something else altogether for the value: a label, a picture, a tick."""
+    numbered = column.kind == "integer" and (is_coded(column) or bool(_STARS.search(snake(column.name))))
+    opaque = column.kind in ("boolean", "json", "binary", "other") or bool(_NOT_SHOWN.search(column.name.lower()))
+    return bool(column.allowed) or numbered or opaque
 
 
 def meaning(column: Column) -> Kind:

@@ -1,16 +1,24 @@
 """The gate's view of the seeded database."""
 
+import logging
 import threading
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy.exc import DBAPIError
 
 from ciharness.database.cells import from_stored
 from ciharness.database.reflection import read_tables
 from ciharness.database.schema import Column, Row, Table
 from ciharness.database.seed.owners import Owners
+from ciharness.database.seed.twins import insert_twins
 from ciharness.database.snapshots import take_snapshot
-from ciharness.database.sql import Sql, failing_as
+from ciharness.database.sql import Sql, failing_as, reason
 from ciharness.messages import message
 from ciharness.model.app_file import AppFile, Database
 from ciharness.model.record import Engine
+
+log = logging.getLogger(__name__)
 
 
 class Data:
@@ -41,6 +49,19 @@ class Data:
         """Every committed row of every table, but for those of migration tools."""
         with self._lock, failing_as("seed-error", "The database could not be read"):
             return {name: read_rows(self._sql, table) for name, table in self.tables.items()}
+
+    def add_twins(self, table: str, originals: Sequence[int]) -> dict[Any, Any]:
+        """See `insert_twins`; `restore` takes them away. A table that refuses one gets none."""
+        facts = self.tables[table]
+        if len(facts.primary_key) != 1 or not originals:
+            return {}
+        with self._lock:
+            try:
+                with self._sql.transaction():
+                    return insert_twins(self._sql, facts, read_rows(self._sql, facts), originals)
+            except DBAPIError as error:
+                log.debug("%s takes no twins: %s", table, reason(error))
+                return {}
 
     def checkpoint(self) -> None:
         """Makes the present state the one that `restore` returns to: after a login that is kept in a table, say."""

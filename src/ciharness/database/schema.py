@@ -9,6 +9,8 @@ Kind = Literal["text", "integer", "decimal", "boolean", "date", "datetime", "tim
 Row = dict[str, Any]
 """Values by column name."""
 
+FIRST_SENTINEL_KEY = 4101
+
 
 @dataclass(frozen=True)
 class Column:

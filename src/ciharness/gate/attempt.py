@@ -66,6 +66,8 @@ class RouteContext:
     scope: Scope
     columns: Mapping[str, tuple[Column, list[str]]]
     noise: Noise = field(default_factory=Noise)
+    opened: Screen = field(default_factory=Screen)
+    """The route as it loaded."""
     working: set[str] = field(default_factory=set)
     """The keys of search buttons that were seen to work, so that a field they ignore is the one at fault."""
 

@@ -19,7 +19,7 @@ from ciharness.gate.attempt import Attempt, DeadConfirmation, Judgement, RouteCo
 from ciharness.gate.checks.faults import Fault, crash, garbage_faults, key_faults
 from ciharness.gate.navigator import Navigator
 from ciharness.gate.queue import ControlQueue, QueuedControl
-from ciharness.gate.rules import Setting, role_of
+from ciharness.gate.rules import Setting, results, role_of
 from ciharness.gate.visit import Visit
 
 
@@ -108,7 +108,7 @@ class Explorer:
         attempt = Attempt(self.context, widget, careful, task.parent.widget if task.parent else None)
         self.navigator.last = task
         try:
-            outcome = await task.role.rule(attempt)
+            outcome = await results.review(attempt, await task.role.rule(attempt))
         except DeadConfirmation as dead:
             outcome = accuse(dead.button, "dead-control", "It carries out what was asked about.", "Nothing happens.")
         except BrowserError as error:

@@ -9,6 +9,7 @@ from ciharness.app.server import RunningStack
 from ciharness.browser.words import spaced
 from ciharness.database.data import Data
 from ciharness.database.schema import Column
+from ciharness.gate.checks.listing import Records
 from ciharness.gate.checks.persistence import Schema, Tables
 from ciharness.model.app_file import AppFile
 
@@ -22,6 +23,7 @@ class Site:
     stack: RunningStack | None = None
     read_only: bool = False
     """Its data is live, so no request may write."""
+    _indexed: list[Records] = field(default_factory=list, init=False, repr=False)
 
     @property
     def data(self) -> Data | None:
@@ -63,6 +65,14 @@ class Site:
                 values = column.allowed or [row[name] for row in self.seeded.get(source, [])[:5]]
                 if not column.primary_key:
                     found.setdefault(spaced(column.name), (column, [str(v) for v in values if v is not None]))
+        return found
+
+    def records(self, tables: Tables | None = None) -> Records:
+        """The given rows, or the present ones, indexed. Most actions change none, so the last two are kept."""
+        tables = self.dump() if tables is None else tables
+        found = next((records for records in self._indexed if records.tables == tables), None)
+        found = found or Records(tables, self.schema)
+        self._indexed = [found, *(records for records in self._indexed if records is not found)][:2]
         return found
 
     def dump(self) -> Tables:

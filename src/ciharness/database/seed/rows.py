@@ -6,7 +6,7 @@ from typing import Any
 
 from ciharness.database import column_names, constraints
 from ciharness.database.cells import from_stored
-from ciharness.database.schema import Column, Reference, Row, Table
+from ciharness.database.schema import FIRST_SENTINEL_KEY, Column, Reference, Row, Table
 from ciharness.database.seed.owners import Owners
 from ciharness.database.seed.values import Inventor, shuffled
 from ciharness.errors import StackFailed
@@ -15,8 +15,6 @@ ROWS = 4
 ROWS_AN_OWNER = 3
 MOST_CHOICES = 10
 """A longer list of allowed values is not shown in full, lest the rows spill onto a second page. A status always is."""
-
-_FIRST_KEY = 4101
 
 
 @dataclass
@@ -63,7 +61,7 @@ class Planner:
     def _count(self, table: Table) -> int:
         counts = [ROWS, ROWS_AN_OWNER * len(self.owners.of(table))]
         for column in table.columns.values():
-            if column_names.STATUS.search(column_names.snake(column.name)):
+            if column_names.is_status(column.name):
                 counts.append(len(column.allowed))
             counts.append(min(len(column.allowed), MOST_CHOICES))
         return max(counts)
@@ -92,7 +90,7 @@ class Planner:
     def _keys(self, table: Table, column: Column, rows: int, present: list[Any]) -> list[int]:
         """Each table has a range of its own, so a page that mixes up two ids finds nothing."""
         after = max([0, *(key for key in present if isinstance(key, int)), int(column.minimum or 1) - 1]) + 1
-        first = max(after, _FIRST_KEY + 100 * list(self.tables).index(table.name))
+        first = max(after, FIRST_SENTINEL_KEY + 100 * list(self.tables).index(table.name))
         if column.maximum is not None and first + rows > column.maximum:
             first = after
         return [key for key in range(first, first + rows) if column.maximum is None or key <= column.maximum]
@@ -114,7 +112,7 @@ class Planner:
             return nothing + seeded if index < rows - 1 else seeded[:1] + nothing + seeded
         best = (
             older
-            if older and column_names.STATUS.search(column_names.snake(columns[0].name).removesuffix("_id"))
+            if older and column_names.is_status(column_names.snake(columns[0].name).removesuffix("_id"))
             else seeded
         )
         best = best or older
@@ -179,11 +177,7 @@ def _keeping_visible(column: Column) -> list[Any]:
 
 def _known_codes(column: Column, present: list[Any]) -> list[Any]:
     """For a status or a type with no list of values, those that the app is known to accept."""
-    if (
-        column.unique
-        or column.kind not in ("text", "integer")
-        or not column_names.CODED.search(column_names.snake(column.name))
-    ):
+    if column.unique or column.kind not in ("text", "integer") or not column_names.is_coded(column):
         return []
     if column.kind == "integer" and column.minimum is not None:
         return []

@@ -66,6 +66,8 @@ class Inventor:
             plural = column_names.LIST.search(column_names.snake(column.name))
             return [[] if "[]" in (column.default or "") or (plural and "{}" not in (column.default or "")) else {}]
         found: list[Any] = []
+        if column.kind == "integer" and not column.unique and (now := self._now(table, column)):
+            return [now]
         for attempt in range(rows * _TRIES):
             value = self._value(column, _hash(table.name, column.name, attempt))
             choosy = attempt < rows * _TRIES // 2
@@ -76,6 +78,12 @@ class Inventor:
                 break
         self._used.update(found)
         return sorted(found)
+
+    def _now(self, table: Table, column: Column) -> int | None:
+        """A table that is kept by month and year is looked at for this month."""
+        has_both = all(any(_named(part, other) for other in table.columns.values()) for part in ("month", "year"))
+        parts = {"month": self._today.month, "year": self._today.year} if has_both else {}
+        return next((now for part, now in parts.items() if _named(part, column)), None)
 
     def _confusable(self, value: Any, found: list[Any]) -> bool:
         """A page may shorten a text or round a number, so the values of a column differ from their start."""

@@ -1,128 +1,105 @@
-"""What can be told from opening a route: whether it is there, what it shows, and who is turned away."""
+"""What can be told from a page that has just loaded: whether it shows anything, and the right things."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection
 
 from ciharness.browser import words
-from ciharness.browser.addresses import arrived, fill_route, page_of
-from ciharness.browser.login import is_login_page
+from ciharness.browser.effects import data_rows
 from ciharness.browser.snapshot import Observation, Screen
-from ciharness.database.schema import Row
-from ciharness.gate.checks.faults import Fault, crash, garbage_faults
-from ciharness.gate.checks.sentinels import Reader, Wanted
-from ciharness.gate.rules.links import says_not_found
-from ciharness.gate.site import Site
+from ciharness.gate.checks.faults import Fault
+from ciharness.gate.checks.listing import Records, listings
+from ciharness.gate.checks.paging import is_excerpt, is_whole
+from ciharness.gate.checks.tallies import tallies, wrong_page_tally
+from ciharness.messages import message
 
-STATUS = re.compile(r"(status|stage)$|^state$", re.IGNORECASE)
 SESSION = re.compile(r"/(auth|login|session|me|health)\b")
-MOST_STATES = 8
-
-
-def unreached(site: Site, url: str, load: Observation) -> str:
-    """Why the page that opened is not the route, if it is not."""
-    screen = load.after
-    if sign := says_not_found(load):
-        return f"The route does not exist. {sign}"
-    if not screen.url.startswith("http"):
-        return "The route did not load."
-    if not arrived(url, screen.url):
-        return f"Opening the route led to {page_of(screen.url)}."
-    if any(call.kind == "document" and call.refused for call in load.calls) or (
-        len(screen.content) < 6 and _denial(screen)
-    ):
-        return f"The route turns the account away: {_denial(screen) or 'its page was refused'}"
-    if is_login_page(site, screen) and not words.LOGIN.search(url) and (site.app.accounts or page_of(url) != "/"):
-        return "The route asks for a login."
-    return ""
+NOT_BUILT = words.words(
+    "敬请期待|即将(?:推出|上线)|(?:开发|建设|施工)中|[暂尚还]未(?:实现|开放|开发|上线)|待(?:实现|开发)",
+    r"coming soon|not (?:yet )?(?:been )?implemented|under (?:construction|development)|not available yet|^todo:",
+)
+WAITING = re.compile(
+    r"^\W*(?:(?:loading|fetching|please wait|one moment)(?:\b.{0,40}(?:…|\.\.\.))?"
+    r"|.{0,6}(?:加载中|正在加载.{0,8}|请稍[候后等]))\W*$",
+    re.IGNORECASE,
+)
+BROKEN = words.words(
+    "(?:加载|获取|请求).{0,6}失败|出错了|(?:系统|服务器|网络)(?:错误|异常)",
+    r"something went wrong|(?:failed|unable) to (?:load|fetch)|could(?: not|n't) (?:load|fetch|be loaded)"
+    r"|an (?:unexpected )?error (?:has )?occurred|(?:network|server|application) error|^error(?::|!| loading|$)",
+)
+WAY_OUT = words.words("重试|刷新|返回|首页", "retry|try again|reload|refresh|back|home")
+FEW_LINES = 5
 
 
 def is_empty(screen: Screen) -> bool:
     """Nothing is there but navigation, or a spinner."""
-    content = [text for text in screen.content if not (words.RUNNING.search(text) and len(text) < 20)]
+    content = [text for text in screen.content if not WAITING.search(text)]
     return not (content or screen.pictures or screen.frames or any(not widget.shell for widget in screen.widgets))
 
 
-def has_made_up_rows(site: Site, load: Observation) -> bool:
-    """A front end shows a table although it asked the server for no data, and nothing in it was seeded."""
+def stand_in(load: Observation, texts: Collection[str]) -> str:
+    """Why the page is only a stand-in for its content, if it is. `texts` are those of the database."""
     screen = load.after
+    if data_rows(screen) or screen.stubs or shows_data(screen, texts):
+        return ""
+    lines = [line.text for line in screen.lines if line.zone in ("", "code")]
+    has_controls = any(not widget.shell and not words.says(widget, WAY_OUT) for widget in screen.widgets)
+    is_bare = not has_controls and len(lines) <= FEW_LINES
+    # One part of a working page may wait for ever for an origin that the gate does not let it reach.
+    is_hindered = any(exchange.stopped for exchange in load.exchanges)
+    for name, meaning, counts in (
+        ("unbuilt", NOT_BUILT, is_bare),
+        ("broken", BROKEN, is_bare or (not is_hindered and len(lines) <= 3 * FEW_LINES)),
+        ("waiting", WAITING, is_bare or not is_hindered),
+    ):
+        if counts and (said := next((text for text in lines if meaning.search(text) and len(text) < 120), "")):
+            return message(f"routes.stand_in.{name}", text=said)
+    return message("routes.stand_in.spinner") if is_bare and len(lines) < 2 and any(load.details("spinner")) else ""
+
+
+def shows_data(screen: Screen, texts: Collection[str]) -> bool:
+    own = "\n".join([*screen.content, *(widget.value for widget in screen.widgets)])
+    return any(len(text) > 4 and text in own for text in texts)
+
+
+def has_made_up_rows(load: Observation, texts: Collection[str]) -> bool:
+    """The page shows a table although it asked the server for no data, and nothing in it was seeded."""
     asked = any(call.kind != "document" and not SESSION.search(call.url) for call in load.calls)
-    rows = {line.row for line in screen.lines if line.row and line.header}
-    seeded = any(len(text) > 4 and text in screen.text for text in site.texts)
-    return bool(site.app.frontend) and len(rows) > 1 and not asked and not seeded
+    rows = {line.row for line in load.after.lines if line.row and line.header}
+    return len(rows) > 1 and not asked and not shows_data(load.after, texts)
 
 
-def fillings(site: Site, route: str, shows: list[str], account: str | None) -> list[tuple[str, dict[str, Row]]]:
-    """The route as a path, with the rows that fill its parameters: once for each state that such a row can be in."""
-    data = site.data
-    rows = {table: data.sentinels_of(table, account) or site.seeded[table] for table in site.schema} if data else {}
-    by_state: dict[str, tuple[str, dict[str, Row]]] = {}
-    for nth in range(MOST_STATES):
-        if filled := fill_route(route, shows, rows, site.schema, nth):
-            state = [cell for row in filled[1].values() for name, cell in row.items() if STATUS.search(name)]
-            by_state.setdefault(repr(state), filled)
-    return list(by_state.values())
+def stub_faults(screen: Screen, feature: str) -> list[Fault]:
+    expected, actual = message("routes.stub.expected"), message("routes.stub.actual")
+    return [Fault("stub-left", expected, actual, None, feature, ref) for name, ref in screen.stubs if name == feature][
+        :1
+    ]
 
 
-def wanted_rows(site: Site, shows: list[str], chosen: Mapping[str, Row], account: str | None) -> list[Wanted]:
-    """The seeded rows that a route should show: those that its parameters name, or else the account's."""
-    assert site.data
-    columns: dict[str, list[str]] = {}
-    for name in shows:
-        table, _, column = name.rpartition(".")
-        columns.setdefault(table, []).append(column)
-    return [Wanted(table, names, _rows(site, table, chosen, account)) for table, names in columns.items()]
+def tally_faults(screen: Screen, records: Records) -> list[Fault]:
+    """Counts and sums against a list that stands for no table. Those of a table are checked with more rows."""
+    lists = listings(screen, records)
+    if not lists or lists[0].table or not is_whole(screen) or is_excerpt(screen, lists[0]):
+        return []
+    return [
+        Fault("wrong-result", message("results.tally.expected"), actual, subject=label, ref=tally.line.ref)
+        for label, tally in tallies(screen, lists).items()
+        if (actual := wrong_page_tally(tally, lists[0], screen, lists))
+    ]
 
 
-def _rows(site: Site, table: str, chosen: Mapping[str, Row], account: str | None) -> list[Row]:
-    assert site.data
-    if table in chosen:
-        return [chosen[table]]
-    rows = site.data.sentinels_of(table, account) or site.seeded.get(table, [])[:20]
-    for other, row in chosen.items():
-        for column in site.schema[table].values():
-            if column.foreign_key and column.foreign_key[0] == other:
-                return [child for child in site.seeded[table] if child[column.name] == row[column.foreign_key[1]]]
-        for column in site.schema[other].values():
-            if column.foreign_key and column.foreign_key[0] == table:
-                return [parent for parent in site.seeded[table] if parent[column.foreign_key[1]] == row[column.name]]
-    return rows
+def denial(screen: Screen) -> str:
+    said = (line.text for line in screen.lines if line.zone in ("", "toast") and not line.row)
+    return next(filter(words.DENIED.search, said), "")
 
 
-def load_faults(site: Site, feature: str, load: Observation, wanted: list[Wanted], *, stubs: bool) -> list[Fault]:
-    """`stubs` says that placeholders are still in order."""
-    screen = load.after
-    if left := [ref for name, ref in screen.stubs if name == feature and not stubs]:
-        return [
-            Fault(
-                "stub-left", "The feature has replaced its placeholder.", "It is still there.", None, feature, left[0]
-            )
-        ]
-    if cause := crash(load):
-        return [cause]  # Whatever else is missing or wrong may follow from it.
-    reader = Reader(screen, site.seeded, site.schema, [call.answer for call in load.calls])
-    return [*garbage_faults(load, "\n".join(site.texts)), *(fault for each in wanted for fault in reader.faults(each))]
-
-
-def _denial(screen: Screen) -> str:
-    return next(
-        (
-            line.text
-            for line in screen.lines
-            if line.zone in ("", "toast") and not line.row and words.DENIED.search(line.text)
-        ),
-        "",
-    )
-
-
-def gets_route(site: Site, url: str, allowed: Screen, load: Observation) -> bool:
+def sees_as_much(allowed: Screen, load: Observation, texts: Collection[str]) -> bool:
     """Whether an account that must be turned away sees what the rightful one does."""
     screen = load.after
-    if not arrived(url, screen.url) or page_of(screen.url) != page_of(allowed.url) or is_login_page(site, screen):
-        return False
     rows, theirs = set(allowed.rows.values()), " ".join(screen.rows.values())
-    leaked = any(text in theirs and any(text in row for row in rows) for text in site.texts if len(text) > 4)
+    leaked = any(text in theirs and any(text in row for row in rows) for text in texts if len(text) > 4)
     refused = any(call.status in (401, 403) for call in load.calls)
-    if refused or _denial(load.shown) not in ("", _denial(allowed)):
+    if refused or denial(load.shown) not in ("", denial(allowed)):
         return leaked
     expected = set(allowed.content)
     return leaked or (bool(expected) and len(expected & set(screen.content)) >= 0.8 * len(expected))

@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
 
 from ciharness.browser.snapshot import Line, Screen
 from ciharness.browser.words import MORE, NEXT, heads, says
+from ciharness.database.column_names import is_status, is_translated
 from ciharness.database.schema import Column, Row
 from ciharness.gate.checks.faults import Fault
-from ciharness.gate.checks.formats import shows
+from ciharness.gate.checks.formats import RELATIVE, shows
+from ciharness.gate.checks.listing import Records
 from ciharness.gate.checks.persistence import Schema, Tables
+from ciharness.messages import message
 
-NOT_TEXT = re.compile(r"url|link|image|avatar|photo|picture|cover|icon|logo|colou?r|password|hash|token|secret")
-STATE = re.compile(r"status|state|stage|role|parent")
-CODED = re.compile(r"(^|_)(status|state|type|kind|role|gender|sex|level|priority|rating|stars)$")
+MOST_ROWS_READ = 20
+OWNERS = re.compile(r"role|parent")
 
 
 @dataclass(frozen=True)
@@ -23,43 +28,76 @@ class Wanted:
     table: str
     columns: Sequence[str]
     rows: Sequence[Row]
-
-
-def is_translated(column: Column) -> bool:
-    """Whether a page may show something else altogether for the value: a label, a picture, a tick."""
-    coded = bool(column.allowed) or (column.kind == "integer" and bool(CODED.search(column.name.lower())))
-    return coded or column.kind in ("boolean", "json", "binary", "other") or bool(NOT_TEXT.search(column.name.lower()))
+    others: Sequence[Row] = ()
+    """The app's own rows, which may fill the first pages of a list."""
 
 
 @dataclass(frozen=True)
 class Reader:
     screen: Screen
-    tables: Tables
-    schema: Schema
+    records: Records
     answers: Sequence[str] = ()
     """What the server sent the page."""
+    beyond: Sequence[Screen] = ()
+    """What the route's other tabs show, or its search."""
+
+    @property
+    def tables(self) -> Tables:
+        return self.records.tables
+
+    @property
+    def schema(self) -> Schema:
+        return self.records.schema
 
     def faults(self, wanted: Wanted) -> list[Fault]:
+        wanted = self._on_this_page(wanted)
         columns = [self.schema[wanted.table][name] for name in wanted.columns]
         fixed = [column for column in columns if not is_translated(column)]
+        elsewhere = [c for c in fixed if not self._is_shown(wanted, c) and self._is_shown_beyond(wanted, c)]
+        fixed = [column for column in fixed if column not in elsewhere]
         faults = [fault for column in fixed if (fault := self._column_fault(wanted, column))]
         return faults or ([fault] if fixed and (fault := self._missing_rows(wanted, fixed)) else [])
 
     def unseen(self, wanted: Wanted) -> list[str]:
         """Columns that could not be recognised, and of which that proves nothing."""
+        wanted = self._on_this_page(wanted)
         columns = (self.schema[wanted.table][name] for name in wanted.columns)
         return [
             f"{wanted.table}.{column.name}"
             for column in columns
-            if is_translated(column) and not any(self._has(self._page, row, column) for row in wanted.rows)
+            if is_translated(column) and not (self._is_shown(wanted, column) or self._is_shown_beyond(wanted, column))
         ]
 
-    @property
+    def _on_this_page(self, wanted: Wanted) -> Wanted:
+        """The sentinels of a long list may be on a later page. Then the rows of this one stand in for them."""
+        shown = self.records.named(wanted.table, self._page) if wanted.others else []
+        if any(row in wanted.rows for row in shown):
+            return wanted
+        others = [row for row in shown[:MOST_ROWS_READ] if row in wanted.others]
+        return replace(wanted, rows=others, others=()) if others else wanted
+
+    def _is_shown_beyond(self, wanted: Wanted, column: Column) -> bool:
+        readers = (Reader(screen, self.records) for screen in self.beyond)
+        return any(reader._is_shown(reader._on_this_page(wanted), column) for reader in readers)
+
+    def _is_shown(self, wanted: Wanted, column: Column) -> bool:
+        """A short number or a “today” may stand on any page. It counts in its own row, or if most rows have theirs."""
+        rows = [row for row in wanted.rows if row.get(column.name) not in (None, "")]
+        found = [row for row in rows if self._has(self._page, row, column)]
+        if not found or any(_is_telling(self._page, row[column.name]) for row in found) or column.foreign_key:
+            return bool(found)
+        placed = [(row, places) for row in rows if (places := self._places(wanted, row))]
+        if any(self._has(_joined(lines), row, column) for row, places in placed for lines in places):
+            return True
+        visible = [row for row, _ in placed] or [r for r in self.records.named(wanted.table, self._page) if r in rows]
+        return len(visible) < 2 or all(row in found for row in visible)
+
+    @cached_property
     def _lines(self) -> list[Line]:
         fields = [Line(widget.value, widget.ref, row=widget.row) for widget in self.screen.widgets if widget.value]
         return [line for line in self.screen.lines if line.zone != "pager"] + fields
 
-    @property
+    @cached_property
     def _page(self) -> str:
         return "\n".join([*(line.text for line in self._lines), self.screen.text_beyond])
 
@@ -67,12 +105,9 @@ class Reader:
         value = row.get(column.name)
         if value is None:
             return False
-        if column.foreign_key:  # A page names the row that is referred to, by any of its texts.
-            table, key = column.foreign_key
-            parent = next((parent for parent in self.tables.get(table, []) if parent.get(key) == value), {})
-            if any(isinstance(cell, str) and len(cell) > 1 and shows(text, cell) for cell in parent.values()):
-                return True
-        return shows(text, value, cents=column.kind == "integer")
+        # A page names the row that is referred to, by any of its texts.
+        names = (cell for cell in self.records.parent(column, row).values() if isinstance(cell, str) and len(cell) > 1)
+        return any(shows(text, name) for name in names) or shows(text, value, cents=column.kind == "integer")
 
     def _places(self, wanted: Wanted, row: Row) -> list[list[Line]]:
         """The page's rows that are this row and no other, known by any text of its own."""
@@ -89,13 +124,13 @@ class Reader:
         return [[line for line in lines if line.row == ref] for ref in refs]
 
     def _column_fault(self, wanted: Wanted, column: Column) -> Fault | None:
-        name, page = f"{wanted.table}.{column.name}", self._page
+        name = f"{wanted.table}.{column.name}"
         rows = [row for row in wanted.rows if row.get(column.name) not in (None, "")]
-        if rows and not any(self._has(page, row, column) for row in rows):
-            values = ", ".join(str(row[column.name]) for row in rows[:4])
+        if rows and not self._is_shown(wanted, column):
+            values = [str(row[column.name]) for row in rows[:4]]
             place = next((lines for row in rows for lines in self._places(wanted, row)), [])
-            actual = f"The row reads “{_joined(place)}”." if place else "No seeded value of it is on the page."
-            return _mismatch(name, f"The page shows {name}: {values}.", actual, place)
+            actual = message("routes.shows.reads", text=_joined(place)) if place else message("routes.shows.nowhere")
+            return _mismatch(name, message("routes.shows.column", column=name, values=values), actual, place)
         for row in rows if len(wanted.rows) > 1 else ():
             places = self._places(wanted, row)
             theirs = [other for other in rows if other[column.name] != row[column.name]]
@@ -103,12 +138,12 @@ class Reader:
                 continue
             # Unless the column stands in rows at all, the page has some other layout.
             if any(self._has(text, other, column) for other in theirs for text in self.screen.rows.values()):
-                expected = f"The row shows its own {name}: {row[column.name]}."
-                return _mismatch(name, expected, f"The row reads “{_joined(places[0])}”.", places[0])
+                expected = message("routes.shows.own", column=name, value=str(row[column.name]))
+                return _mismatch(name, expected, message("routes.shows.reads", text=_joined(places[0])), places[0])
         return self._under_wrong_heading(wanted, column, rows)
 
     def _under_wrong_heading(self, wanted: Wanted, column: Column, rows: Sequence[Row]) -> Fault | None:
-        own = [line for line in self.screen.lines if heads(line.header, column.name) and line.zone != "popup"]
+        own = [line for line in self.screen.lines if line.row and heads(line.header, column.name)]
         if not own or any(self._has(line.text, row, column) for line in own for row in rows):
             return None
         text = "\n".join(line.text for line in own)
@@ -120,8 +155,11 @@ class Reader:
                 if sum(self._has(text, row, other) for row in self.tables[table][:20]) >= 2 and (
                     table == wanted.table or self._is_headed_by(table, column, rows)
                 ):
-                    name, actual = f"{wanted.table}.{column.name}", f"It shows {table}.{other.name}: “{own[0].text}”."
-                    return _mismatch(name, f"The column “{own[0].header}” shows {name}.", actual, own)
+                    name = f"{wanted.table}.{column.name}"
+                    actual = message("routes.shows.other", column=f"{table}.{other.name}", text=own[0].text)
+                    return _mismatch(
+                        name, message("routes.shows.heading", heading=own[0].header, column=name), actual, own
+                    )
         return None
 
     def _is_headed_by(self, table: str, column: Column, rows: Sequence[Row]) -> bool:
@@ -143,13 +181,24 @@ class Reader:
         for answer in self.answers:
             places = sorted(answer.find(str(row[marks[0]])) for row in wanted.rows)
             if places[0] >= 0 and answer.find(str(missing[0][marks[0]])) in (places[0], places[-1]):
-                actual = f"The server sent the row whose {marks[0]} is {missing[0][marks[0]]}, and it is not shown."
-                return _mismatch(wanted.table, f"The page lists every row of {wanted.table}.", actual, [])
+                actual = message("routes.shows.lost_row", column=marks[0], value=str(missing[0][marks[0]]))
+                return _mismatch(wanted.table, message("routes.shows.every_row", table=wanted.table), actual, [])
         return None
 
 
+def _is_telling(page: str, value: object) -> bool:
+    """Whether the page has the value in a form that nothing else is likely to have."""
+    if isinstance(value, date):
+        return shows(RELATIVE.sub("", page), value)
+    return not isinstance(value, int | Decimal) or len(Decimal(value).as_tuple().digits) > 2
+
+
 def _may_be_filtered(missing: Row, present: Sequence[Row], columns: Mapping[str, Column]) -> bool:
-    criteria = [name for name, column in columns.items() if column.kind == "boolean" or STATE.search(name.lower())]
+    criteria = [
+        name
+        for name, column in columns.items()
+        if column.kind == "boolean" or is_status(name) or OWNERS.search(name.lower())
+    ]
     return any(all(row[name] != missing[name] for row in present) for name in criteria)
 
 

@@ -1,5 +1,6 @@
 """The roles that a control can have. To add one, write its rule and give it a line in ROLES."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -11,6 +12,9 @@ from ciharness.browser.words import says
 from ciharness.gate.attempt import Attempt, Judgement
 from ciharness.gate.rules import buttons, deleting, fields, filters, links, lists, saving
 from ciharness.model.app_file import Scope
+
+SORT_MARK = re.compile(r"sort|order(ing|_?by)?=|up-down", re.IGNORECASE)
+"""In the icon or the address of a control in a table's heading."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,9 @@ def _pages(widget: Widget, setting: Setting) -> bool:
 
 def _sorts(widget: Widget, _: Setting) -> bool:
     named = words.SORT.search(f"{widget.name} {words.spaced(widget.testid)}") or words.ARROW.search(widget.name)
-    return widget.kind == "sort" or (is_button(widget) and widget.header and bool(named))
+    marked = widget.order or SORT_MARK.search(f"{widget.classes} {widget.href.partition('?')[2]}")
+    may_sort = is_button(widget) or widget.kind == "link"
+    return widget.kind == "sort" or (may_sort and widget.header and bool(named or marked))
 
 
 def _named(meaning: words.Meaning) -> Callable[[Widget, Setting], bool]:

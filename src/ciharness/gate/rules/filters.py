@@ -14,11 +14,14 @@ from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
-from ciharness.gate.rules import buttons
+from ciharness.gate.rules import buttons, choices
 from ciharness.gate.rules.filling import Filling, carried, give
+from ciharness.gate.rules.searching import Search
+from ciharness.messages import message
 
-FILTERS = "The list shows only the rows that match."
+FILTERS = message("results.filter.expected")
 MOST_WORDS_TRIED = 4
+COMMON_LETTERS = ("e", "a", "an", "1")
 
 
 def search_button(attempt: Attempt) -> Widget | None:
@@ -46,39 +49,68 @@ async def narrow(attempt: Attempt) -> Judgement:
     widget = attempt.widget
     start, button = attempt.screen, search_button(attempt)
     if start.rows and not data_rows(start) and not attempt.careful:
-        return unsure("the list is empty", retry=True)
+        return unsure(message("results.empty"), retry=True)
+    if widget.kind == "text" and (searched := await _search_for_a_row(attempt, button)):
+        return searched
     sent = acted = False
     tried = set()
     # A value that every row matches proves nothing, so a choice is given several.
     for value_set in range(1 if widget.kind == "text" and widget.type in ("text", "search") else 4):
         entry, seen = await _give_filter(attempt, value_set)
         if entry is None:
-            return unsure("it offers nothing to choose")
+            return unsure(message("results.filter.no_choice"))
         tried.add(entry.label)
         steps = [seen]
         if _results(attempt, seen.after) == _results(attempt, start) and not crash(seen):
             steps += await _apply(attempt, button)
         if any(map(crash, steps)):
-            return unsure("it failed")
+            return unsure(message("results.failed"))
         if _results(attempt, attempt.screen) != _results(attempt, start) or any(map(_shows_elsewhere, steps)):
-            await undo(attempt, widget, button if len(steps) > 1 else None)
-            return alive("changed the list")
+            presser = button if len(steps) > 1 else None
+            if wrong := await _wrong_choice(attempt, start, presser):
+                return wrong
+            await undo(attempt, widget, presser)
+            return alive(message("results.filter.changed"))
         sent |= any(carried([entry], replace(step, events=[])) and step.calls for step in steps)
         acted |= any(attempt.effects(step) for step in steps)
     starts_empty = not data_rows(start) or not any(line.row and line.layer == widget.layer for line in start.lines)
     if widget.kind == "text" and attempt.careful and starts_empty and await _finds_a_known_word(attempt, button):
-        return alive("changed the list")
+        return alive(message("results.filter.changed"))
     await undo(attempt, widget, button)
+    says_empty = any(words.NO_DATA.match(line.text) for line in attempt.screen.lines if line.layer == widget.layer)
+    if widget.kind == "text" and starts_empty and says_empty and not sent:
+        return unsure(message("results.filter.starts_empty"), retry=True)
     if widget.kind == "select" and len(tried) < 2:
-        return alive("its value was sent") if sent else unsure("every row may match its only option")
+        return alive(message("results.filter.sent")) if sent else unsure(message("results.filter.one_option"))
     return _unfiltered(attempt, button, rows=len(data_rows(start)), sent=sent, acted=acted)
+
+
+async def _search_for_a_row(attempt: Attempt, button: Widget | None) -> Judgement | None:
+    original, search = attempt.now(), Search(attempt, partial(_apply, attempt, button))
+    outcome = await search.run()
+    if search.steps and not (outcome and outcome.fault) and not any(map(crash, search.steps)):
+        if any(map(_shows_elsewhere, search.steps)):
+            outcome = outcome or alive(message("results.filter.changed"))
+        await undo(attempt, original, button if search.submits else None)
+    return outcome
+
+
+async def _wrong_choice(attempt: Attempt, start: Screen, button: Widget | None) -> Judgement | None:
+    kind = attempt.widget.kind
+    if left_page(attempt.seen[-1]) or kind not in ("select", "radio", "checkbox") or attempt.widget.pager:
+        return None
+    if kind == "select":
+        return await choices.try_options(attempt, button)
+    return None if attempt.widget.value else choices.judge_press(attempt, start, attempt.screen)
 
 
 async def _finds_a_known_word(attempt: Attempt, button: Widget | None) -> bool:
     """A search that starts with no results has none for a made-up word either. The page's own words may match."""
     start, actions = _results(attempt, attempt.screen), attempt.actions
     names = [w.name for w in attempt.screen.widgets if w.name and not w.is_field and (w.kind == "link" or w.menu)]
-    for word in list(dict.fromkeys(name[:2] for name in names))[:MOST_WORDS_TRIED]:
+    stored = sorted(text for text in attempt.context.session.site.texts if text.isalpha())
+    guesses = [*list(dict.fromkeys(name[:2] for name in names))[:MOST_WORDS_TRIED], *COMMON_LETTERS]
+    for word in [*guesses, *stored[:: len(stored) // MOST_WORDS_TRIED + 1]]:
         widget = attempt.now()
         attempt.own(await actions.during(widget, partial(actions.type, widget, word)))
         if _results(attempt, attempt.screen) == start:
@@ -94,8 +126,8 @@ def _results(attempt: Attempt, screen: Screen) -> list[str]:
     beside = [
         line.text for line in screen.lines if widget.shell and line.zone == "shell" and line.slot not in noise.slots
     ]
-    choices = [other.name for other in screen.widgets if other.kind in ("link", "checkbox", "radio") and other.name]
-    return [*listed(screen, noise), *beside, *choices]
+    ticks = [other.name for other in screen.widgets if other.kind in ("link", "checkbox", "radio") and other.name]
+    return [*listed(screen, noise), *beside, *ticks]
 
 
 def _shows_elsewhere(seen: Observation) -> bool:
@@ -115,7 +147,7 @@ async def _give_filter(attempt: Attempt, value_set: int) -> tuple[Input | None, 
 
 
 async def _apply(attempt: Attempt, button: Widget | None) -> list[Observation]:
-    """Presses the search button, or Enter. What the button does wrong is for its own trial to find."""
+    """Presses the search button, or Enter. What the button does wrong is for its own attempt to find."""
     before = listed(attempt.screen, attempt.context.noise)
     steps = [await attempt.prepare(button)] if button and not attempt.now(button).disabled else []
     if (
@@ -131,16 +163,16 @@ def _unfiltered(attempt: Attempt, button: Widget | None, *, rows: int, sent: boo
     widget = attempt.widget
     if rows < 2 or any(call.stopped for seen in attempt.seen for call in seen.calls):
         if sent:
-            return alive("its value was sent")
+            return alive(message("results.filter.sent"))
         if acted or button or rows or attempt.screen.rows:
-            return unsure("there are too few rows to filter", retry=True)
+            return unsure(message("results.filter.few"), retry=True)
     if sent and widget.kind in ("picker", "checkbox", "radio", "slider"):
-        return alive("its value was sent")
+        return alive(message("results.filter.sent"))
     if button and not acted and button.key not in attempt.context.working:
-        return unsure(f"“{button.label}” does nothing with it")
+        return unsure(message("results.filter.unused", button=button.label))
     if not sent and widget.kind in ("picker", "slider") and not (button and acted):
-        return unsure("every row may match the values that the gate chose")
-    actual = "The request carries its value, but the same rows come back." if sent else "The same rows stay."
+        return unsure(message("results.filter.all_match"))
+    actual = message("results.same_rows_sent") if sent else message("results.same_rows")
     return accuse(widget, "dead-control", FILTERS, actual, backend=sent)
 
 
@@ -180,7 +212,7 @@ async def search(attempt: Attempt) -> Judgement:
     await Filling(attempt, lambda screen: [widget for widget in screen.reachable if widget.key in chosen]).run()
     if attempt.now().disabled:
         return accuse(
-            attempt.widget, "dead-control", "It is enabled once its fields are filled in.", "It stays disabled."
+            attempt.widget, "dead-control", message("results.filter.enables"), message("results.filter.disabled")
         )
     filtered_at_once = listed(attempt.screen, noise) != listed(start, noise)
     found = attempt.effects(await attempt.click())
@@ -191,7 +223,7 @@ async def search(attempt: Attempt) -> Judgement:
         attempt.context.working.add(attempt.widget.key)
         return alive(found)
     if filtered_at_once:
-        return unsure("the list follows the fields without it")
+        return unsure(message("results.filter.needless"))
     if start.rows and not data_rows(start):
-        return unsure("the list is empty", retry=True)
-    return accuse(attempt.widget, "dead-control", FILTERS, "With its fields filled in, nothing happens.")
+        return unsure(message("results.empty"), retry=True)
+    return accuse(attempt.widget, "dead-control", FILTERS, message("results.filter.idle"))

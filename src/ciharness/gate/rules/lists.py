@@ -1,17 +1,20 @@
-"""A sort reorders, a pager pages, and a tab shows something else."""
+"""A sort orders by its own column, a pager pages, and a tab shows something else."""
 
 import re
 
 from ciharness.browser import words
 from ciharness.browser.effects import data_rows, left_page, listed
 from ciharness.browser.snapshot import Observation, Screen, Widget
-from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, unsure
+from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
+from ciharness.gate.checks.listing import has_words, heading_of, listings
+from ciharness.gate.checks.ordering import Direction, SortKey, sort_key, wrong_order
+from ciharness.gate.checks.paging import has_more_pages, pagers
 from ciharness.gate.checks.persistence import sent_pairs
 from ciharness.gate.rules import buttons
 from ciharness.gate.rules.links import arrival
+from ciharness.messages import message
 
-PAGE_COUNT = re.compile(r"(?:\d ?/|\bof|共) ?(\d+) ?(?:页|pages?|$)")
 PAGE_NUMBER = re.compile(r"page(?: ?(?:num|number|no|index))?|current(?: page)?")
 
 
@@ -21,37 +24,64 @@ def _asked_server(attempt: Attempt) -> bool:
 
 
 async def sort(attempt: Attempt) -> Judgement:
-    rows = data_rows(attempt.screen)
+    rows, widget = data_rows(attempt.screen), attempt.widget
     if len(set(rows)) < 2:
-        return unsure("there are too few rows to sort", retry=True)
-    for _ in range(3):  # The first order may be the one that the rows are in.
-        seen = await attempt.click()
-        if data_rows(seen.after) != rows:
-            return alive("reordered the rows")
+        return unsure(message("results.sort.few"), retry=True)
+    heading = heading_of(widget.name)
+    for clicks in range(1, 4):  # The first order may be the one that the rows are in.
+        seen = await attempt.click(_heading_now(attempt, heading))
         if seen.new_layers or crash(seen):
             return alive(attempt.effects(seen))
-    widget = attempt.widget
-    heading = words.ARROW.sub("", widget.name).strip()
+        if clicks > 1 and any(data_rows(each.after) != rows for each in attempt.seen):
+            return _judge_order(attempt, heading)
     cells = {line.text for line in attempt.screen.lines if line.row and heading and heading in line.header}
     if len(cells) == 1:
-        return unsure("every row has the same value in its column")
-    marked = widget.handled or widget.testid or "sort" in widget.classes.lower()
+        return unsure(message("results.sort.alike"))
+    marked = widget.handled or widget.testid or widget.href or "sort" in widget.classes.lower()
     if not marked and not any(map(attempt.effects, attempt.seen)):
-        return unsure("only the cursor marks it as a control, and a click does nothing")
-    actual = "The rows stay in the same order, in both directions."
-    return accuse(widget, "dead-control", "Sorting reorders the rows.", actual, backend=_asked_server(attempt))
+        return unsure(message("results.sort.cursor"))
+    expected, actual = message("results.sort.reorders"), message("results.sort.stays")
+    if _is_in_order_for_good(attempt, heading):
+        return unsure(message("results.sort.one_way"))
+    return accuse(widget, "dead-control", expected, actual, backend=_asked_server(attempt))
 
 
-def _pagers(screen: Screen) -> list[Widget]:
-    return [w for w in screen.reachable if not w.is_field and (w.pager or words.says(w, words.PAGING))]
+def _heading_in(screen: Screen, widget: Widget, heading: str) -> Widget | None:
+    """A heading's arrow, and the address that it links to, change with the order."""
+    alike = (other for other in screen.widgets if other.header and other.kind == widget.kind)
+    return screen.current(widget) or next((other for other in alike if heading_of(other.name) == heading), None)
 
 
-def _has_more_pages(screen: Screen) -> bool:
-    pagers = _pagers(screen)
-    counts = [int(count) for line in screen.lines if not line.row for count in PAGE_COUNT.findall(line.text)]
-    if numbers := [int(widget.name) for widget in pagers if widget.name.isdecimal()] + counts:
-        return max(numbers) > 1
-    return any(widget.disabled for widget in pagers)  # The page disables what leads nowhere, and not this one.
+def _heading_now(attempt: Attempt, heading: str) -> Widget | None:
+    return _heading_in(attempt.screen, attempt.widget, heading)
+
+
+def _key(attempt: Attempt, screen: Screen, heading: str) -> SortKey | None:
+    records = attempt.context.session.site.records()
+    lists = [each for each in listings(screen, records) if any(has_words(heading, name) for name in each.headings)]
+    lists = lists or [each for each in listings(screen, records) if not each.headings]
+    return sort_key(lists[0], heading, records) if len(lists) == 1 else None
+
+
+def _is_in_order_for_good(attempt: Attempt, heading: str) -> bool:
+    """A link that always asks for the same order has nothing to do while the rows are in it."""
+    key = _key(attempt, attempt.screen, heading) if attempt.widget.href else None
+    return key is not None and key.runs("") and len({seen.after.url for seen in attempt.seen}) == 1
+
+
+def _judge_order(attempt: Attempt, heading: str) -> Judgement:
+    screens = [attempt.seen[0].before, *(seen.after for seen in attempt.seen if seen.before is not seen.after)]
+    arrows: list[Direction] = [w.order if (w := _heading_in(s, attempt.widget, heading)) else "" for s in screens]
+    is_live = len(set(arrows)) > 1  # An arrow that never turns only says that the column can be sorted.
+    keys = zip(arrows[1:], (_key(attempt, screen, heading) for screen in screens[1:]), strict=True)
+    shots: list[tuple[Direction, SortKey]] = [(arrow if is_live else "", key) for arrow, key in keys if key]
+    if actual := wrong_order(heading, shots):
+        expected = message("results.sort.expected")
+        return accuse(attempt.widget, "wrong-result", expected, actual, backend=_asked_server(attempt))
+    if any(key.runs(arrow) for arrow, key in shots):
+        return alive(message("results.sort.right"))
+    gap = GapNote("order", message("results.sort.unproved", column=heading))
+    return Judgement("alive", message("results.sort.reordered"), gaps=(gap,))
 
 
 async def reveal_page(attempt: Attempt) -> None:
@@ -66,23 +96,23 @@ async def turn_page(attempt: Attempt) -> Judgement:
     if numbered:
         others = [w for w in attempt.screen.instances(widget.key) if not w.active and not w.disabled]
         if not others or (len(attempt.screen.instances(widget.key)) == 1 and widget.name == "1"):
-            return unsure("there is only one page")
+            return unsure(message("results.paging.one_page"))
         widget = others[-1]
     seen = await attempt.click(widget)
     if not _turned(attempt, seen):
         meaning = words.NEXT if goes_back else words.PREVIOUS
-        opposite = [w for w in _pagers(attempt.screen) if words.says(w, meaning) and not w.disabled and not numbered]
+        opposite = [w for w in pagers(attempt.screen) if words.says(w, meaning) and not w.disabled and not numbered]
         moved = bool(opposite) and _turned(attempt, await attempt.prepare(opposite[0]))
         if moved and not attempt.now(widget).disabled:
             seen = await attempt.click(widget)
-        elif goes_back or not _has_more_pages(seen.before):
-            return unsure("there is no other page to turn to", retry=not data_rows(seen.before))
+        elif goes_back or not has_more_pages(seen.before):
+            return unsure(message("results.paging.no_other"), retry=not data_rows(seen.before))
     if not _turned(attempt, seen):
         sent = _asked_for_page(seen)
-        actual = "The request carries its value, but the same rows come back." if sent else "The same rows stay."
-        return accuse(widget, "dead-control", "It shows another page of rows.", actual, backend=sent)
+        actual = message("results.same_rows_sent") if sent else message("results.same_rows")
+        return accuse(widget, "dead-control", message("results.paging.turns"), actual, backend=sent)
     await _back_to_first_page(attempt)
-    return alive("showed other rows")
+    return alive(message("results.paging.turned"))
 
 
 def _asked_for_page(seen: Observation) -> bool:
@@ -99,15 +129,15 @@ def _turned(attempt: Attempt, seen: Observation) -> bool:
 
 async def _back_to_first_page(attempt: Attempt) -> None:
     """The last page may have too few rows for the controls that come next."""
-    pagers = [widget for widget in _pagers(attempt.screen) if not widget.disabled and not widget.active]
-    first = [w for w in pagers if w.name == "1"] or [w for w in pagers if words.says(w, words.PREVIOUS)]
+    turners = [widget for widget in pagers(attempt.screen) if not widget.disabled and not widget.active]
+    first = [w for w in turners if w.name == "1"] or [w for w in turners if words.says(w, words.PREVIOUS)]
     if first and not words.says(attempt.widget, words.PREVIOUS):
         await attempt.prepare(first[0])
 
 
 async def switch_tab(attempt: Attempt) -> Judgement:
     if attempt.widget.active and not await buttons.leave(attempt):
-        return unsure("it is the active tab already, and no other could take its place")
+        return unsure(message("results.tab.active"))
     for _ in range(1 + attempt.careful):
         seen = await attempt.click()
         if outcome := await arrival(attempt, seen):
@@ -117,8 +147,8 @@ async def switch_tab(attempt: Attempt) -> Judgement:
         if attempt.careful and not await buttons.leave(attempt):
             break
     if attempt.screen.rows and not data_rows(attempt.screen) and attempt.effects(seen):
-        return unsure("its list is empty, like that of the tab before")
-    return accuse(attempt.widget, "dead-control", "The tab shows its own content.", "The content stays the same.")
+        return unsure(message("results.tab.empty"))
+    return accuse(attempt.widget, "dead-control", message("results.tab.expected"), message("results.tab.stays"))
 
 
 def _shows_other(attempt: Attempt, seen: Observation) -> bool:

@@ -1,0 +1,215 @@
+"""Whether a search or a filter kept the items that match, and no others."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from difflib import SequenceMatcher
+
+from ciharness.browser.words import heads, words
+from ciharness.database.column_names import snake
+from ciharness.gate.checks.formats import days_in, figure_of
+from ciharness.gate.checks.listing import DONE, NOT_DONE, Item, Listing, Records, has_words, is_free_text, plain
+from ciharness.messages import Message, message
+
+Matcher = Callable[[Item], bool | None]
+"""Whether an item must stay. None where either is right."""
+
+INEXACT = words(
+    "以[上下]|至少|最[低高]|排除|隐藏|不[含包]|除",
+    "min|minimum|max|maximum|least|above|below|over|under|up|from|to|hide|exclude|except|not|without|sort|group",
+)
+LOWER_BOUND = words("最[低小少]|开始|起始|下限|^从", "min|minimum|from|start|after|since")
+UPPER_BOUND = words("最[高大多]|结束|截止|上限|^[至到]", "max|maximum|to|end|until|before")
+ONLY = words("只|仅", "only")
+HIDES = words("隐藏", "hide")
+NEGATION = words("不|非", "not|non|no|out")
+MOST_TERMS = 5
+
+
+def wrong_rows(given: str, before: Listing, after: Listing, matches: Matcher, text: str | None) -> Message | None:
+    """`text` is all that the page shows now. It is None where a further page may hold the items that are missing."""
+    if kept := [item for item in after.items if matches(item) is False]:
+        return message("results.filter.keeps", given=given, row=kept[0].text[:200])
+    names = ((item, before.name_of(item)) for item in before.items if matches(item))
+    squeezed = "".join((text or "").split())  # A search may mark what it found, which splits a word.
+    if text is not None and (lost := [item for item, name in names if name and "".join(name.split()) not in squeezed]):
+        return message("results.filter.drops", given=given, row=lost[0].text[:200])
+    return None
+
+
+def choice_matcher(
+    label: str, value: str, others: Sequence[str], lists: Sequence[Listing], records: Records
+) -> Matcher | None:
+    """For an option, a tab or a chip that names a value of the items. `others` are the labels beside it."""
+    items = [item for listing in lists for item in listing.items]
+    if matcher := _by_record(label, value, others, lists[0].table, records):
+        return matcher
+    is_done, is_open = bool(DONE.search(label)), bool(NOT_DONE.search(label))
+    opposite = NOT_DONE if is_done else DONE
+    states = {item.is_done for item in items}
+    two_ways = sum(bool(DONE.search(other) or NOT_DONE.search(other)) for other in others) == 1
+    if is_done != is_open and two_ways and any(map(opposite.search, others)) and {True, False} <= states:
+        return lambda item: None if item.is_done is None else item.is_done == is_done
+    options = {plain(option) for option in (label, *others)} - {""}
+    for heading in [*lists[0].headings, ""]:
+        if len({plain(text) for item in items for text in item.under(heading)} & options) > 1:
+            return _by_cell(plain(label), options, heading)
+    return None
+
+
+def flag_matcher(label: str, table: str, records: Records) -> Matcher | None:
+    """For a box such as “Only in stock” or “Hide done”."""
+    flags = [name for name, column in records.schema.get(table, {}).items() if column.kind == "boolean"]
+    named = [name for name in flags if has_words(label, snake(name).removeprefix("is_"))]
+    only, hides = bool(ONLY.search(label)), bool(HIDES.search(label))
+    if only == hides or NEGATION.search(label):
+        return None
+    if len(named) == 1:
+        return lambda item: None if item.record is None else bool(item.record[named[0]]) == only
+    if bool(DONE.search(label)) != bool(NOT_DONE.search(label)) and table:
+        return lambda item: None if item.is_done is None else item.is_done == (bool(DONE.search(label)) == only)
+    return None
+
+
+def _by_cell(label: str, options: set[str], heading: str) -> Matcher:
+    """“Open” may cover a state that has no option of its own, and an item may have several tags."""
+
+    def matches(item: Item) -> bool | None:
+        cells = {plain(text) for text in item.under(heading)}
+        if label in cells:
+            return True if heading or len(cells & options) == 1 else None
+        return False if cells & options and not has_words(" ".join(item.under(heading)), label) else None
+
+    return matches
+
+
+def _by_record(label: str, value: str, others: Sequence[str], table: str, records: Records) -> Matcher | None:
+    rows, given = records.tables.get(table, [])[:200], {plain(label), plain(value)} - {""}
+    rivals = {plain(other) for other in others}
+    found = []
+    for name, column in records.schema.get(table, {}).items():
+        if column.kind not in ("text", "integer", "uuid") or column.primary_key:
+            continue
+        if column.foreign_key and column.foreign_key[0] in records.children(column.foreign_key[0]):
+            continue  # A branch of a tree covers its twigs.
+        spellings = {cell: {plain(str(cell))} if column.kind == "text" else set() for cell in column.allowed}
+        for row in rows:
+            texts = records.parent(column, row).values() if column.foreign_key else [row[name]]
+            spellings[row[name]] = {plain(text) for text in texts if isinstance(text, str)}
+        chosen = [cell for cell, texts in spellings.items() if texts & given]
+        offered = {cell for cell, texts in spellings.items() if texts & rivals}
+        if len(chosen) == 1 and (offered or value):
+            found.append((name, chosen[0], offered))
+    if len(found) != 1:
+        return None
+    name, wanted, offered = found[0]
+
+    def matches(item: Item) -> bool | None:
+        if item.record is None or item.record[name] == wanted:
+            return True if item.record else None
+        return False if item.record[name] in offered or not offered else None
+
+    return matches
+
+
+@dataclass(frozen=True)
+class Term:
+    """Something to search for, taken from one item."""
+
+    text: str
+    item: Item
+    column: str = ""
+    """The heading, or the stored column, that it comes from."""
+    is_named: bool = False
+    """The field says that it searches this column."""
+
+
+def terms(listing: Listing, hint: str, records: Records) -> list[Term]:
+    """Texts that one item has and no other, the likeliest to be searched first."""
+    candidates = [item for item in listing.items if listing.name_of(item)]
+    if len(listing.items) < 2 or not candidates:
+        return []
+    item = candidates[len(candidates) // 2]
+    columns = [column.name for column in records.schema.get(listing.table, {}).values() if is_free_text(column)]
+    own = [(snake(name), item.record[name]) for name in columns if item.record and item.record[name]]
+    shown = [(cell.heading, cell.text) for cell in item.cells if re.search(r"[^\W\d_]{2}", cell.text)]
+    headings = {text: heading for heading, text in shown}
+    found: dict[str, Term] = {}
+    for column, text in [*sorted(own, key=lambda pair: not has_words(item.text, str(pair[1]))), *shown]:
+        names = [name for name in (column, headings.get(text, "")) if name]
+        is_named = any(has_words(hint, name) or any(heads(word, name) for word in hint.split()) for name in names)
+        if len(str(text)) <= 60 and sum(has_words(other.text, str(text)) for other in listing.items) <= 1:
+            found.setdefault(str(text), Term(str(text), item, column, is_named))
+    return sorted(found.values(), key=lambda term: not term.is_named)[:MOST_TERMS]
+
+
+def term_matcher(term: Term, listing: Listing, records: Records) -> Matcher:
+    """An item may be found by a text that the list does not show, by any word of several, or by a near miss."""
+    parts = term.text.lower().split()
+
+    def matches(item: Item) -> bool | None:
+        if item.text == term.item.text:
+            return True
+        texts = [item.text]
+        if item.record:
+            parents = (records.parent(column, item.record) for column in records.schema[listing.table].values())
+            texts += [str(cell) for row in (item.record, *parents) for cell in row.values()]
+        known = " ".join(texts).lower()
+        near = any(SequenceMatcher(None, parts[0], word).ratio() > 0.6 for word in known.split()[:200])
+        is_note = bool(listing.table) and item.record is None
+        return None if near or is_note or any(part in known.replace(" ", "") for part in parts) else False
+
+    return matches
+
+
+def shared_part(term: Term, listing: Listing) -> tuple[str, list[Item]] | None:
+    """Letters from inside the term that other items have in the same column, so that several must be found."""
+
+    def cell(item: Item) -> str:
+        stored = (str(text) for name, text in (item.record or {}).items() if snake(name) == term.column)
+        return next(stored, " ".join(item.under(term.column)) if term.column else "")
+
+    parts = (term.text[at : at + size] for size in (3, 2, 1) for at in range(1, len(term.text) - size + 1))
+    for part in parts:
+        holders = [item for item in listing.items if part in cell(item)[1:]]
+        starts = any(re.search(rf"\b{re.escape(part)}", _all_text(i), re.IGNORECASE) for i in holders)
+        if part.isalpha() and not starts and 1 < len(holders) <= MOST_TERMS and all(map(listing.name_of, holders)):
+            return part, holders
+    return None
+
+
+def _all_text(item: Item) -> str:
+    return " ".join([item.text, *(cell for cell in (item.record or {}).values() if isinstance(cell, str))])
+
+
+def bound(listing: Listing, hint: str, *, is_date: bool, records: Records) -> tuple[str, Matcher] | None:
+    """For a field that sets a least or a greatest value: one from the middle of the list, which no item has."""
+    is_lower = bool(LOWER_BOUND.search(hint))
+    if is_lower == bool(UPPER_BOUND.search(hint)):
+        return None
+
+    def read(item: Item, heading: str) -> Decimal | None:
+        text = " ".join(item.under(heading))
+        days = set(days_in(text))
+        if is_date or days:
+            return Decimal(days.pop().toordinal()) if is_date and len(days) == 1 else None
+        return figure_of(text)
+
+    readable = [name for name in listing.headings if all(read(item, name) is not None for item in listing.items)]
+    dated = [c for c in records.schema.get(listing.table, {}).values() if c.kind in ("date", "datetime")]
+    named = [name for name in readable if has_words(hint, name)]
+    is_only_date = is_date and sum(not re.search("creat|updat", c.name.lower()) for c in dated) <= 1
+    if len(headings := named or (readable if is_only_date else [])) != 1:
+        return None
+    values = sorted({value for item in listing.items if (value := read(item, headings[0])) is not None})
+    if len(values) < 3:
+        return None
+    limit = int((values[len(values) // 2 - 1] + values[len(values) // 2]) / 2)
+
+    def matches(item: Item) -> bool | None:
+        value = read(item, headings[0])
+        return None if value is None or value == limit else (value > limit) == is_lower
+
+    return str(date.fromordinal(limit) if is_date else limit), matches

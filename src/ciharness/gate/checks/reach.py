@@ -1,0 +1,160 @@
+"""Whether a long list lets a user reach each of its rows, once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from ciharness.browser.snapshot import Screen, Widget
+from ciharness.database.schema import Row
+from ciharness.gate.checks import paging
+from ciharness.gate.checks.faults import Fault
+from ciharness.gate.checks.listing import Item, Listing, Records, is_free_text
+from ciharness.gate.checks.tallies import stated_totals
+from ciharness.messages import message
+
+PAGE_SIZES = (10, 12, 15, 20, 25, 30, 50, 100)
+
+
+@dataclass
+class Walk:
+    """A list, page by page."""
+
+    start: Screen
+    pages: list[Listing]
+    texts: list[str]
+    """All that each page showed, in the list or beside it."""
+    turner: Widget | None = None
+    idle: tuple[Widget, int] | None = None
+    """A pager's control that brought no other rows, and the page on which."""
+    crash: Fault | None = None
+    is_finished: bool = False
+    is_unclear: bool = False
+    """Something changed the page that the gate could not follow, so it may have missed rows."""
+
+
+@dataclass(frozen=True)
+class Families:
+    """A table's rows, each with its twins. Whatever a list leaves out on purpose, it leaves out with its twins."""
+
+    listing: Listing
+    """Before there were twins."""
+    twins: Mapping[Any, Any]
+    records: Records
+
+    def of(self, row: Row) -> Any:
+        key = next(row[name] for name, column in self.records.schema[self.listing.table].items() if column.primary_key)
+        return self.twins.get(key, key)
+
+    def reached(self, walk: Walk) -> list[Row]:
+        return self.records.named(self.listing.table, "\n".join(walk.texts))
+
+    def missing(self, walk: Walk) -> list[Row]:
+        if not self.twins:
+            return []
+        reached = self.reached(walk)
+        listed = (item.record for page in (self.listing, *walk.pages) for item in page.items if item.record)
+        shown = {self.of(row) for row in listed} & set(self.twins.values())
+        return [row for row in self.records.tables[self.listing.table] if self.of(row) in shown and row not in reached]
+
+    def may_be_folded(self, reached: Sequence[Row]) -> bool:
+        """Whether one row may stand for its twins: the last of each sender, or only a row that has children."""
+        table = self.listing.table
+        is_linked = self.records.children(table) or any(c.foreign_key for c in self.records.schema[table].values())
+        has_all = len(reached) + len(self.twins) >= len(self.records.tables[table])
+        one_each = len({self.of(row) for row in reached}) == len(reached)
+        return one_each and bool(is_linked or has_all) and len(reached) not in PAGE_SIZES
+
+    def describe(self, row: Row) -> str:
+        columns = self.records.schema[self.listing.table].values()
+        return " | ".join(str(row[c.name]) for c in columns if c.primary_key or is_free_text(c))[:200]
+
+
+def _identity(item: Item) -> str:
+    """Without a record, its text, but for a running number."""
+    return repr(item.record or [cell.text for at, cell in enumerate(item.cells) if at or not cell.text.isdecimal()])
+
+
+def is_same(one: Listing, other: Listing) -> bool:
+    return list(map(_identity, one.items)) == list(map(_identity, other.items))
+
+
+def grows(pages: Sequence[Listing]) -> bool:
+    """Whether each page keeps the one before, as with “Load more”."""
+    return all(set(map(_identity, old.items)) <= set(map(_identity, new.items)) for old, new in pairwise(pages))
+
+
+def _data(walk: Walk) -> list[Item]:
+    pages = walk.pages[-1:] if grows(walk.pages) else walk.pages
+    items = [item for page in pages for item in page.items if item.record or not page.table]
+    # What stands on every page is pinned there, or no row at all.
+    fixed = set.intersection(*({_identity(item) for item in page.items} for page in pages)) if len(pages) > 2 else set()
+    return [item for item in items if _identity(item) not in fixed]
+
+
+def judge(walk: Walk, families: Families, *, is_declared: bool) -> tuple[Fault | None, str]:
+    """The fault, or else what stayed in doubt. `is_declared` says that the list's table is under `shows`."""
+    if walk.crash:
+        return walk.crash, ""
+    table, expected = families.listing.table, message("results.paging.expected")
+    items = _data(walk)
+    identities = list(map(_identity, items))
+    twice = [item for at, item in enumerate(items) if identities[at] in identities[:at]]
+    is_complete = walk.is_finished and not walk.is_unclear
+    missing = families.missing(walk) if is_complete else []
+    if walk.idle and (missing or walk.idle[1] < len(walk.pages)) and (walk.turner is None or walk.idle[1] == 1):
+        return Fault("dead-control", message("results.paging.turns"), message("results.same_rows"), walk.idle[0]), ""
+    if walk.turner and twice and _has_no_doubles(walk.pages[0]):
+        if len(twice) == len(missing):  # Rows that tie in the order, which a database may page as it likes.
+            return None, message("results.paging.unstable")
+        return Fault("wrong-result", expected, message("results.paging.repeats", row=twice[0].text), walk.turner), ""
+    if not is_complete:
+        return None, message("results.paging.unfinished")
+    if missing:
+        return _unreached(walk, families, missing, is_declared=is_declared)
+    if table and not families.twins and walk.turner is None:
+        return None, message("results.paging.no_twins", table=table)
+    return _wrong_total(walk, families, len(items)), ""
+
+
+def _has_no_doubles(page: Listing) -> bool:
+    return len(set(map(_identity, page.items))) == len(page.items)
+
+
+def _unreached(walk: Walk, families: Families, missing: list[Row], *, is_declared: bool) -> tuple[Fault | None, str]:
+    table, reached, expected = families.listing.table, families.reached(walk), message("results.paging.expected")
+    row, count = families.describe(missing[0]), len(missing)
+    if walk.turner:
+        actual = message("results.paging.skips", count=count, table=table, row=row)
+        return Fault("wrong-result", expected, actual, walk.turner), ""
+    actual = message("results.paging.cut_off", shown=len(reached), count=count, table=table, row=row)
+    if paging.is_excerpt(walk.start, walk.pages[0]):
+        return None, ""
+    if not is_declared or len(reached) < 3 or families.may_be_folded(reached) or paging.has_other_way(walk.start):
+        return None, actual
+    return Fault("wrong-result", expected, actual, subject=table, ref=walk.pages[0].items[-1].ref), ""
+
+
+def _wrong_total(walk: Walk, families: Families, listed: int) -> Fault | None:
+    """What the pager says of the whole list, against the rows that its pages had."""
+    totals = stated_totals(walk.start)
+    if len({total.figure for total in totals}) != 1 or walk.turner is None or walk.start.rows_beyond:
+        return None
+    total, table = totals[0], families.listing.table
+    if total.figure in (
+        listed,
+        sum(len(page.items) for page in walk.pages),
+        len(families.records.tables.get(table, [])),
+    ):
+        return None
+    actual = message("results.paging.total", shown=total.text, count=listed)
+    return Fault("wrong-result", message("results.paging.expected"), actual, walk.turner)
+
+
+def wrong_page(control: Widget, number: int, wanted: Listing, was: Listing, now: Listing) -> Fault | None:
+    if set(map(_identity, now.items)) == set(map(_identity, wanted.items)):
+        return None
+    if is_same(was, now):
+        return Fault("dead-control", message("results.paging.turns"), message("results.same_rows"), control)
+    actual = message("results.paging.other_page", number=number)
+    return Fault("wrong-result", message("results.paging.expected"), actual, control)

@@ -1,0 +1,195 @@
+"""Opens a route once more with many rows, turns all its pages, and checks its counts and sums."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from ciharness.browser import words
+from ciharness.browser.actions import Actions
+from ciharness.browser.effects import left_page
+from ciharness.browser.page import Unreachable
+from ciharness.browser.snapshot import Screen, Widget
+from ciharness.database import column_names
+from ciharness.gate.checks import paging, reach, tallies
+from ciharness.gate.checks.faults import Fault, crash
+from ciharness.gate.checks.listing import Listing, Records, counterpart, listings, page_text
+from ciharness.gate.visit import Visit
+from ciharness.messages import message
+
+log = logging.getLogger(__name__)
+
+ENOUGH_ROWS = 36
+"""With one more, the last page of any usual size is not full."""
+MOST_TWINNED = 60
+MOST_TABLES = 12
+MOST_PAGES = 16
+PAGES_OF_A_LARGE_TABLE = 3
+SCROLL_SECONDS = 0.3
+
+
+async def check_long_list(visit: Visit, first: Screen, shown_tables: Collection[str]) -> bool:
+    """`first` is the route with the seeded rows. True if a figure on it was seen to follow the database."""
+    run = LongList(visit, first, shown_tables)
+    if not run.is_due:
+        return False
+    if suspects := {fault.identity for fault in await run.faults()}:
+        run = LongList(visit, first, shown_tables, confirming=True)
+        for fault in await run.faults():
+            if fault.identity in suspects:
+                await visit.report(fault)
+                if fault.control:
+                    visit.note(fault.control, "dead", fault.actual)
+        await visit.end_confirmation()
+    for widget in run.working:
+        visit.note(widget, "alive", message("results.paging.turned"))
+    if run.doubt:
+        visit.gap("long list", run.doubt)
+    return run.follows
+
+
+@dataclass
+class LongList:
+    visit: Visit
+    first: Screen
+    shown_tables: Collection[str]
+    confirming: bool = False
+    twins: dict[str, dict[Any, Any]] = field(default_factory=dict)
+    working: list[Widget] = field(default_factory=list)
+    doubt: str = ""
+    follows: bool = False
+
+    def __post_init__(self) -> None:
+        self.site = self.visit.session.site
+        self.few = self.site.records(self.site.seeded)
+        self.lists = listings(self.first, self.few)
+        self.listing = next((each for each in self.lists if len(each.items) > 1 and each.table), None)
+        self.figures = tallies.tallies(self.first, self.lists)
+        if self.listing is None and self.lists and paging.onward(self.first, 1):
+            self.listing = self.lists[0]
+
+    @property
+    def is_due(self) -> bool:
+        return self.listing is not None or bool(self.figures and self.site.data)
+
+    @property
+    def screen(self) -> Screen:
+        return self.visit.session.tab.screen
+
+    @property
+    def tables(self) -> list[str]:
+        """The list's own table. A page of figures may be about any."""
+        if self.listing and self.listing.table:
+            return [self.listing.table]
+        plain = [name for name in self.site.schema if not column_names.ACCESS_TABLE.search(name.lower())]
+        return sorted(plain, key=lambda name: name not in self.shown_tables)[:MOST_TABLES]
+
+    def _add_twins(self) -> None:
+        for table in self.tables if self.site.data else ():
+            assert self.site.data
+            rows = self.site.seeded[table]
+            listed = [item.record for item in self.listing.items] if self.listing else []
+            places = [at for at, row in enumerate(rows) if len(rows) <= MOST_TWINNED or row in listed][:MOST_TWINNED]
+            copies = max(1, -(-ENOUGH_ROWS // max(len(rows), 1)) - 1)
+            self.twins[table] = self.site.data.add_twins(table, places * copies + places[:1])
+
+    async def faults(self) -> list[Fault]:
+        visit = self.visit
+        load = await visit.session.open(visit.url, visit.account, fresh=self.confirming, arrange=self._add_twins)
+        if cause := crash(load):
+            self.doubt = message("results.paging.failed", why=cause.actual)
+            return []
+        many, twinned = self.site.records(), [table for table, twins in self.twins.items() if twins]
+        steps = (message("results.step.twins", table=table, count=len(many.tables[table])) for table in twinned)
+        visit.session.tab.steps[:0] = steps
+        found = self._tally_faults(load.after, many)
+        if self.listing:
+            with contextlib.suppress(Unreachable):
+                found += await self._list_faults(self.listing, many)
+        return found
+
+    def _tally_faults(self, screen: Screen, many: Records) -> list[Fault]:
+        tables = [name for name in self.tables if self.twins.get(name) and len(self.few.tables[name]) <= MOST_TWINNED]
+        lists = listings(screen, many)
+        later = tallies.tallies(screen, lists)
+        moved = [(tally, later[label]) for label, tally in self.figures.items() if label in later]
+        moved = [(was, now) for was, now in moved if was.figure != now.figure]
+        self.follows = bool(moved)
+        if not moved:
+            return []
+        few_known, many_known = tallies.readings(tables, self.lists, self.few), tallies.readings(tables, lists, many)
+        return [
+            Fault("wrong-result", message("results.tally.expected"), actual, subject=was.label, ref=now.line.ref)
+            for was, now in moved
+            if (actual := tallies.wrong_tally(was, few_known, now, many_known))
+        ]
+
+    async def _list_faults(self, listing: Listing, many: Records) -> list[Fault]:
+        start, is_large = self.screen, len(many.tables.get(listing.table, [])) > 3 * MOST_TWINNED
+        walk = reach.Walk(start, [counterpart(listing, start, many)], [page_text(start)])
+        if not walk.pages[0].items:
+            return []
+        for _ in range(PAGES_OF_A_LARGE_TABLE if is_large else MOST_PAGES):
+            if not await self._turn(walk, many):
+                walk.is_finished = True
+                break
+        families = reach.Families(listing, self.twins.get(listing.table, {}), many)
+        if walk.turner is None and families.missing(walk):
+            await self._scroll(walk)
+        fault, self.doubt = reach.judge(walk, families, is_declared=listing.table in self.shown_tables)
+        log.debug("%s: %d pages of %s. %s", self.visit.route, len(walk.pages), listing.table, self.doubt)
+        if fault or self.doubt or walk.turner is None:
+            return [fault] if fault else []
+        self.working.append(walk.turner)
+        return await self._go_back(walk, many)
+
+    async def _turn(self, walk: reach.Walk, many: Records) -> bool:
+        actions, page = Actions(self.visit.session.tab), walk.pages[-1]
+        for candidate in paging.onward(self.screen, len(walk.pages))[:3]:
+            if (widget := self.screen.current(candidate)) is None:
+                continue
+            seen = await actions.click(widget)
+            later = counterpart(page, seen.after, many)
+            if crash(seen) or left_page(seen) or (seen.new_layers and not await actions.dismiss()):
+                walk.is_unclear, walk.crash = True, crash(seen) if paging.is_pager(widget) else None
+                return False
+            if later.items and not reach.is_same(later, page):
+                walk.turner = walk.turner or widget
+                walk.pages.append(later)
+                walk.texts.append(page_text(seen.after))
+                return True
+            if paging.is_pager(widget):
+                walk.idle = walk.idle or (widget, len(walk.pages))
+            elif not later.items or page_text(seen.before) != page_text(seen.after):
+                walk.is_unclear = True  # It turns something else, such as the month.
+            if not later.items:
+                return False
+        return False
+
+    async def _scroll(self, walk: reach.Walk) -> None:
+        """A list may load or draw its rows as they come into view."""
+        tab = self.visit.session.tab
+
+        async def scroll() -> None:
+            await tab.call("scrollDown")
+            await asyncio.sleep(SCROLL_SECONDS)
+
+        seen = await Actions(tab).during(None, scroll)
+        walk.is_unclear |= page_text(seen.before) != page_text(seen.after)
+
+    async def _go_back(self, walk: reach.Walk, many: Records) -> list[Fault]:
+        """From the last page that was reached: to the one before it, and then to the first by its number."""
+        if reach.grows(walk.pages):
+            return []
+        ways = [(paging.BACK, len(walk.pages) - 1), *([(paging.FIRST, 1)] if len(walk.pages) > 2 else [])]
+        for meaning, number in ways:
+            usable = (widget for widget in paging.pagers(self.screen) if not widget.disabled)
+            if widget := next((widget for widget in usable if words.says(widget, meaning)), None):
+                seen = await Actions(self.visit.session.tab).click(widget)
+                was, now = (counterpart(walk.pages[0], screen, many) for screen in (seen.before, seen.after))
+                if fault := crash(seen) or reach.wrong_page(widget, number, walk.pages[number - 1], was, now):
+                    return [fault]
+                self.working.append(widget)
+        return []

@@ -1,0 +1,113 @@
+"""An option, a tab or a chip that names a value keeps the rows with that value. One that names an order sorts."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ciharness.browser import words
+from ciharness.browser.actions import NO_CHOICE
+from ciharness.browser.effects import left_page
+from ciharness.browser.forms import distance
+from ciharness.browser.snapshot import Observation, Screen, Widget
+from ciharness.gate.attempt import Attempt, Judgement, accuse
+from ciharness.gate.checks.faults import crash
+from ciharness.gate.checks.listing import Listing, Records, counterpart, listings, page_text
+from ciharness.gate.checks.matching import INEXACT, choice_matcher, flag_matcher, wrong_rows
+from ciharness.gate.checks.ordering import direction_in, sort_key, wrong_order
+from ciharness.gate.checks.paging import is_whole
+from ciharness.messages import message
+
+MOST_OPTIONS = 5
+
+
+async def review(attempt: Attempt, seen: Observation) -> Judgement | None:
+    """For a control that no rule took for a filter, and that changed a list all the same."""
+    widget = attempt.widget
+    if widget.row or widget.pager or widget.header or attempt.written or left_page(seen) or seen.new_layers:
+        return None
+    if widget.kind == "select":
+        is_undone = attempt.screen is not seen.after
+        return None if is_undone or seen.before.rows == seen.after.rows else await try_options(attempt, None)
+    if widget.active or widget.value or widget.kind not in ("tab", "button", "pointer", "link", "radio", "checkbox"):
+        return None
+    return judge_press(attempt, seen.before, seen.after)
+
+
+def judge_press(attempt: Attempt, before: Screen, after: Screen) -> Judgement | None:
+    widget, opened = attempt.widget, attempt.context.opened
+    beside = [w for w in before.widgets if w.kind == widget.kind and w.key != widget.key and not w.row]
+    nearest = min((distance(widget, other) for other in beside), default=0)
+    beside = [other for other in beside if distance(widget, other) == nearest]
+    if not before.rows and not opened.rows:
+        return None
+    others = [] if widget.kind == "checkbox" and any(w.value for w in beside) else [w.name for w in beside]
+    # The tab before this one may have hidden the very rows that this one must show.
+    start = opened if opened.instances(widget.key) else before
+    return _judge(attempt, widget.name, "", others, start, after)
+
+
+async def try_options(attempt: Attempt, button: Widget | None) -> Judgement | None:
+    """Judges the option that was chosen just now, and then the others: any one of them may be wired wrongly."""
+    actions, start, entry = attempt.actions, attempt.seen[0].before, next(iter(attempt.entries), None)
+    if entry is None or not start.rows or not attempt.screen.current(attempt.widget):
+        return None
+    shown = attempt.screen
+    labels = [label for label, _ in await actions.offered(attempt.now()) if not NO_CHOICE.search(label)]
+    records = attempt.context.session.site.records()
+    for listing in listings(start, records)[:1]:
+        later = counterpart(listing, shown, records)
+        rest = [label for label in labels if label != entry.label]
+        if not (
+            _sorts(attempt, entry.label) or choice_matcher(entry.label, entry.value, rest, [listing, later], records)
+        ):
+            return None
+        if outcome := _judge(attempt, entry.label, entry.value, rest, start, shown):
+            return outcome
+        for label in [] if _takes_several(attempt) else rest[: MOST_OPTIONS - 1]:
+            widget = attempt.now()
+            steps = [attempt.own(await actions.during(widget, partial(actions.choose, widget, 0, label)))]
+            steps += [await attempt.prepare(button)] if button else []
+            if any(map(crash, steps)) or attempt.now().value != label:
+                return None
+            if outcome := _judge(
+                attempt, label, "", [other for other in labels if other != label], start, attempt.screen
+            ):
+                return outcome
+    return None
+
+
+def _takes_several(attempt: Attempt) -> bool:
+    widget = attempt.now()
+    return "multiple" in f"{widget.type} {widget.classes}"
+
+
+def _sorts(attempt: Attempt, label: str) -> bool:
+    return bool(words.SORT.search(f"{label} {words.hints(attempt.widget)}") or direction_in(label))
+
+
+def _judge(
+    attempt: Attempt, label: str, value: str, others: Sequence[str], start: Screen, after: Screen
+) -> Judgement | None:
+    widget, records = attempt.widget, attempt.context.session.site.records()
+    listing = next(iter(listings(start, records)), None)
+    if listing is None or not label:
+        return None
+    later = counterpart(listing, after, records)
+    backend = any(call.carries(value or label) for seen in attempt.seen for call in seen.calls)
+    if _sorts(attempt, label):
+        return _judge_order(widget, label, later, records)
+    matches = flag_matcher(label, listing.table, records) if widget.kind == "checkbox" else None
+    matches = matches or choice_matcher(label, value, others, [listing, later], records)
+    if matches is None or (widget.kind == "select" and INEXACT.search(words.hints(widget))):
+        return None
+    actual = wrong_rows(label, listing, later, matches, page_text(after) if is_whole(after) else None)
+    return (
+        accuse(widget, "wrong-result", message("results.filter.expected"), actual, backend=backend) if actual else None
+    )
+
+
+def _judge_order(widget: Widget, label: str, listing: Listing, records: Records) -> Judgement | None:
+    # A button's words may name the order that it leads to, or the one that it leaves.
+    direction = direction_in(label) if widget.kind in ("select", "radio", "tab") or widget.menu else ""
+    key = sort_key(listing, label, records) if len(listing.items) > 2 else None
+    actual = key and wrong_order(label, [(direction, key)])
+    return accuse(widget, "wrong-result", message("results.sort.expected"), actual) if actual else None

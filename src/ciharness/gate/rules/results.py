@@ -1,0 +1,142 @@
+"""A control that is alive must also leave the right result on the page, or in its download."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ciharness.browser import words
+from ciharness.browser.effects import left_page, messages
+from ciharness.browser.snapshot import Observation, Widget
+from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, unsure
+from ciharness.gate.checks import exports
+from ciharness.gate.checks.faults import crash
+from ciharness.gate.checks.listing import Item, counterpart, has_words, listings
+from ciharness.gate.checks.page_load import NOT_BUILT
+from ciharness.gate.checks.paging import is_whole
+from ciharness.gate.checks.staleness import Write, unmoved_tally, wrong_item
+from ciharness.gate.rules import choices
+from ciharness.messages import message
+
+log = logging.getLogger(__name__)
+
+PUSH_SECONDS = 1.0
+DOWNLOAD_SECONDS = 5.0
+MOVES = words.words("[上下]移|置顶|默认|排序", "move|up|down|pin|default|primary")
+
+
+async def after_write(attempt: Attempt, seen: Observation) -> Judgement | None:
+    """An accusation, if the page shows the write that `seen` made only after a reload. It may reload the page."""
+    site, tab = attempt.context.session.site, attempt.context.session.tab
+    if not attempt.written:
+        return None
+    write = Write(
+        seen.before, attempt.screen, site.records(attempt.before), site.records(attempt.tables), attempt.written
+    )
+    lags = write.lags()
+    if lags and (attempt.screen.layers or tab.has_timers or attempt.careful):
+        await _give_time(attempt)
+        write = replace(write, after=attempt.screen)
+        lags = write.lags()
+    if not lags or attempt.screen.modal:
+        return None
+    log.debug("Reloading, to see whether the page lags: %s", lags[0].actual)
+    steps = list(tab.steps)
+    reloaded = (await tab.open(attempt.screen.url)).after
+    mended = [lag for lag in lags if lag.is_mended(reloaded)]
+    tab.steps[:] = [*steps, message("results.step.reload")]
+    if not mended or not write.is_same_view(reloaded):
+        return None
+    return accuse(attempt.culprit, "wrong-result", message("results.stale.expected"), mended[0].actual)
+
+
+async def _give_time(attempt: Attempt) -> None:
+    """A list may follow once its dialog is closed, at its next poll, or when the server pushes the change."""
+    tab = attempt.context.session.tab
+    await attempt.actions.dismiss()
+
+    async def wait() -> None:
+        await tab.call("tick")
+        await asyncio.sleep(PUSH_SECONDS * attempt.careful)
+
+    await tab.watch(None, wait)
+
+
+async def review(attempt: Attempt, outcome: Judgement) -> Judgement:
+    """Judges the result of any control, whatever its role, by what it was seen to do."""
+    own = [seen for seen in attempt.seen if seen.actor and seen.actor.key == attempt.widget.key]
+    if not own or any(map(crash, attempt.seen)):
+        return outcome
+    if outcome.fault:
+        is_idle = outcome.fault.kind == "dead-control" and _is_only_tab(attempt)
+        return unsure(message("results.tab.only")) if is_idle else outcome
+    if excuse := _excuse(attempt.widget, own[-1]):
+        return accuse(attempt.widget, "dead-control", message("results.unbuilt.expected"), excuse)
+    if outcome.verdict != "alive":
+        return outcome
+    found = _on_the_page(attempt, own[-1]) or await _export(attempt, own[-1], outcome)
+    found = found or await choices.review(attempt, own[-1])
+    return replace(found, others=outcome.others) if found else outcome
+
+
+def _is_only_tab(attempt: Attempt) -> bool:
+    """A tab with no other beside it is the current one, whether or not it is marked so."""
+    widget = attempt.widget
+
+    def is_tab(other: Widget) -> bool:
+        return other.kind == "tab" or "tab" in words.spaced(other.classes).split()
+
+    return is_tab(widget) and not any(is_tab(other) and other.key != widget.key for other in attempt.screen.widgets)
+
+
+def _excuse(widget: Widget, seen: Observation) -> str:
+    said = messages(seen)
+    excuses = [text for text in said if NOT_BUILT.search(text) and len(text) < 80]
+    is_all = len(said) <= 4 and not (left_page(seen) or seen.after.stubs or any(seen.details("download")))
+    if not excuses or not is_all or widget.is_field or NOT_BUILT.search(widget.name):
+        return ""
+    return message("results.unbuilt.actual", text=excuses[0])
+
+
+def _on_the_page(attempt: Attempt, seen: Observation) -> Judgement | None:
+    """Where the state is in the page, its own items are all the evidence."""
+    site, widget, after = attempt.context.session.site, seen.actor, attempt.seen[-1].after
+    assert widget
+    if attempt.has_database or left_page(seen) or after.modal or any(call.stopped for call in seen.calls):
+        return None
+    records, deletes = site.records(), words.says(widget, words.DELETE)
+    acts_on_row = widget.row and (deletes or widget.kind in ("checkbox", "button")) and not words.says(widget, MOVES)
+    if acts_on_row and (actual := wrong_item(widget, seen.before, after, records, deletes=deletes)):
+        return accuse(widget, "wrong-result", message("results.row.expected"), actual)
+    for listing in listings(seen.before, records)[:1] if is_whole(seen.before) and is_whole(after) else []:
+        later = counterpart(listing, after, records)
+        adds = len(later.items) > len(listing.items) and not widget.is_field and _lists_input(attempt, later.items)
+        if (deletes or adds) and (actual := unmoved_tally(listing, seen.before, after, records)):
+            return accuse(widget, "wrong-result", message("results.tally.expected"), actual)
+    return None
+
+
+def _lists_input(attempt: Attempt, items: Sequence[Item]) -> bool:
+    return any(
+        entry.trace == "text" and has_words(item.text, entry.value) for entry in attempt.entries for item in items
+    )
+
+
+async def _export(attempt: Attempt, seen: Observation, outcome: Judgement) -> Judgement | None:
+    session, widget = attempt.context.session, attempt.widget
+    asked = any(seen.details("download", "window")) or any(call.kind == "document" for call in seen.calls)
+    if not asked or left_page(seen) or not words.says(widget, exports.EXPORT):
+        return None
+    file = await session.tab.traffic.take_download(DOWNLOAD_SECONDS if any(seen.details("download")) else 1)
+    lists = [each for each in listings(seen.before, session.site.records()) if each.table or each.headings]
+    ticked = any(box.kind == "checkbox" and box.row and box.value for box in seen.before.widgets)
+    if widget.row or words.says(widget, exports.NO_DATA_FILE) or not lists or len(lists[0].items) < 2:
+        return None
+    if file is None or (text := exports.text_of(file)) is None:
+        return replace(outcome, gaps=(*outcome.gaps, GapNote("export", message("results.export.unread"))))
+    judged = [exports.missing_rows(widget.name, text, listing) for listing in lists]
+    if any(not missing for missing, _ in judged):
+        return None
+    if (actual := judged[0][1]) and not ticked and not widget.form:
+        return accuse(widget, "wrong-result", message("results.export.expected"), actual, backend=bool(seen.calls))
+    return replace(outcome, gaps=(*outcome.gaps, GapNote("export", message("results.export.other"))))

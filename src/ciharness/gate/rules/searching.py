@@ -1,0 +1,111 @@
+"""A search finds the row whose text it is given, and leaves out those that lack it."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from ciharness.browser import words
+from ciharness.browser.effects import left_page
+from ciharness.browser.snapshot import Observation, Screen
+from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, alive, unsure
+from ciharness.gate.checks.faults import crash
+from ciharness.gate.checks.listing import Listing, counterpart, listings, page_text, plain
+from ciharness.gate.checks.matching import Matcher, Term, bound, shared_part, term_matcher, terms, wrong_rows
+from ciharness.gate.checks.paging import is_whole
+from ciharness.messages import message
+
+GENERAL = words.words(
+    "请?输入|搜索|查询|查找|关键[字词]|内容|框", "search|find|filter|query|keywords?|q|for|type|to|here|input|box|all"
+)
+SEVERAL = words.words("或|、|/|,|，", "or")
+
+
+class Search:
+    """One field, and the list that it narrows. `submit` presses its button, or Enter."""
+
+    def __init__(self, attempt: Attempt, submit: Callable[[], Awaitable[list[Observation]]]) -> None:
+        self.attempt, self.submit = attempt, submit
+        self.records = attempt.context.session.site.records()
+        self.start = attempt.screen
+        layers = {line.row: line.layer for line in self.start.lines}
+        near = (
+            each for each in listings(self.start, self.records) if layers[each.items[0].ref] == attempt.widget.layer
+        )
+        self.listing = next(near, Listing())
+        self.steps: list[Observation] = []
+        self.submits: bool | None = None
+        """Whether typing alone is not enough. None until that was seen."""
+
+    async def run(self) -> Judgement | None:
+        """None if the list offers nothing to search for, or stays as it is."""
+        widget = self.attempt.widget
+        hint = f"{widget.name} {widget.placeholder}"
+        if widget.type in ("number", "date"):
+            limit = bound(self.listing, words.hints(widget), is_date=widget.type == "date", records=self.records)
+            return self._judge(*limit) or self._passed() if limit and await self._enter(limit[0]) else None
+        candidates = terms(self.listing, hint, self.records)
+        named = [term for term in candidates if term.is_named]
+        for term in named or candidates:
+            if not await self._enter(term.text):
+                return unsure(message("results.failed")) if any(map(crash, self.steps)) else None
+            matches = term_matcher(term, self.listing, self.records)
+            is_found = self._has(term)
+            if (is_found or (named and SEVERAL.search(hint))) and (wrong := self._judge(term.text, matches)):
+                return wrong
+            if is_found and not (named and SEVERAL.search(hint) and term is not named[-1]):
+                return await self._several(term) or self._passed()
+        return self._found_nothing((named or candidates)[-1], hint) if candidates else None
+
+    def _passed(self) -> Judgement:
+        return alive(message("results.filter.right"))
+
+    def _has(self, term: Term) -> bool:
+        squeezed = "".join(self.listing.name_of(term.item).split())
+        return squeezed in "".join(page_text(self.attempt.screen).split())
+
+    def _found_nothing(self, term: Term, hint: str) -> Judgement:
+        """The field may be for something that the gate did not try, such as a number or a tag."""
+        about = plain(f"{self.listing.table} {self.start.title} {' '.join(self.start.content[:5])}")
+        is_general = all(word.removesuffix("s") in about for word in plain(GENERAL.sub(" ", hint)).split())
+        wrong = self._judge(term.text, lambda item: True if item is term.item else None)
+        if wrong and (term.is_named or is_general):
+            return wrong
+        gap = GapNote("search", message("results.filter.unproved"))
+        return Judgement("alive", message("results.filter.changed"), gaps=(gap,))
+
+    async def _several(self, term: Term) -> Judgement | None:
+        """Only a search that finds text by its middle must find all rows that have it."""
+        earlier = self._later().items
+        if not (shared := shared_part(term, self.listing)) or not await self._enter(shared[0]):
+            return None
+        part, holders = shared
+        texts = [item.text for item in self._later().items]
+        is_new = texts != [item.text for item in earlier] or any(self.steps[-1].calls)
+        finds_middles = any(self._later().find(self.listing.name_of(holder)) for holder in holders)
+        if not (is_new and finds_middles):
+            return None
+        return self._judge(part, lambda item: True if any(item is holder for holder in holders) else None)
+
+    def _later(self, screen: Screen | None = None) -> Listing:
+        return counterpart(self.listing, screen or self.attempt.screen, self.records)
+
+    def _is_changed(self) -> bool:
+        return [item.text for item in self._later().items] != [item.text for item in self.listing.items]
+
+    async def _enter(self, text: str) -> bool:
+        """Whether the list is narrowed, or at least another, afterwards."""
+        attempt, widget = self.attempt, self.attempt.now()
+        self.steps = [attempt.own(await attempt.actions.during(widget, partial(attempt.actions.type, widget, text)))]
+        if self.submits is None:
+            self.submits = not self._is_changed()
+        if self.submits and not crash(self.steps[0]):
+            self.steps += await self.submit()
+        is_elsewhere = any(left_page(step) or step.new_layers for step in self.steps)
+        return self._is_changed() and not is_elsewhere and not any(map(crash, self.steps))
+
+    def _judge(self, given: str, matches: Matcher) -> Judgement | None:
+        screen = self.attempt.screen
+        text = page_text(screen) if is_whole(screen) or not self._later().items else None
+        if actual := wrong_rows(given, self.listing, self._later(), matches, text):
+            sent = any(call.carries(given) for step in self.steps for call in step.calls)
+            return accuse(self.attempt.widget, "wrong-result", message("results.filter.expected"), actual, backend=sent)
+        return None
