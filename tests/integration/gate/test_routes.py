@@ -33,7 +33,7 @@ def test_a_value_in_another_row_is_a_mismatch(shop):
 def test_rows_that_no_demand_covers_are_a_gap_which_blocks_if_they_are_made_up(shop, source, status):
     page = f"""<table><thead><tr><th>状态<th>数量<tbody></tbody></table>
         <script>{source}.then(() => draw([['未付', 3], ['已付', 4]], (row) => row))</script>"""
-    verdict = shop.gate(page, app={"frontend": {"run": "vite"}})
+    verdict = shop.gate(page, app={"frontend": {"run": "vite"}}, texts=["状态"])
     assert (verdict.status, len(verdict.coverage.gaps)) == (status, 1)
 
 
