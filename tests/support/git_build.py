@@ -79,6 +79,8 @@ class UserRepository:
         env = (
             os.environ | {"PYTHONPATH": str(PROJECT), "XDG_CACHE_HOME": str(self.root.with_name("cache"))} | (env or {})
         )
+        # The scripted agents and their logs lie outside the repository.
+        words += ("--sandbox", "none") if words[0] == "build" and "--sandbox" not in words else ()
         command = [sys.executable, "-P", "-m", module, *map(str, words)]
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.Popen(command, cwd=self.root, env=env, encoding="utf-8", **streams, **options)

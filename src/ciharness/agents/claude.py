@@ -1,15 +1,14 @@
 """Claude Code, run as `claude -p`."""
 
 import json
-import os
 import re
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from ciharness.agents import schemas
 from ciharness.agents.answer import BadAnswer, Json
 from ciharness.agents.call import Call, Reply
+from ciharness.agents.claude_providers import ANTHROPIC, provider_variables, service_of
 from ciharness.agents.json_lines import JsonLines
 from ciharness.agents.prices import Meter, ResponseTokens, require_prices
 from ciharness.agents.usage_limits import names_a_usage_limit, usage_limit
@@ -18,12 +17,15 @@ from ciharness.agents.watch import OUTPUT_LOG, CallProgress, agent_env, exit_wor
 from ciharness.messages import message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
+from ciharness.sandbox.seam import Access, current
+from ciharness.system.secrets import MODEL_KEY_VARIABLES
+from ciharness.system.sharing import scratch_folder
 
 CLI = VendorCli(
     program="claude",
     package="@anthropic-ai/claude-code",
     minimum="2.1.358",
-    key_variables=("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"),
+    key_variables=ANTHROPIC.key_variables,
 )
 PRINT_MODE = ("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence")
 # --safe-mode alone still applies a repository's `env`, which can send the key to another server.
@@ -64,11 +66,16 @@ class Claude:
 
     def check(self) -> None:
         CLI.check()
+        service_of(self.policy)
         require_prices(self.policy, filter(self._priced_here, self.policy.named_models))
 
     def attempt(self, call: Call) -> Reply:
-        with tempfile.TemporaryDirectory(prefix="ciharness-", ignore_cleanup_errors=True) as home:
-            env = agent_env(call, self._variables(Path(home)))
+        with (
+            scratch_folder() as home,
+            current().granting(Access(write=[home])),
+            provider_variables(self.policy) as provider,
+        ):
+            env = agent_env(call, self._variables(home, provider))
             model = self.policy.model_for(call.role)
             progress = ClaudeProgress(
                 call.scratch / OUTPUT_LOG, self.policy, model if self._priced_here(model) else None
@@ -96,15 +103,12 @@ class Claude:
             *(f"--add-dir={folder.absolute()}" for folder in call.readable),
         ]
 
-    def _variables(self, home: Path) -> dict[str, str]:
-        name, key = CLI.key()
+    def _variables(self, home: Path, provider: dict[str, str]) -> dict[str, str]:
         before_each_command = home / "env.sh"
-        before_each_command.write_text(f"unset {name}\n", encoding="utf-8")
-        base_url = self.policy.base_url or os.environ.get("ANTHROPIC_BASE_URL")
+        before_each_command.write_text(f"unset {' '.join(MODEL_KEY_VARIABLES)}\n", encoding="utf-8")
         return {
             **SETTINGS,
-            **({"ANTHROPIC_BASE_URL": base_url.rstrip("/").removesuffix("/v1")} if base_url else {}),
-            name: key,
+            **provider,
             "CLAUDE_CONFIG_DIR": str(home / "config"),
             "CLAUDE_CODE_TMPDIR": str(home),
             "CLAUDE_ENV_FILE": str(before_each_command),

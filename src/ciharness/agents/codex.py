@@ -14,6 +14,7 @@ from ciharness.agents import schemas
 from ciharness.agents.answer import Json, parse_answer
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.json_lines import JsonLines
+from ciharness.agents.model_access import Service, model_access
 from ciharness.agents.prices import Meter, ResponseTokens, ask_for_price, caps_tokens, require_prices
 from ciharness.agents.usage_limits import names_a_usage_limit, usage_limit
 from ciharness.agents.vendor_cli import VendorCli, kind_of_status
@@ -22,7 +23,9 @@ from ciharness.errors import BadInput, MissingTool
 from ciharness.messages import joined, message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
+from ciharness.sandbox.seam import Access, current
 from ciharness.system import process
+from ciharness.system.sharing import cache_folder
 
 ACCESS_TOKEN = "CODEX_ACCESS_TOKEN"
 CLI = VendorCli(
@@ -32,6 +35,7 @@ CLI = VendorCli(
     key_variables=("CODEX_API_KEY", "OPENAI_API_KEY", ACCESS_TOKEN),
 )
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
+LOGIN_HOSTS = ("chatgpt.com", "auth.openai.com")
 CONFIG = Path(__file__).with_name("codex.toml")
 
 # Codex's errors are sentences, with no field for the status.
@@ -49,7 +53,12 @@ class Codex:
 
     def check(self) -> None:
         CLI.check()
+        name, _ = CLI.key()
         require_prices(self.policy, self.policy.named_models)
+        if self.policy.sandbox != "none":
+            if name == ACCESS_TOKEN and name not in self.policy.sandbox_env:
+                raise BadInput(message("provider.no_stand_in", name=name), message("provider.hand_over", name=name))
+            return
         # Without its sandbox a reviewer can read nothing, and Codex still exits with 0.
         with _private_home() as home:
             sandboxed = process.probe([CLI.program, "sandbox", "true"], env={"CODEX_HOME": str(home)})
@@ -60,19 +69,25 @@ class Codex:
             )
 
     def attempt(self, call: Call) -> Reply:
-        name, key = CLI.key()
-        with _private_home() as home:
-            (home / "config.toml").write_text(self._config(call, name), encoding="utf-8")
+        name, _ = CLI.key()
+        url = self.policy.base_url or os.environ.get("OPENAI_BASE_URL") or DEFAULT_BASE_URL
+        with (
+            _private_home() as home,
+            current().granting(Access(write=[home], hosts=LOGIN_HOSTS if name == ACCESS_TOKEN else ())),
+            model_access(Service(url, [name]), self.policy) as access,
+        ):
+            (home / "config.toml").write_text(self._config(call, name, access.url), encoding="utf-8")
             (home / "schema.json").write_text(json.dumps(schemas.for_codex(call.schema)), encoding="utf-8")
-            env = agent_env(call, {name: key, "CODEX_HOME": str(home)})
+            env = agent_env(call, {**self.policy.agent_env, **access.keys, "CODEX_HOME": str(home)})
             return watch(
                 call, self._command(call, home), env, CodexProgress(call.scratch / OUTPUT_LOG, home, self.policy)
             )
 
     def _command(self, call: Call, home: Path) -> list[str]:
         model = self.policy.model_for(call.role)
-        # A writer's installs fill caches outside the tree, and its tests start servers and a browser.
-        sandbox = "danger-full-access" if call.writes else "read-only"
+        # A writer's installs fill caches outside the tree, and its tests start servers and a browser. Inside our own
+        # sandbox a reader's tree is read-only already, and Codex's could not always start.
+        sandbox = "danger-full-access" if call.writes or current().confines else "read-only"
         return [
             *(CLI.program, "exec", "--json", "--ignore-rules", "--skip-git-repo-check", f"--sandbox={sandbox}"),
             f"--output-schema={home / 'schema.json'}",
@@ -80,11 +95,11 @@ class Codex:
             "-",
         ]
 
-    def _config(self, call: Call, key_variable: str) -> str:
+    def _config(self, call: Call, key_variable: str, url: str) -> str:
         values = {
             # An access token works only with the built-in provider.
             "provider": "openai" if key_variable == ACCESS_TOKEN else "ciharness",
-            "base_url": self.policy.base_url or os.environ.get("OPENAI_BASE_URL") or DEFAULT_BASE_URL,
+            "base_url": url,
             "key_variable": key_variable,
             "tree": str(call.tree.resolve()),
         }
@@ -95,7 +110,7 @@ class Codex:
 @contextmanager
 def _private_home() -> Iterator[Path]:
     """In the user's cache, because Codex will not put its helper programs under the temporary folder."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ciharness")
+    cache = cache_folder()
     try:
         cache.mkdir(parents=True, exist_ok=True)
         folder = tempfile.TemporaryDirectory(prefix="codex-", dir=cache, ignore_cleanup_errors=True)

@@ -4,21 +4,23 @@ import json
 import os
 import re
 import shlex
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ciharness.agents.answer import ANSWER_LIMIT, TOO_LARGE, BadAnswer, Json, parse_answer
 from ciharness.agents.call import Call, Reply
-from ciharness.agents.running_usage import USAGE_FILE
+from ciharness.agents.command_access import model_variables, program_paths
+from ciharness.agents.running_usage import COMMAND_FOLDER, USAGE_FILE
 from ciharness.agents.usage_limits import names_a_usage_limit, usage_limit
 from ciharness.agents.watch import ERROR_LOG, OUTPUT_LOG, CallProgress, agent_env, exit_words, log_tail, watch
 from ciharness.errors import BadInput, MissingTool
 from ciharness.messages import joined, message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.policy import Policy
+from ciharness.sandbox.seam import Access, current
 from ciharness.system import process
-from ciharness.system.secrets import model_keys
 
 ANSWER_FILE, SCHEMA_FILE = "answer.json", "schema.json"
 KIND_OF_STATUS: dict[int, FailureKind] = {os.EX_TEMPFAIL: "overloaded", os.EX_NOPERM: "auth-failed"}
@@ -54,22 +56,23 @@ class CommandAgent:
             raise MissingTool(message("agents.command.not_found", program=word), WHERE_IT_RUNS)
 
     def attempt(self, call: Call) -> Reply:
-        for name in (ANSWER_FILE, USAGE_FILE):
-            (call.scratch / name).unlink(missing_ok=True)
-        (call.scratch / SCHEMA_FILE).write_text(json.dumps(call.schema, indent=2), encoding="utf-8")
-        return watch(call, self.command, agent_env(call, self._variables(call)), CommandProgress(call.scratch))
+        folder = call.scratch / COMMAND_FOLDER
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        (folder / SCHEMA_FILE).write_text(json.dumps(call.schema, indent=2), encoding="utf-8")
+        with current().granting(Access(program_paths(self.command), [folder])), model_variables(self.policy) as model:
+            env = agent_env(call, {**self.policy.agent_env, **model, **self._variables(call, folder)})
+            return watch(call, self.command, env, CommandProgress(call.scratch))
 
-    def _variables(self, call: Call) -> dict[str, str]:
+    def _variables(self, call: Call, folder: Path) -> dict[str, str]:
         return {
-            **model_keys(),
             "CIHARNESS_ROLE": call.role,
             "CIHARNESS_FEATURE": call.subject,
-            "CIHARNESS_SCHEMA": str(call.scratch / SCHEMA_FILE),
-            "CIHARNESS_ANSWER": str(call.scratch / ANSWER_FILE),
-            "CIHARNESS_USAGE": str(call.scratch / USAGE_FILE),
+            "CIHARNESS_SCHEMA": str(folder / SCHEMA_FILE),
+            "CIHARNESS_ANSWER": str(folder / ANSWER_FILE),
+            "CIHARNESS_USAGE": str(folder / USAGE_FILE),
             "CIHARNESS_WRITES": "1" if call.writes else "0",
             "CIHARNESS_MODEL": self.policy.model_for(call.role) or "",
-            "CIHARNESS_BASE_URL": self.policy.base_url or "",
         }
 
 
@@ -91,7 +94,7 @@ class CommandProgress(CallProgress):
             self.finished = True
 
     def outcome(self, status: int | None) -> Json | Failure:
-        if self.usage == Usage() and (self.scratch / USAGE_FILE).exists():
+        if self.usage == Usage() and (self.scratch / COMMAND_FOLDER / USAGE_FILE).exists():
             self.notes = [message("agents.command.bad_usage")]
         if not status:
             return self._read(ANSWER_FILE)
@@ -108,12 +111,14 @@ class CommandProgress(CallProgress):
         return Failure(kind=KIND_OF_STATUS.get(status, "crashed"), detail=joined(lines))
 
     def _read(self, name: str) -> Json:
-        path = self.scratch / name
-        if not path.is_file():
+        path = self.scratch / COMMAND_FOLDER / name
+        if not path.is_file() or path.is_symlink():
             raise BadAnswer(message("agents.command.no_answer"))
         try:
             if path.stat().st_size > ANSWER_LIMIT:
                 raise BadAnswer(TOO_LARGE)
-            return parse_answer(path.read_bytes())
+            # A link that was put there just now could name a file that only we may read.
+            with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+                return parse_answer(file.read(ANSWER_LIMIT) or b"")
         except OSError as error:
             raise BadAnswer(message("agents.answer.unreadable", reason=str(error.strerror))) from error

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.recording import load_recording
-from ciharness.errors import BadInput
+from ciharness.errors import BadInput, GitFailed
 from ciharness.messages import Message, message
 from ciharness.model.agent_call import Failure, Usage
-from ciharness.system import process
+from ciharness.system.git import OWN_ENV, git
 
 FREE = Usage(cost_usd=0, tokens=0)
-GIT_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,11 @@ def _failed(detail: Message) -> Reply:
 def _apply(patch: Path, call: Call) -> str | None:
     """The patch is against HEAD, so what is uncommitted goes first. Returns git's complaint, if any."""
     # Naming the repository keeps git from looking upwards and cleaning one that surrounds the tree.
-    env = process.base_env({"GIT_DIR": str(call.tree / ".git"), "GIT_WORK_TREE": str(call.tree)})
-    for arguments in (["clean", "-fdq"], ["reset", "--hard", "-q"], ["apply", "--whitespace=nowarn", str(patch)]):
-        done = process.run(
-            ["git", *arguments], cwd=call.tree, env=env, log=call.scratch / "git.log", timeout=GIT_SECONDS
-        )
-        if done.status != 0:
-            return done.tail.strip() or f"git {arguments[0]} did not finish."
+    env = {**OWN_ENV, "GIT_DIR": str(call.tree / ".git"), "GIT_WORK_TREE": str(call.tree)}
+    try:
+        git(call.tree, "clean", "-fdq", env=env)
+        git(call.tree, "reset", "--hard", "-q", env=env)
+        git(call.tree, "apply", "--whitespace=nowarn", str(patch), env=env)
+    except GitFailed as error:
+        return error.cause
     return None

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ciharness.model.agent_call import Usage
 
+COMMAND_FOLDER = "command"
+"""All of a call's folder that an agent command sees."""
 USAGE_FILE = "usage.json"
 """An agent command writes this one."""
 SEEN_FILE = "usage.seen.json"
@@ -32,7 +34,7 @@ def saved_usage(scratch: Path) -> Usage:
 def _of_attempt(folder: Path) -> Usage:
     """The command's own file may be newer than the last look at it, or half written."""
     usage = Usage()
-    for path in (folder / SEEN_FILE, folder / USAGE_FILE):
+    for path in (folder / SEEN_FILE, folder / COMMAND_FOLDER / USAGE_FILE, folder / USAGE_FILE):
         with suppress(OSError, ValueError):
             if path.is_file() and path.stat().st_size <= LARGEST_FILE:
                 usage = usage.at_least(Usage.model_validate_json(path.read_text(encoding="utf-8-sig")))

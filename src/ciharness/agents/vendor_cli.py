@@ -34,7 +34,6 @@ class VendorCli:
         if Version(version[0]) < Version(self.minimum):
             cause = message("agents.program.too_old", program=self.program, version=version[0], minimum=self.minimum)
             raise MissingTool(cause, install)
-        self.key()
 
     def key(self) -> tuple[str, str]:
         """The variable and its value."""

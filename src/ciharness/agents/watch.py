@@ -9,8 +9,10 @@ from time import monotonic
 from ciharness.agents.answer import BadAnswer, Json, without_secrets
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.running_usage import save_usage
+from ciharness.database.scratch import SERVER_VARIABLES
 from ciharness.messages import Message, clipped, joined, message
 from ciharness.model.agent_call import Failure, Usage
+from ciharness.sandbox.seam import Access, current
 from ciharness.system import process
 from ciharness.system.secrets import holds_secret, redact
 
@@ -49,6 +51,8 @@ class CallProgress(ABC):
 def agent_env(call: Call, own: Mapping[str, str]) -> dict[str, str]:
     ours = {name: value for name, value in os.environ.items() if name.startswith("CIHARNESS_")}
     harmless = {name: value for name, value in ours.items() if not holds_secret(os.fsencode(value))}
+    if current().confines:
+        harmless = {name: value for name, value in harmless.items() if name not in SERVER_VARIABLES.values()}
     return process.base_env({**harmless, **call.env, **own})
 
 
@@ -56,8 +60,13 @@ def watch(call: Call, command: str | Sequence[str], env: Mapping[str, str], prog
     prompt = call.prompt.encode("utf-8", errors="replace")
     (call.scratch / "prompt.md").write_bytes(prompt)
     log, stderr = call.scratch / OUTPUT_LOG, call.scratch / ERROR_LOG
+    sandbox = current()
+    access = Access(call.readable, [call.tree]) if call.writes else Access([call.tree, *call.readable])
     try:
-        with process.Child(command, cwd=call.tree, env=env, log=log, stderr=stderr, stdin=prompt) as child:
+        with (
+            sandbox.granting(access),
+            sandbox.start(command, cwd=call.tree, env=env, log=log, stderr=stderr, stdin=prompt) as child,
+        ):
             ending = _follow(child, call, progress)
             if isinstance(ending, Failure) and progress.reports_on_interrupt:
                 child.interrupt()
@@ -69,10 +78,11 @@ def watch(call: Call, command: str | Sequence[str], env: Mapping[str, str], prog
     except BadAnswer as error:
         outcome = Failure(kind="bad-answer", detail=error.reason)
     if not isinstance(outcome, Failure):
-        return Reply(outcome, progress.usage, notes=tuple(progress.notes))
+        return Reply(outcome, progress.usage, notes=(*progress.notes, *sandbox.blocked_hosts()))
     tail = log_tail(stderr)
+    blocked = sandbox.explain(f"{log_tail(log)}\n{tail}")
     cause = clipped(without_secrets(outcome.detail), 2 * TAIL_CHARS)
-    detail = joined([cause, tail and message("agents.standard_error", tail=tail)])
+    detail = joined([cause, tail and message("agents.standard_error", tail=tail), *blocked])
     return Reply(None, progress.usage, Failure(kind=outcome.kind, detail=detail), tuple(progress.notes))
 
 

@@ -7,10 +7,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ciharness.app.diagnose import classify, may_hide_a_refusal, plain
+from ciharness.app.failures import failure, with_output
 from ciharness.app.tree import source_files
 from ciharness.errors import StackFailed
+from ciharness.messages import message
 from ciharness.model.app_file import Process
-from ciharness.system.process import read_tail, run
+from ciharness.sandbox.seam import Access, current
+from ciharness.system.process import read_tail
 from ciharness.system.sharing import turn_on
 
 SETUP_SECONDS = 900
@@ -29,26 +32,38 @@ def install(side: str, process: Process, root: Path, env: Mapping[str, str], log
         return
     cwd, log = root / process.cwd, logs / f"{side}-setup.log"
     stamps = [cwd / folder / f".ciharness-{side}-setup" for folder in process.keep]
-    with turn_on(cwd):
+    sandbox = current()
+    with turn_on(cwd), sandbox.granting(Access(write=[root])):
+        stamps = _within_reach(stamps)
         found = [stamp.read_bytes() for stamp in stamps if stamp.is_file()]
         if found and set(found) == {_fingerprint(process, root, len(found))}:
             return
         for stamp in filter(Path.is_file, stamps):
             stamp.unlink()
         seconds = max(SETUP_SECONDS, process.timeout)
-        finished = run(process.setup, cwd=cwd, env=env, log=log, timeout=seconds)
+        finished = sandbox.run(process.setup, cwd=cwd, env=env, log=log, timeout=seconds)
         tail = plain(finished.tail).strip()
         if finished.status and may_hide_a_refusal(tail):
-            finished = run(process.setup, cwd=cwd, env={**env, "PIP_VERBOSE": "4"}, log=log, timeout=seconds)
+            finished = sandbox.run(process.setup, cwd=cwd, env={**env, "PIP_VERBOSE": "4"}, log=log, timeout=seconds)
         if finished.status is None:
-            raise StackFailed("timeout", f"`{side}.setup` did not end within {seconds:g} seconds.\n{tail}")
+            raise StackFailed(
+                "timeout", with_output(message("running.setup_timeout", side=side, seconds=seconds), tail)
+            )
         if finished.status != 0:
             kind, blamed = classify(read_tail(log, LOG_CHARS), finished.status, root, process.cwd, installing=True)
-            raise StackFailed(kind, f"`{side}.setup` ended with status {finished.status}.\n{tail}", blamed)
-        stamps = [stamp for stamp in stamps if stamp.parent.is_dir() and os.access(stamp.parent, os.W_OK)]
+            cause = message("running.setup_failed", side=side, status=finished.status)
+            raise failure(kind, cause, tail, blamed)
+        stamps = [
+            stamp for stamp in _within_reach(stamps) if stamp.parent.is_dir() and os.access(stamp.parent, os.W_OK)
+        ]
         fingerprint = _fingerprint(process, root, len(stamps))  # taken now, since an install may write a lock file
         for stamp in stamps:
             stamp.write_bytes(fingerprint)
+
+
+def _within_reach(stamps: list[Path]) -> list[Path]:
+    """The app's own code may have made a stamp, or its folder, a link to a file that only we may change."""
+    return [stamp for stamp in stamps if current().may_use(stamp, write=True)]
 
 
 def _fingerprint(process: Process, root: Path, folders: int) -> bytes:

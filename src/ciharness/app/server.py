@@ -1,6 +1,8 @@
 """Starts an app on an empty database, in order, and ends all of it on every way out."""
 
 import http.client
+import os
+import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -9,13 +11,17 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from ciharness.app.diagnose import classify, plain
+from ciharness.app.failures import failure
 from ciharness.app.install import LOG_CHARS, install
 from ciharness.database.data import Data, unseeded_data
 from ciharness.database.scratch import ScratchDatabase, empty_database
 from ciharness.database.seed.seeding import run_seed_scripts, seed_sentinels
 from ciharness.database.sql import connect, failing_as
 from ciharness.errors import StackFailed
+from ciharness.messages import message
 from ciharness.model.app_file import AppFile, Process
+from ciharness.sandbox.relay import forward_to
+from ciharness.sandbox.seam import Access, current
 from ciharness.system.process import Child, base_env
 from ciharness.system.sharing import free_port
 
@@ -51,8 +57,9 @@ def start_stack(
     app: AppFile, root: Path, logs: Path, *, seed: bool = True, env: Mapping[str, str] = {}
 ) -> Iterator[RunningStack]:
     """Without `seed` there are no sentinels. The seed SQL still runs, since accounts may come from it."""
-    stack = RunningStack()
+    stack, sandbox = RunningStack(), current()
     with ExitStack() as cleanup:
+        cleanup.enter_context(sandbox.granting(Access(write=[root])))
         database = cleanup.enter_context(empty_database(app.database, root)) if app.database else None
         stack.variables = database.variables if database else {}
         for side, process in processes(app).items():
@@ -61,7 +68,10 @@ def start_stack(
                 stack.variables["BACKEND_URL"] = f"http://127.0.0.1:{port}"
             variables = environment(app, process, {**env, **stack.variables, "PORT": str(port)})
             install(side, process, root, variables, logs)
-            child = Child(process.run, cwd=root / process.cwd, env=variables, log=logs / f"{side}.log")
+            child = sandbox.start(
+                process.run, cwd=root / process.cwd, env=variables, log=logs / f"{side}.log", serves=port
+            )
+            cleanup.enter_context(sandbox.granting(Access(ports={port: forward_to("127.0.0.1", port)})))
             stack.children[side] = cleanup.enter_context(child)
             stack.url = _wait_until_ready(side, process, child, port, root)
             if side == "backend":
@@ -86,8 +96,15 @@ def environment(app: AppFile, process: Process | None, extra: Mapping[str, str])
 
 def _fill(database: ScratchDatabase, app: AppFile, root: Path, cleanup: ExitStack, *, seed: bool) -> Data:
     assert app.database
-    with failing_as("seed-error", "The database could not be opened"):
+    # We open these from outside the sandbox, and the app may have made any of them a link.
+    files = [root / name for name in app.database.seed]
+    files += [Path(database.url.database or "")] if database.url.drivername == "sqlite" else []
+    if outside := [file for file in files if not current().may_use(file)]:
+        raise StackFailed("seed-error", message("sandbox.blocked_read", path=os.path.realpath(outside[0])))
+    with failing_as("seed-error", message("running.cannot_open_database")):
         sql = cleanup.enter_context(connect(database.url))
+        if sql.dialect == "sqlite" and current().confines:
+            sql.driver.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # Or the app's seed SQL could open any file.
         database.mark(sql)
         run_seed_scripts(sql, app.database.seed, root)
     return seed_sentinels(sql, app) if seed else unseeded_data(sql, app.database.engine)
@@ -95,7 +112,7 @@ def _fill(database: ScratchDatabase, app: AppFile, root: Path, cleanup: ExitStac
 
 def _wait_until_ready(side: str, process: Process, child: Child, port: int, root: Path) -> str:
     deadline = time.monotonic() + process.timeout
-    answer = f"nothing answered on $PORT ({port})"
+    answer = message("running.no_answer", port=port)
     interval = 0.02
     while (status := child.wait(interval)) is None and (left := deadline - time.monotonic()) > 0:
         for host in _LOOPBACK:
@@ -105,14 +122,14 @@ def _wait_until_ready(side: str, process: Process, child: Child, port: int, root
             # A login wall is an answer too, and an API need have nothing at its root.
             if code < 400 or code in (401, 403) or (process.ready == "/" and code < 500):
                 return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-            answer = f"{process.ready} answered {code}"
+            answer = message("running.answered", path=process.ready, status=code)
         interval = min(interval * 1.2, 0.25)
     kind, blamed = classify(child.tail(LOG_CHARS), status, root, process.cwd, installing=False)
     if status is None:
-        cause = f"`{side}.run` was not ready within {process.timeout:g} seconds: {answer}."
+        cause = message("running.not_ready", side=side, seconds=process.timeout, answer=answer)
     else:
-        cause = f"`{side}.run` ended with status {status} before it was ready."
-    raise StackFailed(kind, f"{cause}\n{plain(child.tail()).strip()}".strip(), blamed)
+        cause = message("running.ended_early", side=side, status=status)
+    raise failure(kind, cause, child.tail(), blamed)
 
 
 def _ask(host: str, port: int, path: str, timeout: float) -> int | None:

@@ -2,23 +2,24 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ciharness.app.diagnose import plain, registry_failed
+from ciharness.app.failures import with_output
 from ciharness.app.install import LOG_CHARS, install
 from ciharness.app.junit import read_cases
 from ciharness.app.server import environment, processes, start_stack
 from ciharness.app.tree import source_files
 from ciharness.database.scratch import empty_database
 from ciharness.errors import BadInput, StackFailed
-from ciharness.messages import message
+from ciharness.messages import joined, message
 from ciharness.model.app_file import AppFile, Suite
 from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault, SuiteName
-from ciharness.system.process import read_tail, run
-from ciharness.system.sharing import free_port
+from ciharness.sandbox.seam import Access, current
+from ciharness.system.process import read_tail
+from ciharness.system.sharing import free_port, scratch_folder
 
 MAX_CASES = 20_000
 MAX_MESSAGES = 100
@@ -66,6 +67,7 @@ def _surroundings(
     beside = {side: process for side, process in processes(app).items() if (root / process.cwd).resolve() == cwd}
     own = beside.get(name) or next(reversed(beside.values()), None)
     with ExitStack() as cleanup:
+        cleanup.enter_context(current().granting(Access(write=[root])))
         if name == "e2e":
             stack = cleanup.enter_context(start_stack(app, root, logs, seed=False, env=env))
             yield environment(app, own, {**env, **stack.variables, "BASE_URL": stack.url})
@@ -82,22 +84,30 @@ def _surroundings(
 def _run(name: SuiteName, suite: Suite, root: Path, logs: Path, env: dict[str, str]) -> tuple[list[CaseResult], str]:
     """The cases, and what is wrong apart from them."""
     cwd = root / suite.cwd
-    with tempfile.TemporaryDirectory(prefix="ciharness-junit-") as folder:
+    with scratch_folder() as folder, current().granting(Access(write=[folder])):
         stale = _reports(cwd, suite.reports)
         log = logs / f"{name}-tests.log"
-        finished = run(suite.run, cwd=cwd, env=env | {"JUNIT_DIR": folder}, log=log, timeout=suite.timeout)
-        fresh = (_reports(Path(folder), "**/*.xml") | _reports(cwd, suite.reports)) - stale
-        cases, cause = _read(sorted(file for file, _ in fresh), name, root)
+        finished = current().run(
+            suite.run, cwd=cwd, env=env | {"JUNIT_DIR": str(folder)}, log=log, timeout=suite.timeout
+        )
+        fresh = (_reports(folder, "**/*.xml") | _reports(cwd, suite.reports)) - stale
+        cases, cause = _read(
+            sorted(file for file, _ in fresh if not file.is_symlink() or current().may_use(file)), name, root
+        )
     if finished.status is None:
-        cause = f"The suite did not end within {suite.timeout:g} seconds."
+        cause = message("running.suite_timeout", seconds=suite.timeout)
     elif not cause and not cases:
-        missing = "its report holds no test" if fresh else f"wrote no report to {suite.reports or '$JUNIT_DIR'}"
-        cause = f"The suite ended with status {finished.status}, and {missing}."
+        place = suite.reports or "$JUNIT_DIR"
+        cause = message("running.no_test" if fresh else "running.no_report", status=finished.status, place=place)
     elif not cause and finished.status != 0 and not any(case.outcome == "failed" for case in cases):
-        cause = f"The suite ended with status {finished.status}, although its report shows no failure."
+        cause = message("running.status_without_failure", status=finished.status)
     if cause and finished.status != 0 and registry_failed(read_tail(log, LOG_CHARS)):
-        raise StackFailed("stack-not-ready", message("registry.failed", suite=name, log=plain(finished.tail).strip()))
-    return cases, cause and f"{cause}\n{plain(finished.tail)}".strip()
+        said = message("registry.failed", suite=name, log=plain(finished.tail).strip())
+        raise StackFailed("stack-not-ready", joined([*current().blocked_hosts(), said]))
+    if failed := [case for case in cases if case.outcome == "failed" and not cause]:
+        blocked = current().explain("\n".join(case.message for case in failed))
+        failed[0].message = "\n".join([*blocked, failed[0].message])
+    return cases, cause and with_output(cause, finished.tail)
 
 
 def _reports(folder: Path, pattern: str | None) -> set[tuple[Path, int]]:
@@ -114,7 +124,7 @@ def _read(reports: list[Path], name: SuiteName, root: Path) -> tuple[list[CaseRe
         except BadInput as error:
             cause = error.cause
         if len(cases) > MAX_CASES:
-            cases, cause = cases[:MAX_CASES], f"The reports hold over {MAX_CASES:,} tests, which is the limit."
+            cases, cause = cases[:MAX_CASES], message("running.too_many_tests", limit=MAX_CASES)
             break
     for outcome in ("failed", "skipped"):
         for case in [case for case in cases if case.outcome == outcome][MAX_MESSAGES:]:

@@ -20,6 +20,7 @@ def demo(
     folder: Annotated[Path, typer.Option("--dir", help="Gets the repository and the evidence.")] = Path(
         "ciharness-demo"
     ),
+    sandbox: Annotated[str | None, typer.Option(help="bubblewrap, or none to turn the sandbox off.")] = None,
 ) -> None:
     """Run the whole pipeline on a recorded build. It needs no key."""
     from ciharness.agents.recording import load_recording
@@ -38,7 +39,9 @@ def demo(
     _make_repository(app)
     say(f"{INTRODUCTION}\nThe requirement: {recording.requirement}\n")
     local = LocalRepository(app, evidence=folder.absolute() / "evidence")
-    state = build_locally(local, Policy(agent="replay", stack=recording.stack), recording.requirement, {})
+    state = build_locally(
+        local, Policy(agent="replay", stack=recording.stack), recording.requirement, {"sandbox": sandbox}
+    )
     say()
     overview.show(state, local.results(state.build))
     if state.status == "done":

@@ -16,7 +16,7 @@ from ciharness.engine.loop import LocalBuild
 from ciharness.engine.store import Store
 from ciharness.errors import BadInput, BuildBusy
 from ciharness.flow.start import clean_requirement
-from ciharness.jobs.preflight import check_tools
+from ciharness.jobs.preflight import check_confinement, check_tools
 from ciharness.model.job import PATCH_FILE, RESULT_FILE, Result
 from ciharness.model.policy import Policy
 from ciharness.model.state import DOCUMENTS, BuildState
@@ -39,6 +39,7 @@ def build_locally(local: LocalRepository, policy: Policy, text: str | None, flag
         states = _states(store)
         if state := _build_of(states, requirement):
             check_tools(store.repository, state.head.commit, state.stack)
+            check_confinement(store.repository, state.head.commit, state.stack, policy, local.root)
             say(" ".join([f"Going on with build {state.build}.", *earlier.news(flags, policy)]))
         elif requirement is None:
             raise BadInput("There is no requirement, and no build to go on with.", "Give a text, or --file.")
@@ -86,6 +87,7 @@ def _start(
     unmerged = [s for s in on_base if s.status == "done" and not repository.is_ancestor(s.head.commit, tip)]
     after = unmerged[-1].head.commit if unmerged else None
     check_tools(repository, after or tip, policy.stack)
+    check_confinement(repository, after or tip, policy.stack, policy, local.root)
     documented = re.findall(rf"^{DOCUMENTS}/([0-9]+)/", "\n".join(repository.paths(tip, DOCUMENTS)), re.MULTILINE)
     number = 1 + max((int(name) for name in [*documented, *store.builds()] if name.isdecimal()), default=0)
     if unseen := local.uncommitted():

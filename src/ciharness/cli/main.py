@@ -11,6 +11,7 @@ import typer
 from ciharness.cli import app_tests, build, demo, doctor, gate, init, rule, status, step
 from ciharness.cli.debug_log import Verbose, with_verbose
 from ciharness.errors import BadInput, HarnessError
+from ciharness.messages import message
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (demo.demo, build.build, gate.gate, app_tests.test, status.status, rule.rule, status.report):
@@ -52,17 +53,17 @@ def main() -> None:
     except HarnessError as error:
         _leave(str(error), error.exit_status)
     except OSError as error:
-        _leave(f"{error}\nMend that, and run the same command again. No finished work is lost.", BadInput.exit_status)
+        _leave(message("system.os_error", error=str(error)), BadInput.exit_status)
 
 
 def _refuse_undecodable_arguments() -> None:
     if any("\udc80" <= char <= "\udcff" for argument in sys.argv[1:] for char in argument):
-        raise BadInput("An argument is not text in this terminal's encoding.", "Use a UTF-8 locale, or --file.")
+        raise BadInput(message("system.bad_argument"), message("system.use_utf8"))
 
 
-def _leave(message: str, exit_status: int) -> NoReturn:
+def _leave(text: str, exit_status: int) -> NoReturn:
     from ciharness.cli.terminal import inert
     from ciharness.system.secrets import redact
 
-    print(f"ciharness: {inert(redact(message))}", file=sys.stderr)
+    print(f"ciharness: {inert(redact(text))}", file=sys.stderr)
     sys.exit(exit_status)

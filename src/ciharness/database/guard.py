@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ciharness.errors import StackFailed
+from ciharness.messages import message
 
 MARK_TABLE = "ciharness_mark"
 """Stands in a user's database while the gate uses it, so that the next run may clear what a killed one left."""
@@ -19,22 +20,17 @@ def overridden() -> bool:
 
 
 def refusal(name: str, cause: str) -> StackFailed:
-    return StackFailed(
-        "testdb-guard",
-        f"[TESTDB-GUARD] The gate erases the database it runs on, and refuses {name!r}: {cause}. Nothing was changed.\n"
-        "Remove `database.url` to let the gate create its own, or name an empty test database. "
-        "ALLOW_NONTEST_DROP=1 lets it erase this one.",
-    )
+    return StackFailed("testdb-guard", message("guard.refusal", name=name, cause=cause))
 
 
 def check_name(name: str) -> None:
     if not {"test", "dev", "local"} & set(re.split(r"[\W_]+", name.lower())):
-        raise refusal(name, "its name does not hold `test`, `dev` or `local` as a whole word")
+        raise refusal(name, message("guard.name"))
 
 
 def check_contents(name: str, objects: list[str]) -> None:
     if objects and MARK_TABLE not in objects:
-        raise refusal(name, f"it is not empty (it holds {objects[0]}) and does not carry the harness's mark")
+        raise refusal(name, message("guard.not_empty", first=objects[0]))
 
 
 def check_sqlite(path: Path) -> None:
@@ -44,7 +40,7 @@ def check_sqlite(path: Path) -> None:
     try:
         check_contents(path.name, _sqlite_objects(path))
     except (sqlite3.Error, OSError) as error:
-        raise refusal(path.name, f"it cannot be read as a SQLite database ({error})") from error
+        raise refusal(path.name, message("guard.unreadable", reason=str(error))) from error
 
 
 def _sqlite_objects(path: Path) -> list[str]:

@@ -1,8 +1,6 @@
 """An empty database for the length of one run: our own, or the user's once the guard has passed it."""
 
 import os
-import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
@@ -12,12 +10,20 @@ import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ciharness.database import guard
-from ciharness.database.sql import Sql, connect, failing_as
-from ciharness.errors import BadInput, MissingTool
+from ciharness.database.own import on_server, own_database
+from ciharness.database.sql import Sql, connect
+from ciharness.errors import BadInput, MissingTool, StackFailed
+from ciharness.messages import joined, message
 from ciharness.model.app_file import Database
-from ciharness.system.sharing import turn_on, wait_for_turn
+from ciharness.sandbox.hosts import spelled
+from ciharness.sandbox.relay import forward_to
+from ciharness.sandbox.seam import Access, current
+from ciharness.system.sharing import scratch_folder, turn_on, wait_for_turn
 
 SERVER_VARIABLES = {"postgres": "CIHARNESS_POSTGRES_URL", "mysql": "CIHARNESS_MYSQL_URL"}
+LENT_VARIABLES = {"postgres": "CIHARNESS_LENT_POSTGRES_URL", "mysql": "CIHARNESS_LENT_MYSQL_URL"}
+_PORTS = {"postgresql": 5432, "mysql": 3306}
+_HARMLESS_OPTIONS = {"sslmode", "charset", "client_encoding", "connect_timeout", "options"}
 _SCHEMES = {"sqlite": "sqlite", "postgres": "postgresql", "mysql": "mysql"}
 
 # Kind, name and SQL identity of all that a database holds. Extensions and their members are the server's furniture.
@@ -44,10 +50,12 @@ class ScratchDatabase:
     url: sa.URL
     borrowed: bool = False
     """It is the user's."""
+    inside: sa.URL | None = None
+    """Its address in the sandbox."""
 
     @property
     def variables(self) -> dict[str, str]:
-        url = self.url
+        url = self.inside or self.url
         if url.drivername == "sqlite":
             plain, jdbc = f"sqlite:///{url.database}", f"jdbc:sqlite:{url.database}"
         else:
@@ -67,12 +75,34 @@ class ScratchDatabase:
 
 
 def empty_database(database: Database, root: Path) -> AbstractContextManager[ScratchDatabase]:
+    if database.engine != "sqlite" and (lent := os.environ.get(LENT_VARIABLES[database.engine])):
+        return _borrowed_on_server(sa.make_url(lent), guarded=False)
     if database.url is None:
         return _own_file() if database.engine == "sqlite" else _own_on_server(_server_url(database.engine))
     url = _parse(database.url, database.engine, "`database.url`")
     if not url.database or url.database == ":memory:":
-        raise guard.refusal(str(url), "the URL names no database")
-    return _borrowed_file(root / url.database) if database.engine == "sqlite" else _borrowed_on_server(url)
+        raise guard.refusal(str(url), message("guard.no_database"))
+    if database.engine == "sqlite":
+        return _borrowed_file(root / url.database)
+    # An agent may have written this address, and we connect to it from outside the sandbox.
+    host, port = _address(url)
+    if current().confines and (url.query.keys() - _HARMLESS_OPTIONS or not current().may_reach(host, port)):
+        blocked = message("sandbox.blocked_host", host=spelled(host, port))
+        raise StackFailed("testdb-guard", joined([message("scratch.outside"), blocked]))
+    return _borrowed_on_server(url, guarded=not guard.overridden())
+
+
+@contextmanager
+def lend_database(engine: str) -> Iterator[None]:
+    """For an agent that runs the tests or the gate itself, in place of the account that may create databases."""
+    if engine not in SERVER_VARIABLES or not os.environ.get(SERVER_VARIABLES[engine]):
+        yield
+        return
+    with (
+        _own_on_server(_server_url(engine)) as database,
+        current().granting(Access(env={LENT_VARIABLES[engine]: database.variables["DATABASE_URL"]})),
+    ):
+        yield
 
 
 def check_server(engine: str) -> None:
@@ -81,19 +111,28 @@ def check_server(engine: str) -> None:
         _server_url(engine)
 
 
+def check_account(engine: str) -> None:
+    """Refuses where the server would not give the current sandbox a database of its own."""
+    try:
+        with lend_database(engine):
+            pass
+    except StackFailed as failure:
+        raise MissingTool(failure.detail) from failure
+
+
 def _server_url(engine: str) -> sa.URL:
     variable = SERVER_VARIABLES[engine]
     if not os.environ.get(variable):
         raise MissingTool(
-            f"The app needs a {engine} server, and ${variable} is not set.",
-            f"Set it to an account that may create databases, as in {_SCHEMES[engine]}://user:password@127.0.0.1/",
+            message("scratch.no_server", engine=engine, variable=variable),
+            message("scratch.name_server", scheme=_SCHEMES[engine]),
         )
     return _parse(os.environ[variable].strip(), engine, f"${variable}")
 
 
 def _parse(text: str, engine: str, source: str) -> sa.URL:
     wrong = BadInput(
-        f"{source} is not a {engine} URL.", f"Write it as {_SCHEMES[engine]}://user:password@host:port/name"
+        message("scratch.bad_url", source=source, engine=engine), message("scratch.write_url", scheme=_SCHEMES[engine])
     )
     try:
         url = sa.make_url(text)
@@ -102,14 +141,14 @@ def _parse(text: str, engine: str, source: str) -> sa.URL:
     if url.get_backend_name() not in (engine, _SCHEMES[engine]):
         raise wrong
     if hidden := {"dbname", "database", "db"} & set(url.query):
-        raise guard.refusal(str(url), f"its `{hidden.pop()}` option would pick a database other than the one it names")
+        raise guard.refusal(str(url), message("guard.other_database", option=hidden.pop()))
     return url.set(drivername=_SCHEMES[engine])
 
 
 @contextmanager
 def _own_file() -> Iterator[ScratchDatabase]:
-    with tempfile.TemporaryDirectory(prefix="ciharness-") as folder:
-        path = Path(folder, "ciharness_test.db").resolve()
+    with scratch_folder() as folder, current().granting(Access(write=[folder])):
+        path = folder / "ciharness_test.db"
         path.touch()
         yield ScratchDatabase(sa.URL.create("sqlite", database=str(path)))
 
@@ -117,10 +156,13 @@ def _own_file() -> Iterator[ScratchDatabase]:
 @contextmanager
 def _borrowed_file(path: Path) -> Iterator[ScratchDatabase]:
     path = Path(os.path.realpath(path))  # a link called test.db may lead anywhere
+    if not current().may_use(path.parent, write=True):
+        blocked = message("sandbox.blocked_write", path=str(path.parent))
+        raise StackFailed("testdb-guard", joined([message("scratch.outside"), blocked]))
     if not guard.overridden():
         guard.check_name(path.stem)
     if not path.parent.is_dir() or path.is_dir() or not os.access(path.parent, os.W_OK):
-        raise BadInput(f"`database.url`: no file can be written at {path}.", "Name a file in a folder that exists.")
+        raise BadInput(message("scratch.cannot_write", path=str(path)), message("scratch.name_a_file"))
     with turn_on(path):
         if not guard.overridden():
             guard.check_sqlite(path)
@@ -139,55 +181,43 @@ def _erase_file(path: Path, *, keep: bool) -> None:
         path.touch()
 
 
-def _on_server(url: sa.URL, action: str) -> AbstractContextManager[None]:
-    return failing_as(
-        "stack-not-ready", f"Could not {action} at {url}", "Check that the server runs, and the account's rights."
-    )
-
-
 @contextmanager
 def _own_on_server(admin: sa.URL) -> Iterator[ScratchDatabase]:
-    name = f"ciharness_test_{secrets.token_hex(6)}"
-    postgres = admin.drivername == "postgresql"
-    if postgres and not admin.database:
-        admin = admin.set(database="postgres")
-    options = "TEMPLATE template0 ENCODING 'UTF8'" if postgres else "CHARACTER SET utf8mb4"
-    reached = False
-    try:
-        with _on_server(admin, "create a database"), connect(admin) as sql:
-            reached = True
-            sql.run(f"CREATE DATABASE {name} {options}")
-        yield ScratchDatabase(admin.set(database=name))
-    finally:
-        # A server that went away must not hide the verdict, or the error that is on its way out.
-        if reached:
-            with suppress(DBAPIError), connect(admin) as sql:
-                if not postgres:
-                    end_mysql_sessions(sql, name)
-                sql.run(f"DROP DATABASE IF EXISTS {name}" + (" WITH (FORCE)" if postgres else ""))
-
-
-def end_mysql_sessions(sql: Sql, database: str, condition: str = "TRUE") -> None:
-    query = f"SELECT id FROM information_schema.processlist WHERE db = %s AND id <> CONNECTION_ID() AND {condition}"
-    for (session,) in sql.run(query, database):
-        with suppress(DBAPIError):  # it may have just ended
-            sql.run(f"KILL {int(session)}")
+    with own_database(admin, own_account=current().confines) as url, _reachable(url) as database:
+        yield database
 
 
 @contextmanager
-def _borrowed_on_server(url: sa.URL) -> Iterator[ScratchDatabase]:
+def _reachable(url: sa.URL, *, borrowed: bool = False) -> Iterator[ScratchDatabase]:
+    """In a sandbox the server is on loopback, wherever it really is."""
+    if not current().confines:
+        yield ScratchDatabase(url, borrowed)
+        return
+    host, port = _address(url)
+    inside = url.set(host="127.0.0.1", port=port).difference_update_query(["host", "port", "unix_socket"])
+    with current().granting(Access(ports={port: forward_to(host, port)})):
+        yield ScratchDatabase(url, borrowed, inside)
+
+
+def _address(url: sa.URL) -> tuple[str, int]:
+    return url.host or "localhost", url.port or _PORTS[url.drivername]
+
+
+@contextmanager
+def _borrowed_on_server(url: sa.URL, *, guarded: bool) -> Iterator[ScratchDatabase]:
     name = str(url.database)
-    if not guard.overridden():
+    if guarded:
         guard.check_name(name)
     postgres = url.drivername == "postgresql"
     claim = "SELECT pg_try_advisory_lock(hashtext(%s))" if postgres else "SELECT GET_LOCK(LEFT(%s, 64), 0)"
-    with _on_server(url, "use the database"), connect(url) as sql:
-        wait_for_turn(lambda: bool(sql.run(claim, f"ciharness:{name}")[0][0]), f"the database {name}")
-        if not guard.overridden():
+    with on_server(url, "cannot_use"), connect(url) as sql:
+        wait_for_turn(lambda: bool(sql.run(claim, f"ciharness:{name}")[0][0]), name)
+        if guarded:
             guard.check_contents(name, [object_name for object_name, _ in _objects(sql)])
         _erase(sql)
         try:
-            yield ScratchDatabase(url, borrowed=True)
+            with _reachable(url, borrowed=guarded or guard.overridden()) as database:
+                yield database
         finally:
             with suppress(DBAPIError):
                 _erase(sql)

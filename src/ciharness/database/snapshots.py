@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from sqlalchemy.exc import OperationalError
 
+from ciharness.database.own import end_mysql_sessions
 from ciharness.database.schema import Table
-from ciharness.database.scratch import end_mysql_sessions
 from ciharness.database.sql import LOCK_SECONDS, Sql
 from ciharness.errors import StackFailed
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from ciharness.errors import EnvErrorKind, StackFailed
+from ciharness.messages import joined, message
 
 LOCK_SECONDS = 5
 """How long a statement waits for a lock that the app holds."""
@@ -92,4 +93,6 @@ def failing_as(kind: EnvErrorKind, cause: str, next_step: str = "") -> Iterator[
     try:
         yield
     except SQLAlchemyError as error:
-        raise StackFailed(kind, f"{cause}: {reason(error)}\n{next_step}".strip()) from error
+        raise StackFailed(
+            kind, joined([message("scratch.because", cause=cause, reason=reason(error)), next_step])
+        ) from error

@@ -13,7 +13,7 @@ from ciharness.engine.store import TAG_FAMILIES, Remote, Store, Stored
 from ciharness.errors import BadInput, BuildBusy
 from ciharness.model.policy import POLICY_FILE, Policy
 from ciharness.model.state import build_branch
-from ciharness.system.git import Output, Repository, forget_inherited_repository, git, require_git
+from ciharness.system.git import Mirror, Output, Repository, forget_inherited_repository, git, require_git
 from ciharness.system.yaml_file import read_record
 
 HOME = ".ciharness"
@@ -105,7 +105,7 @@ class LocalRepository:
             ours = [mirror / "refs", refs / "heads/ciharness", *(refs / "tags" / family for family in TAG_FAMILIES)]
             for stale in [*mirror.glob("*.lock"), *(lock for folder in ours for lock in folder.glob("**/*.lock"))]:
                 stale.unlink(missing_ok=True)
-            store = Store(Repository(mirror), Remote(str(self.root)))
+            store = Store(Mirror(mirror), Remote(str(self.root)))
             store.fetch()
             yield store
 

@@ -2,7 +2,7 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
@@ -74,6 +74,7 @@ class LocalBuild:
             report("started")
             results = self.local.results(state.build)
             place = JobContext(self.store.repository, state, patch, self.policy, self.agent, tree, results, report)
+            place = replace(place, root=self.local.root)
             self.progress.finished(job, run_job(job, place))
 
 

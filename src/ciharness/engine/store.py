@@ -12,7 +12,7 @@ from ciharness.errors import BadInput, GitFailed
 from ciharness.messages import message
 from ciharness.model.migrations import NewerFormat, migrate
 from ciharness.model.state import BUILD_ITEMS, STATE_FILE, BuildState, build_branch, state_branch
-from ciharness.system.git import Repository, git
+from ciharness.system.git import Repository
 
 HEADS, TAGS = "refs/seen/heads/", "refs/seen/tags/"
 TAG_FAMILIES = ("req-done", "milestone", "fe-skeleton-done")
@@ -127,12 +127,9 @@ class Store:
             raise
 
     def _transfer(self, *words: str, specs: list[str]) -> None:
-        # The user's own settings apply here: proxies, certificates and safe.directory are among them.
-        mirror = self.repository.folder
-        env = {"GIT_DIR": str(mirror), **self.remote.env}
         for attempt, pause in enumerate([*self.remote.pauses, None]):
             try:
-                git(mirror, *words, "--quiet", "--", self.remote.url, *specs, env=env)
+                self.repository.transfer(words, self.remote.url, specs, self.remote.env)
                 return
             except GitFailed as error:
                 # Sending the same commits again is safe. Even a first refusal by the remote may only mean that the

@@ -22,6 +22,7 @@ from ciharness.model.app_file import AppFile
 from ciharness.model.job import CODE_BLIND_ROLES, WRITING_ROLES, Job
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature, MustFix, WorkItem
+from ciharness.sandbox.seam import current
 from ciharness.scenarios.files import dump_scenarios
 from ciharness.starters.scaffold import starter_notes
 
@@ -134,8 +135,11 @@ def _next_numbers(state: BuildState) -> dict[str, int]:
 
 def _lay_out_harness(inputs: Path) -> None:
     """A script, because an agent's own commands may see neither our PATH nor our variables."""
-    names = [*SERVER_VARIABLES.values(), "CIHARNESS_BROWSER"]
+    names = [*(() if current().confines else SERVER_VARIABLES.values()), "CIHARNESS_BROWSER"]
     exports = [f"export {name}={shlex.quote(os.environ[name])}" for name in names if os.environ.get(name)]
+    exports += [
+        f"export {name}={shlex.quote(value)}" for grant in current().grants for name, value in grant.env.items()
+    ]
     command = f'cd "$(dirname "$0")/.." && exec {shlex.quote(sys.executable)} -P -m ciharness "$@"'
     script = inputs / Path(HARNESS).name
     script.write_bytes(os.fsencode("\n".join(["#!/bin/sh", *exports, command, ""])))

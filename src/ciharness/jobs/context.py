@@ -1,6 +1,6 @@
 """All that a job is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,3 +28,7 @@ class JobContext:
     results: Path
     """Gets the job's result folder, named by its id. Evidence of earlier jobs that lies here is shown to agents."""
     progress: Callable[[str], None] = _quiet
+    root: Path | None = None
+    """Where the policy's relative paths start: the user's checkout, which the sandbox hides."""
+    private: Sequence[Path] = ()
+    """More that it hides, even where a toolchain's folder lies around it."""

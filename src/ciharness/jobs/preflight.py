@@ -1,13 +1,15 @@
 """What a machine needs before it is worth paying an agent."""
 
 import posixpath
+from pathlib import Path
 
 from ciharness.browser.launch import find_browser
-from ciharness.database.scratch import check_server
+from ciharness.database.scratch import check_account, check_server
 from ciharness.jobs.layout import app_at, holds_an_app
 from ciharness.messages import message
-from ciharness.model.policy import Stack
-from ciharness.starters.scaffold import check_stack
+from ciharness.model.policy import Policy, Stack
+from ciharness.sandbox.choice import check_sandbox, sandbox_for
+from ciharness.starters.scaffold import check_stack, programs_of
 from ciharness.system.git import Repository
 from ciharness.system.process import require
 
@@ -29,3 +31,18 @@ def check_tools(repository: Repository, commit: str, stack: Stack) -> None:
         check_stack(stack)
         check_server(stack.database)
     find_browser()
+
+
+def check_confinement(repository: Repository, commit: str, stack: Stack, policy: Policy, root: Path) -> None:
+    """That the sandbox starts, that the app's tools run in it, and that it can have a database of its own."""
+    if policy.sandbox == "none":
+        return
+    programs, engine = programs_of(stack), stack.database
+    if holds_an_app(repository, commit):
+        manifests = TOOLS_BY_MANIFEST.keys() & set(map(posixpath.basename, repository.paths(commit)))
+        programs = [program for manifest in manifests for program, _ in TOOLS_BY_MANIFEST[manifest]]
+        app = app_at(repository, commit)
+        engine = app.database.engine if app and app.database else "sqlite"
+    check_sandbox(policy, root, programs)
+    with sandbox_for(policy, root):
+        check_account(engine)

@@ -42,7 +42,10 @@ def check_out(repository: Repository, commit: str, tree: Path, keep: Iterable[st
             shutil.rmtree(leftover)
         leftover.unlink(missing_ok=True)
     git(tree, "init", "--quiet", "--template=", "--initial-branch=work")
-    (tree / ".git/objects/info/alternates").write_bytes(bytes(repository.folder / "objects") + b"\n")
+    # A copy of this one commit, since the mirror also holds the state, other jobs' work and every other tree.
+    objects = repository.run("rev-list", "--objects", "--no-walk", commit).data
+    repository.run("pack-objects", "--quiet", str(tree.absolute() / ".git/objects/pack/pack"), stdin=objects)
+    (tree / ".git/shallow").write_text(f"{commit}\n", encoding="ascii")
     git(tree, "reset", "--quiet", commit)
     git(tree, "clean", "-ffdxq", *(f"--exclude=/{folder}" for folder in keep))
     git(tree, "reset", "--quiet", "--hard", commit)
@@ -60,7 +63,10 @@ def capture(repository: Repository, commit: str, tree: Path, keep: Iterable[str]
     left_out = [f":(exclude,literal){folder}" for folder in (INPUTS, *keep)]
     with repository.index(commit) as index:
         env = {**index, "GIT_WORK_TREE": str(tree), "GIT_LITERAL_PATHSPECS": "0"}
-        repository.run("add", "--update", env=env)
+        # Git would look into a submodule under that one's own settings, which may name programs.
+        tracked = (entry.partition("\t") for entry in repository.run("ls-tree", "-r", "-z", commit).names)
+        submodules = [f":(exclude,literal){path}" for facts, _, path in tracked if facts.startswith(SUBMODULE_MODE)]
+        repository.run("add", "--update", "--", *submodules, env=env)
         new = repository.run("ls-files", "-z", "--others", "--exclude-standard", "--", ":/", *left_out, env=env).data
         names = new.split(b"\0")[:-1]
         if files := b"\0".join(name for name in names if not name.endswith(b"/")):

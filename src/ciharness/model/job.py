@@ -69,3 +69,5 @@ class Result(Record):
     """Faults that a check found outside any test or verdict, or what hindered an agent."""
     env_error: EnvError | None = None
     seconds: float = 0
+    unconfined: bool = False
+    """It ran with the sandbox off."""

@@ -73,6 +73,8 @@ class Policy(Record):
     prices: dict[str, Price] = {}
     """For a model that has no list price, or that you pay another price for."""
     base_url: str | None = None
+    agent_env: dict[str, str] = {}
+    """Variables for the agent that are no secret, such as `CLAUDE_CODE_USE_BEDROCK` and `AWS_REGION`."""
     conventions: dict[Role | Literal["all"], str] = {}
     """Your team's own rules, added to a role's prompt."""
     stack: Stack = Stack()
@@ -85,7 +87,7 @@ class Policy(Record):
     """Who is asked to settle a halt and to review the merge."""
     runner: str = "ubuntu-24.04"
     mirrors: Mirrors = Mirrors()
-    sandbox: Literal["bubblewrap", "none"] = "bubblewrap"
+    sandbox: Literal["bubblewrap", "none"] = "none"
     """`none` runs agents, installs, tests and the app as you, with your files and your network."""
     sandbox_read: list[str] = []
     """More files and folders that they may read."""

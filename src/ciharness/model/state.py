@@ -140,6 +140,8 @@ class BuildState(Record):
 
     status: BuildStatus = "running"
     stopped: bool = False
+    unconfined: bool = False
+    """A job ran with the sandbox off."""
     closed: bool = False
     wave: int = 0
     claim: Claim | None = None

@@ -11,6 +11,7 @@ from typing import Literal
 
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from packaging.version import Version
 
 from ciharness.errors import BadInput, MissingTool
 from ciharness.model.app_file import APP_FILE, AppFile, Database, Process, Tests
@@ -90,6 +91,10 @@ def starter_notes(stack: Stack) -> str:
     return "\n".join([_render("notes.md", database=stack.database), *parts])
 
 
+def programs_of(stack: Stack) -> list[str]:
+    return [tool.program for tool in _tools(stack)]
+
+
 def mirror_env(mirrors: Mirrors) -> dict[str, str]:
     """The variables that send installs to the policy's mirrors. Maven has none, so the starter reads one of its own."""
     variables = {"NPM_CONFIG_REGISTRY": mirrors.npm, "PIP_INDEX_URL": mirrors.pip, "MAVEN_MIRROR_URL": mirrors.maven}
@@ -122,12 +127,8 @@ def _check_tool(tool: Tool) -> None:
     version = re.search(r"^(?!Picked up).*?(\d+(?:\.\d+)+|(?<= )\d+$)", answer.tail, re.MULTILINE)
     if answer.status != 0 or version is None:
         raise MissingTool(f"`{tool.program} --version` gave no version: {answer.tail.strip()[-300:]}", next_step)
-    if _numbers(version[1]) < _numbers(tool.minimum):
+    if Version(version[1]) < Version(tool.minimum):
         raise MissingTool(f"`{tool.program}` is version {version[1]}, which is too old.", next_step)
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]
 
 
 def _render(template: str, **values: object) -> str:

@@ -3,15 +3,19 @@
 import logging
 import os
 import re
+import secrets
 import shlex
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.version import Version
+
 from ciharness.errors import GitFailed, MissingTool
-from ciharness.system.process import require
+from ciharness.messages import message
+from ciharness.system.process import base_env, require
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +32,16 @@ OWN_ENV = {
     **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), NAME),
     **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), EMAIL),
 }
+MINIMUM_VERSION = "2.38"
+# Each would have git start a program that a repository's settings name.
+NO_PROGRAMS = (
+    *(f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.alternateRefsCommand=true", "commit.gpgSign=false"),
+    *("log.showSignature=false", "merge.verifySignatures=false", "protocol.ext.allow=never", "submodule.recurse=false"),
+    *("maintenance.auto=false", "receive.autogc=false", "receive.denyCurrentBranch=refuse"),
+)
+NAMED_PROGRAMS = r"^(filter\..*\.(clean|smudge|process|required)|hook\..*\.(command|event))$"
+WORK_TREE_COMMANDS = ("status", "diff", "diff-index", "diff-files", "ls-files", "merge", "checkout", "stash")
+MIRROR_CONFIG = b"[core]\nrepositoryformatversion = 0\nbare = true\n[gc]\nauto = 0\n"
 
 
 @dataclass(frozen=True)
@@ -63,14 +77,20 @@ def git(
     # Importing GitPython fails where there is no git, which `require_git` should get to say.
     from git import Git
 
+    settings = list(NO_PROGRAMS)
+    if words[0] in WORK_TREE_COMMANDS and "GIT_DIR" not in env:
+        settings += _programs_unnamed(folder, env)
+    # Git would look into a submodule under that one's own settings.
+    shallow = ["--ignore-submodules=dirty"] if words[0] in ("status", "diff", "diff-index", "diff-files") else []
+    arguments = [*_as_options(settings), words[0], *shallow, *words[1:]]
     with tempfile.TemporaryFile() as source:
         source.write(stdin)
         source.seek(0)
         status, data, errors = Git(folder).execute(
             # Git speaks UTF-8 whatever our locale is.
-            ["git", *(os.fsdecode(word.encode("utf-8", errors="surrogateescape")) for word in words)],
+            ["git", *(os.fsdecode(word.encode("utf-8", errors="surrogateescape")) for word in arguments)],
             istream=source,
-            env={"GIT_TERMINAL_PROMPT": "0", **env},
+            env={**_blanks(), "GIT_TERMINAL_PROMPT": "0", **env},
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
@@ -78,15 +98,38 @@ def git(
         )
     logger.debug("ran in %s, with status %s: git %s", folder, status, shlex.join(words))
     if status and status not in allow:
-        raise GitFailed(f"git {words[0]} failed: {errors.strip()}", "Mend that, and run the same command again.")
+        raise GitFailed(
+            message("system.git_failed", command=words[0], said=errors.strip()), message("system.run_again")
+        )
     return Output(status, data)
 
 
+def _as_options(settings: Iterable[str]) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]
+
+
+def _programs_unnamed(folder: Path, env: Mapping[str, str]) -> list[str]:
+    """Settings that empty each filter and hook in the repository's own. A name with `=` in it cannot be emptied."""
+    names = git(folder, "config", "-z", "--name-only", "--get-regexp", NAMED_PROGRAMS, env=env, allow=(1,)).names
+    if odd := [name for name in names if "=" in name]:
+        raise GitFailed(message("system.odd_setting", name=odd[0]), message("system.remove_setting"))
+    return [f"{name}=" for name in names]
+
+
+def _blanks() -> dict[str, str]:
+    """GitPython hands git our whole environment, so what git has no use for is emptied."""
+    needed = base_env()
+    kept = ("GIT_", "SSH_", "XDG_", "GCM_", "DBUS_")
+    return {name: "" for name in os.environ if name not in needed and not name.startswith(kept)}
+
+
 def require_git() -> None:
-    require("git", "Install git 2.38 or later.")
-    version = git(Path.cwd(), "--version").text
-    if [int(part) for part in re.findall(r"[0-9]+", version)[:2]] < [2, 38]:
-        raise MissingTool(f"{version} cannot merge without a work tree.", "Install git 2.38 or later.")
+    install = message("system.install_git", version=MINIMUM_VERSION)
+    require("git", install)
+    said = git(Path.cwd(), "version").text
+    version = re.search(r"\d+\.\d+", said)
+    if not version or Version(version[0]) < Version(MINIMUM_VERSION):
+        raise MissingTool(message("system.old_git", version=said), install)
 
 
 def forget_inherited_repository() -> None:
@@ -101,11 +144,19 @@ class Repository:
         if not all((self.folder / part).exists() for part in ("HEAD", "objects", "refs")):
             self.folder.mkdir(parents=True, exist_ok=True)
             git(self.folder, "init", "--bare", "--quiet", "--template=")
-            # Work trees borrow these objects, some of which no ref holds.
+            # Jobs use objects that no ref holds.
             self.run("config", "gc.auto", "0")
 
     def run(self, *words: str, stdin: bytes = b"", env: Mapping[str, str] = {}, allow: tuple[int, ...] = ()) -> Output:
         return git(self.folder, *words, stdin=stdin, env={**OWN_ENV, "GIT_DIR": str(self.folder), **env}, allow=allow)
+
+    def transfer(self, words: Sequence[str], url: str, specs: Sequence[str], env: Mapping[str, str]) -> None:
+        """Fetch or push. The user's own settings apply: proxies, certificates and safe.directory are among them."""
+        if words[0] == "push" and "://" not in url:
+            # Git does not pass its options on to the other end, where the hooks of the user's repository would run.
+            settings = [*NO_PROGRAMS, *_programs_unnamed(Path(url), {})] if Path(url).is_dir() else NO_PROGRAMS
+            words = [*words, f"--receive-pack={shlex.join(['git', *_as_options(settings), 'receive-pack'])}"]
+        git(self.folder, *words, "--quiet", "--", url, *specs, env={"GIT_DIR": str(self.folder), **env})
 
     def refs(self, prefix: str) -> dict[str, str]:
         lines = self.run("for-each-ref", "--format=%(refname) %(objectname)", prefix).text.splitlines()
@@ -172,3 +223,23 @@ class Repository:
             if tree:
                 self.run("read-tree", tree, env=env)
             yield env
+
+
+class Mirror(Repository):
+    """One that nobody else has a reason to change. Its settings are put back before each command."""
+
+    def run(self, *words: str, stdin: bytes = b"", env: Mapping[str, str] = {}, allow: tuple[int, ...] = ()) -> Output:
+        self._restore_settings()
+        return super().run(*words, stdin=stdin, env=env, allow=allow)
+
+    def transfer(self, words: Sequence[str], url: str, specs: Sequence[str], env: Mapping[str, str]) -> None:
+        self._restore_settings()
+        super().transfer(words, url, specs, env)
+
+    def _restore_settings(self) -> None:
+        (self.folder / "commondir").unlink(missing_ok=True)  # It would name another folder's settings.
+        config = self.folder / "config"
+        if not config.is_file() or config.read_bytes() != MIRROR_CONFIG:
+            draft = self.folder / f"config.{secrets.token_hex(4)}"
+            draft.write_bytes(MIRROR_CONFIG)
+            draft.replace(config)

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Self
 
 from ciharness.errors import MissingTool
+from ciharness.messages import message
 from ciharness.system import supervisor
 
 logger = logging.getLogger(__name__)
@@ -52,8 +53,12 @@ def base_env(extra: Mapping[str, str] = {}) -> dict[str, str]:
 def require(program: str, next_step: str) -> str:
     path = shutil.which(program)
     if path is None:
-        raise MissingTool(f"`{program}` was not found on PATH.", next_step)
+        raise MissingTool(message("system.not_on_path", program=program), next_step)
     return path
+
+
+def argv_of(command: str | Sequence[str]) -> list[str]:
+    return ["/bin/sh", "-c", command] if isinstance(command, str) else [os.fspath(word) for word in command]
 
 
 class Child:
@@ -82,7 +87,7 @@ class Child:
         for path in logs:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b"")
-        argv = ["/bin/sh", "-c", command] if isinstance(command, str) else [os.fspath(word) for word in command]
+        argv = argv_of(command)
         logger.debug("run in %s, with its log in %s: %s", cwd, log, shlex.join(argv))
         order = {
             "argv": argv,
@@ -91,11 +96,11 @@ class Child:
             "logs": [str(path.absolute()) for path in logs],
             "grace": grace,
         }
-        message = json.dumps(order).encode() + b"\n"
+        line = json.dumps(order).encode() + b"\n"
         with _registry_lock:
             _raise_if_interrupted()
             self._socket, self._supervisor = _start_supervisor(stdin)
-            threading.Thread(target=self._listen, args=(message,), daemon=True).start()
+            threading.Thread(target=self._listen, args=(line,), daemon=True).start()
             _live.add(self)
 
     def __enter__(self) -> Self:

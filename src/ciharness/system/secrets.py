@@ -4,6 +4,7 @@ import base64
 import os
 from pathlib import Path
 
+CUSTOM_HEADERS = "ANTHROPIC_CUSTOM_HEADERS"
 MODEL_KEY_VARIABLES = (
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
@@ -12,6 +13,11 @@ MODEL_KEY_VARIABLES = (
     "CODEX_ACCESS_TOKEN",
     "OPENAI_API_KEY",
     "CIHARNESS_MODEL_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "CIHARNESS_VERTEX_TOKEN",
+    "ANTHROPIC_FOUNDRY_API_KEY",
+    "ANTHROPIC_FOUNDRY_AUTH_TOKEN",
+    CUSTOM_HEADERS,
 )
 GITHUB_TOKEN_VARIABLES = (
     "GITHUB_TOKEN",
@@ -24,6 +30,8 @@ GITHUB_TOKEN_VARIABLES = (
 MASK = b"[redacted]"
 # Anything shorter is a placeholder for a server that wants no key, and would match ordinary text.
 SHORTEST_SECRET = 8
+# A shorter value of a header is more likely a team's name than a key.
+SHORTEST_HEADER_SECRET = 20
 
 
 def model_keys() -> dict[str, str]:
@@ -31,12 +39,17 @@ def model_keys() -> dict[str, str]:
     return {name: value for name in MODEL_KEY_VARIABLES if (value := os.environ.get(name, "").strip())}
 
 
+def custom_headers() -> dict[str, str]:
+    pairs = (line.partition(":") for line in os.environ.get(CUSTOM_HEADERS, "").splitlines())
+    return {name.strip(): value.strip() for name, colon, value in pairs if colon}
+
+
 def holds_secret(data: bytes) -> bool:
     return any(form in data for form in _forms())
 
 
 def redact(text: str) -> str:
-    return _mask(text.encode("utf-8", errors="replace")).decode("utf-8")
+    return mask(text.encode("utf-8", errors="replace")).decode("utf-8")
 
 
 def scrub_folder(path: Path) -> None:
@@ -48,10 +61,10 @@ def scrub_folder(path: Path) -> None:
             if file.is_file() and not file.is_symlink() and holds_secret(data := file.read_bytes()):
                 # A new file, since the old one may be read-only or a hard link to one elsewhere.
                 file.unlink()
-                file.write_bytes(_mask(data))
+                file.write_bytes(mask(data))
 
 
-def _mask(data: bytes) -> bytes:
+def mask(data: bytes) -> bytes:
     for form in _forms():
         data = data.replace(form, MASK)
     return data
@@ -59,7 +72,10 @@ def _mask(data: bytes) -> bytes:
 
 def _forms() -> list[bytes]:
     """Longest first, so that a secret that contains another goes whole."""
-    values = (os.environ.get(name, "").strip() for name in MODEL_KEY_VARIABLES + GITHUB_TOKEN_VARIABLES)
+    values = [os.environ.get(name, "").strip() for name in MODEL_KEY_VARIABLES + GITHUB_TOKEN_VARIABLES]
+    values += [
+        word for value in custom_headers().values() for word in value.split() if len(word) >= SHORTEST_HEADER_SECRET
+    ]
     secrets = {os.fsencode(value) for value in values if len(value) >= SHORTEST_SECRET}
     return sorted(secrets.union(*map(_base64_forms, secrets)), key=len, reverse=True)
 

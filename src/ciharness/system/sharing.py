@@ -1,9 +1,9 @@
 """How stacks that run side by side share a machine: a port each, and turns on what cannot be shared."""
 
-import fcntl
 import hashlib
 import os
 import secrets
+import shutil
 import socket
 import tempfile
 import time
@@ -11,7 +11,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from ciharness.errors import StackFailed
+from ciharness.messages import message
 from ciharness.system.process import pause
 
 TURN_SECONDS = 1800
@@ -33,32 +36,52 @@ def free_port() -> Iterator[int]:
                 continue
             yield port
             return
-    raise StackFailed("port-conflict", f"No port is free between {_PORTS.start} and {_PORTS.stop}.")
+    raise StackFailed("port-conflict", message("system.no_port", first=_PORTS.start, last=_PORTS.stop))
 
 
 def wait_for_turn(take: Callable[[], bool], what: str) -> None:
     deadline = time.monotonic() + TURN_SECONDS
     while not take():
         if time.monotonic() > deadline:
-            raise StackFailed("timeout", f"Another run has held {what} for over {TURN_SECONDS} seconds.")
+            raise StackFailed("timeout", message("system.held", what=what, seconds=TURN_SECONDS))
         pause(0.2)
 
 
 @contextmanager
 def turn_on(path: Path) -> Iterator[None]:
-    """Sole use of a file or folder. Unlike `filelock`, this leaves no file behind."""
+    """Sole use of a file or folder."""
     key = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16]
     lock = Path(tempfile.gettempdir(), f"ciharness-{os.getuid()}-{key}.lock")
     with ExitStack() as held:
-
-        def take() -> bool:
-            held.close()
-            file = held.enter_context(lock.open("ab"))
-            with suppress(BlockingIOError):
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return os.fstat(file.fileno()).st_nlink > 0  # or the last holder removed it just now
-            return False
-
-        wait_for_turn(take, str(path))
-        held.callback(lock.unlink, missing_ok=True)
+        wait_for_turn(lambda: _take(lock, held), str(path))
         yield
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder. Those that a killed run left are removed first."""
+    parent, prefix = Path(tempfile.gettempdir()).resolve(), f"ciharness-{os.getuid()}-scratch-"
+    for lock in parent.glob(f"{prefix}*.lock"):
+        with suppress(OSError), ExitStack() as abandoned:
+            if _take(lock, abandoned):
+                shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+    folder = parent / f"{prefix}{secrets.token_hex(6)}"
+    with ExitStack() as held:
+        wait_for_turn(lambda: _take(folder.with_suffix(".lock"), held), str(folder))
+        folder.mkdir(mode=0o700)
+        held.callback(shutil.rmtree, folder, ignore_errors=True)
+        yield folder
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ciharness")
+
+
+def _take(lock: Path, held: ExitStack) -> bool:
+    """If the lock is free, `held` keeps it, and removes its file at the end."""
+    try:
+        held.enter_context(FileLock(lock, thread_local=False).acquire(timeout=0))
+    except Timeout:
+        return False
+    held.callback(lock.unlink, missing_ok=True)
+    return True

@@ -36,7 +36,7 @@ def impostor(tmp_path, monkeypatch):
     def impostor(name, script):
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n", encoding="utf-8")
         (tmp_path / name).chmod(0o755)
-        return choose_agent(Policy(agent=name), tmp_path)
+        return choose_agent(Policy(agent=name, sandbox="none"), tmp_path)
 
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
@@ -54,7 +54,7 @@ def test_an_unknown_agent_lists_the_choices(tmp_path):
 def test_a_missing_program_says_how_to_install_it(tmp_path, monkeypatch, name):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(MissingTool, match=f"`{name}` was not found.*\n.*npm install"):
-        choose_agent(Policy(agent=name), tmp_path).check()
+        choose_agent(Policy(agent=name, sandbox="none"), tmp_path).check()
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,7 @@ def _lost(job: Job) -> Outcome:
 
 def _take(state: BuildState, outcome: Outcome, *, overtaken: bool) -> None:
     job, result, item = outcome.job, outcome.result, state.item(outcome.job.subject)
+    state.unconfined |= result.unconfined
     if job.role:
         budget.charge(state, item, result.usage)
     if result.failure:

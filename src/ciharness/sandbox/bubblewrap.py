@@ -1,0 +1,202 @@
+"""The sandbox of one job, on bubblewrap: each command has its own files, processes and network."""
+
+import os
+import pwd
+import re
+import shutil
+import socket
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from ciharness.messages import Message, message
+from ciharness.sandbox.blocked import blocked_in
+from ciharness.sandbox.confined import Confined, Order
+from ciharness.sandbox.hosts import covering, is_loopback, parse_rule
+from ciharness.sandbox.mounts import Mounts, real, remove_links
+from ciharness.sandbox.proxy import Proxy
+from ciharness.sandbox.registries import registry_settings
+from ciharness.sandbox.relay import forward_to
+from ciharness.sandbox.seam import Access, Command, Sandbox
+from ciharness.sandbox.toolchains import toolchain_paths
+from ciharness.system.process import Child, argv_of, base_env
+
+PROXY_PORT = 19128
+"""On the sandbox's own loopback, and below the ports that apps are given."""
+FIRST_OPEN_PORT = 1024
+MAX_EXPLANATIONS = 8
+OTHER_HOME = Path("/home/sandbox")
+CACHE_VARIABLES = ("NPM_CONFIG_CACHE", "PIP_CACHE_DIR", "UV_CACHE_DIR", "XDG_CACHE_HOME")
+MAVEN_CACHE = re.compile(r"-Dmaven\.repo\.local=(\S+)")
+_SETTINGS_VARIABLES = ("NPM_CONFIG_USERCONFIG", "PIP_CONFIG_FILE", "TMPDIR")
+
+
+@dataclass(frozen=True)
+class Layout:
+    folder: Path
+    """For the sandbox's own files. Nothing confined sees it."""
+    home: Path
+    """Stands in for the user's."""
+    caches: Mapping[str, Path] = field(default_factory=dict)
+    """Folders by their place in the home."""
+    private: Sequence[Path] = ()
+    """Hidden even where a folder around them is shown."""
+    installs: bool = True
+    """It may reach the registries."""
+
+
+class Bubblewrap(Sandbox):
+    confines = True
+
+    def __init__(self, layout: Layout, opened: Access, variables: Mapping[str, str]) -> None:
+        """`opened` is what the user has added."""
+        super().__init__(variables)
+        self._layout, self._opened = layout, opened
+        self._refused: dict[str, None] = {}
+        self._ports: set[int] = set()
+        ours, home = base_env(), Path(os.environ.get("HOME") or OTHER_HOME)
+        self._users_home = home
+        self._tools = toolchain_paths(ours, home, layout.private)
+        self._keeps_home = self._is_opened(home)
+        usable = home.is_absolute() and (self._keeps_home or len(real(home).parts) > 1) and not home.is_file()
+        self._home = real(home) if usable and (home.is_dir() or not Mounts().shows(real(home))) else OTHER_HOME
+        settings = registry_settings(ours, home, PROXY_PORT, self._is_opened)
+        self._rules = [parse_rule(host) for host in (*opened.hosts, *(settings.addresses if layout.installs else ()))]
+        self._furnish(settings.files if layout.installs else {})
+        self._last_mounts = Mounts()
+
+    def start(
+        self,
+        command: Command,
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        log: Path,
+        stdin: bytes = b"",
+        stderr: Path | None = None,
+        serves: int | None = None,
+    ) -> Child:
+        access, self._refused = self._access(), {}
+        rules = [*self._rules, *map(parse_rule, access.hosts)]
+        ports = {
+            rule.port: forward_to(rule.host, rule.port)
+            for rule in rules
+            if rule.port and rule.port >= FIRST_OPEN_PORT and is_loopback(rule.host)
+        }
+        ports |= {**access.ports, PROXY_PORT: Proxy(rules, self._note_refusal)}
+        ports.pop(serves or 0, None)
+        self._ports |= {*ports, serves or 0}
+        self._last_mounts = mounts = self._mounts(access)
+        mounts.clear_ways(self._layout.home)
+        order = Order(argv_of(command), cwd.absolute(), self._environment({**env, **access.env}, mounts), ports, serves)
+        bwrap = [shutil.which("bwrap") or "bwrap", *mounts.arguments()]
+        return Confined(bwrap, order, self._layout.folder, log=log, stdin=stdin, stderr=stderr)
+
+    def may_use(self, path: Path, *, write: bool = False) -> bool:
+        return self._mounts(self._access()).shows(real(path), write=write)
+
+    def may_reach(self, host: str, port: int) -> bool:
+        return covering(self._rules, host, port) is not None
+
+    def blocked_hosts(self) -> list[Message]:
+        refused, self._refused = self._refused, {}
+        return [message("sandbox.blocked_host", host=host) for host in refused]
+
+    def explain(self, output: str) -> list[Message]:
+        found = [*self.blocked_hosts(), *blocked_in(output, self._last_mounts, self._ports, _listens)]
+        return list(dict.fromkeys(found))[:MAX_EXPLANATIONS]
+
+    def _note_refusal(self, host: str) -> None:
+        if len(self._refused) < MAX_EXPLANATIONS:
+            self._refused[host[:300]] = None
+
+    def _access(self) -> Access:
+        access = Access()
+        for grant in self.grants:
+            access |= grant
+        return access
+
+    def _is_opened(self, path: Path) -> bool:
+        return any(real(path).is_relative_to(real(each)) for each in (*self._opened.read, *self._opened.write))
+
+    def _furnish(self, files: Mapping[str, str]) -> None:
+        layout = self._layout
+        for folder in (layout.home, *layout.caches.values()):
+            folder.mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            remove_links(layout.home, Path(name))
+            path = layout.home / name
+            with suppress(OSError):  # An earlier job may have left anything here, to its own loss.
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.unlink(missing_ok=True)
+                path.write_text(text, encoding="utf-8")
+        # Java takes the home from the first, and fails on a host name that it cannot look up.
+        uid, gid, user = os.getuid(), os.getgid(), "sandbox"
+        with suppress(KeyError):
+            user = pwd.getpwuid(uid).pw_name
+        (layout.folder / "passwd").write_bytes(os.fsencode(f"{user}:x:{uid}:{gid}::{self._home}:/bin/sh\n"))
+        (layout.folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n", encoding="utf-8")
+
+    def _mounts(self, access: Access) -> Mounts:
+        layout, mounts = self._layout, Mounts()
+        for name in ("passwd", "hosts"):
+            if (place := real(f"/etc/{name}")).exists():
+                mounts.replace(place, layout.folder / name)
+        if not self._keeps_home:
+            for place in {self._home, self._users_home} if self._home != OTHER_HOME else {self._home}:
+                if place == self._home or not mounts.shows(place):
+                    mounts.replace(place, layout.home, write=True)
+            for name, folder in layout.caches.items():
+                mounts.replace(self._home / name, folder, write=True)
+        mounts.hide(layout.private)
+        for path in self._tools:
+            mounts.show(path)
+        self._show(mounts, self._opened)
+        mounts.hide([*layout.private, layout.folder])
+        self._show(mounts, access)
+        return mounts
+
+    def _show(self, mounts: Mounts, access: Access) -> None:
+        for path in access.read:
+            mounts.show(path)
+        for path in access.write:
+            mounts.show(path, write=True)
+
+    def _environment(self, env: Mapping[str, str], mounts: Mounts) -> dict[str, str]:
+        def points_outside(name: str, value: str) -> bool:
+            if value != os.environ.get(name):
+                return False
+            hidden_cache = name.upper() in CACHE_VARIABLES and not mounts.shows(real(value), write=True)
+            return hidden_cache or name.upper() in _SETTINGS_VARIABLES
+
+        kept = {name: value for name, value in env.items() if not points_outside(name, value)}
+        kept = {name: value for name, value in kept.items() if not name.lower().endswith("_proxy")}
+        for name in kept.keys() & {"MAVEN_OPTS", "MAVEN_ARGS"}:
+            kept[name] = MAVEN_CACHE.sub(lambda m: m[0] if mounts.shows(real(m[1]), write=True) else "", kept[name])
+        if (
+            os.environ.get("XDG_CACHE_HOME")
+            and (browsers := Path(os.environ["XDG_CACHE_HOME"], "ms-playwright")).is_dir()
+        ):
+            kept.setdefault("PLAYWRIGHT_BROWSERS_PATH", str(browsers))
+        address, direct = f"http://127.0.0.1:{PROXY_PORT}", "localhost,127.0.0.1,::1"
+        proxies = {"http_proxy": address, "https_proxy": address, "no_proxy": direct}
+        java = " ".join(
+            f"-D{scheme}.proxyHost=127.0.0.1 -D{scheme}.proxyPort={PROXY_PORT}" for scheme in ("http", "https")
+        )
+        return {
+            **self.variables,
+            **kept,
+            **proxies,
+            **{name.upper(): value for name, value in proxies.items()},
+            "GRADLE_OPTS": f"{kept.get('GRADLE_OPTS', '')} {java}".strip(),
+            "HOME": str(self._home),
+        }
+
+
+def _listens(port: int) -> bool:
+    return any(
+        each.status == psutil.CONN_LISTEN and each.laddr[1:] == (port,) for each in psutil.net_connections("tcp")
+    )

@@ -1,0 +1,66 @@
+"""Which hosts a sandbox may reach."""
+
+import ipaddress
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
+
+from ciharness.errors import BadInput
+from ciharness.messages import message
+
+WEB_PORTS = {"http": 80, "https": 443}
+
+
+@dataclass(frozen=True)
+class Rule:
+    host: str
+    port: int | None
+    """None for the web's two."""
+
+    @property
+    def wild(self) -> bool:
+        return "*" in self.host
+
+    def covers(self, host: str, port: int) -> bool:
+        ports = [self.port] if self.port else WEB_PORTS.values()
+        same = host == self.host or (is_loopback(host) and is_loopback(self.host))
+        return port in ports and (same or (self.wild and fnmatchcase(host, self.host)))
+
+
+def parse_rule(text: str) -> Rule:
+    """`HOST`, `HOST:PORT`, or an address as it is pasted from a browser."""
+    try:
+        parts = urlsplit(text.strip() if "://" in text else f"//{text.strip()}")
+        host, port = (parts.hostname or "").rstrip("."), parts.port or WEB_PORTS.get(parts.scheme)
+    except ValueError:
+        host, port = "", None
+    if not host or any(char.isspace() or char == "," for char in host):
+        raise BadInput(message("sandbox.bad_host", host=text), message("sandbox.bad_host_remedy"))
+    return Rule(host, port)
+
+
+def covering(rules: Iterable[Rule], host: str, port: int) -> Rule | None:
+    """One that names the host comes before a pattern."""
+    host = host.lower().rstrip(".")
+    return min((rule for rule in rules if rule.covers(host, port)), key=lambda rule: rule.wild, default=None)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def is_this_machine(address: str) -> bool:
+    """Or its cloud's metadata service. A pattern never opens these, whatever name leads there."""
+    parsed = ipaddress.ip_address(address)
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return parsed.is_loopback or parsed.is_link_local or parsed.is_unspecified
+
+
+def spelled(host: str, port: int) -> str:
+    """As the setting takes it."""
+    name = f"[{host}]" if ":" in host else host
+    return name if port in WEB_PORTS.values() else f"{name}:{port}"
