@@ -103,6 +103,8 @@ class Duty(Record):
 
 
 class Scope(Record):
+    title: str = ""
+    """For reports."""
     routes: list[Route] = Field(min_length=1)
     """A `:parameter` is filled from a seeded row."""
     shows: dict[Route, list[str]] = {}

@@ -5,6 +5,8 @@ from typing import Literal
 from ciharness.messages import Message
 from ciharness.model.worded import Sentence, Worded
 
+EVIDENCE_FOLDER = "scenarios"
+
 ScenarioStatus = Literal["passed", "failed", "unbound"]
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from ciharness.errors import EnvErrorKind
 from ciharness.messages import Message
 from ciharness.model.record import Record
+from ciharness.model.scenario_result import ScenarioResult
 from ciharness.model.worded import Sentence, Worded
 
 HardKind = Literal[
@@ -20,6 +21,7 @@ HardKind = Literal[
     "broken-link",
     "stub-left",
     "access-not-denied",
+    "scenario-failed",
 ]
 SoftKind = Literal["i18n", "literal", "semantic"]
 Status = Literal["green", "red", "blocked"]
@@ -87,6 +89,8 @@ class Verdict(Record):
     findings: list[Finding] = []
     controls: list[Control] = []
     coverage: Coverage = Coverage()
+    scenarios: list[ScenarioResult] = []
+    """Their pictures lie in the folder `scenarios` beside this file."""
     env_error: EnvError | None = None
     screenshots: dict[str, str] = {}
     """For each route reached, a picture of it, relative to this file's folder."""
@@ -108,4 +112,5 @@ class Verdict(Record):
         coverage = self.coverage
         excused_routes = {gap.route for gap in coverage.gaps if gap.waived}
         covered = 0 < coverage.routes_planned <= coverage.routes_reached + len(excused_routes)
+        covered |= bool(self.scenarios) and not coverage.routes_planned  # A feature of the back end has no routes.
         return "green" if covered and not self.env_error and not self.blocking_gaps else "blocked"

@@ -5,11 +5,13 @@ import json
 import mimetypes
 import shutil
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
 from ciharness.errors import BadInput
 from ciharness.messages import Language
+from ciharness.model.scenario_result import EVIDENCE_FOLDER
 from ciharness.model.verdict import Verdict
 from ciharness.report.rendering import render
 
@@ -44,9 +46,14 @@ def _mark(folder: Path) -> None:
     (folder / _MARK).touch()
 
 
-def write_evidence(verdict: Verdict, folder: Path, language: Language) -> None:
+def write_evidence(
+    verdict: Verdict, folder: Path, language: Language, title: str = "", covers: Mapping[str, str] = {}
+) -> None:
+    """`covers` says what each scenario is about."""
     _mark(folder)
     values = {
+        "title": title,
+        "covers": covers,
         "verdict": verdict,
         "findings": sorted(verdict.findings, key=lambda finding: (finding.waived, finding.severity != "hard")),
         "counts": Counter(control.verdict for control in verdict.controls),
@@ -66,6 +73,7 @@ def _write(path: Path, text: str) -> None:
 def _pictures(verdict: Verdict, folder: Path) -> dict[str, str]:
     """The address of each screenshot that is really in the folder."""
     names = [*(finding.screenshot for finding in verdict.findings), *verdict.screenshots.values()]
+    names += [f"{EVIDENCE_FOLDER}/{result.screenshot}" for result in verdict.scenarios if result.screenshot]
     addresses, room = {}, MAX_EMBEDDED_BYTES
     for name in dict.fromkeys(filter(None, names)):
         file, kind = (folder / name).resolve(), mimetypes.guess_type(name)[0]

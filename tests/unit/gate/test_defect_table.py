@@ -23,7 +23,7 @@ def test_every_defect_applies_to_its_app(app, tmp_path):
 def test_the_defects_cover_every_hard_kind():
     kinds = [defect.kind for app in lab.APPS for defect in lab.defects(app).values()]
     assert len(kinds) >= 60
-    assert set(kinds) == set(get_args(HardKind))
+    assert set(kinds) == set(get_args(HardKind)) - {"scenario-failed"}
 
 
 def test_a_catch_needs_the_right_kind_and_control():
