@@ -1,6 +1,6 @@
 # GitHub has these, and actionlint 1.7.12 does not know them yet.
 paths:
-  .github/workflows/{pipeline,trial}.yml:
+  .github/workflows/{pipeline,pipeline-oidc,trial}.yml:
     ignore:
       - unexpected key "cache-mode"
-      - property "workflow_(repository|sha)" is not defined
+      - specifying action "\$/action" in invalid format

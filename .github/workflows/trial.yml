@@ -19,19 +19,12 @@ jobs:
       issues: write
       pull-requests: read
     steps:
-      - name: Fetch ciharness, at this workflow's own commit
-        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          repository: ${{ job.workflow_repository }}
-          ref: ${{ job.workflow_sha }}
-          path: ciharness
-          persist-credentials: false
-      - uses: ./ciharness # zizmor: ignore[self-repository]
+      - uses: $/action
         with:
           step: trial
 
-  leg:
-    name: A leg that ${{ matrix.fate }} on purpose
+  matrix-job:
+    name: A matrix job that ${{ matrix.fate }} on purpose
     runs-on: ubuntu-24.04
     timeout-minutes: 1
     strategy:
@@ -49,8 +42,8 @@ jobs:
         run: sleep 120
 
   after:
-    name: The job after the legs
-    needs: leg
+    name: The job after the matrix
+    needs: matrix-job
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 5
@@ -59,10 +52,10 @@ jobs:
     steps:
       - env:
           GH_TOKEN: ${{ github.token }}
-          LEGS: ${{ needs.leg.result }}
+          RESULT: ${{ needs.matrix-job.result }}
         run: |
           {
-            echo "This job ran after legs that ended in: $LEGS."
+            echo "This job ran after a matrix that ended in: $RESULT."
             echo "Re-run the failed jobs. The list must then hold both passes-t1 and overruns-t2."
             gh api "repos/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID/artifacts" --jq '"- " + .artifacts[].name'
           } >> "$GITHUB_STEP_SUMMARY"

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.github.act import Runner, fill_caches
 from tests.support.github.act.builds import KEY, PINS, initialised, services, state_of, statuses, verdicts
+from tests.support.github.pipeline import Pipeline, posts
 from tests.support.isolation import call_isolated
 from tests.support.paths import ROOT
 
@@ -20,6 +21,7 @@ TINY_APP = ROOT / "tests/support/tiny_app"
 def a_build_with_every_ruling(folder, caches):
     agent = shlex.join([sys.executable, str(TINY_APP / "agent.py"), "--dead-button", "--useless-fixes=9"])
     policy = {"agent_command": f"echo $ANTHROPIC_API_KEY; {agent}", "approve_plan": True, "reviewers": ["rita"]}
+    policy["sandbox_read"] = [str(TINY_APP)]
     policy["stack"] = {"backend": "fastapi", "database": "postgres"}
     with ExitStack() as stack:
         github = stack.enter_context(initialised(folder, policy))
@@ -41,11 +43,10 @@ def a_build_with_every_ruling(folder, caches):
         (finding,) = state_of(github).features["FE-01"].findings
 
         rita.review(2, "REQUEST_CHANGES", "Try once more.")
-        wake, ruling, fix = runner.run(), runner.run(), runner.run()
-        assert (wake.job_ids, ruling.job_ids) == (["wake"], ["plan", "publish"]), ruling.log
-        assert fix.job_ids == ["plan", "agent", "publish"], fix.log
-        handed = zipfile.ZipFile(io.BytesIO(github.artifacts[-1].archive))
-        prompt = handed.read("agent/prompt.md").decode()
+        runner.settle()
+        assert [halt.kind for halt in state_of(github).open_halts] == ["gate-rounds"], state_of(github).halts
+        fix = [each for each in github.artifacts if each.name.startswith("FE-01-fix-")][3]
+        prompt = zipfile.ZipFile(io.BytesIO(fix.archive)).read("agent/prompt.md").decode()
         assert "Try once more." in prompt and "FE-01-behavior-r3-a1" in prompt
 
         rita.comment(2, f"/ciharness waive {finding.id} Nobody needs the count.")
@@ -68,25 +69,58 @@ def test_an_issue_goes_through_halts_and_rulings_on_postgres(tmp_path):
     call_isolated(a_build_with_every_ruling, tmp_path, fill_caches(constraints=PINS), timeout=3600)
 
 
-def a_dispatch_that_halts(folder, caches):
-    # With no answer from the planner, the first halt comes after the fewest waves.
-    policy = {"agent_command": "true", "reviewers": ["rita"], "stack": {"backend": "fastapi"}}
+def a_whole_build(folder, caches):
+    agent = shlex.join([sys.executable, str(TINY_APP / "agent.py")])
+    policy = {"agent_command": agent, "approve_plan": True, "stack": {"backend": "fastapi"}}
+    policy |= {"sandbox_read": [str(TINY_APP)], "setup": ["test -f .nvmrc"]}
     with initialised(folder, policy) as github:
-        runner, rita = Runner(github, folder, caches), github.person("rita")
-        github.person("alice").dispatch("ciharness.yml", {"requirement": "Keep notes."})
+        runner, alice = Runner(github, folder, caches, private=True), github.person("alice")
+        alice.push("main", {".nvmrc": "v20.19.1\n"})
+        alice.dispatch("ciharness.yml", {"requirement": "Keep notes, and count them."})
         runner.settle()
-        assert [halt.subject for halt in state_of(github).open_halts] == ["planner"]
-        assert (github.pulls[2].draft, github.pulls[2].requested_reviewers) == (True, ["rita"])
+        pull = github.pulls[2]
+        assert [halt.kind for halt in state_of(github).open_halts] == ["plan-approval"], state_of(github).halts
+        assert (pull.draft, pull.requested_reviewers) == (True, ["alice"])
 
         github.advance(seconds=2)
-        rita.review(2, "APPROVE")
-        runs = [runner.run().job_ids for _ in range(3)]
-        assert runs == [["wake"], ["plan", "publish"], ["plan", "agent", "publish"]]
-        assert [(ruling.author, ruling.effect) for ruling in state_of(github).rulings] == [("rita", "applied")]
+        alice.review(2, "APPROVE")
+        runner.settle()
+        state = state_of(github)
+        assert (state.status, pull.draft, verdicts(github, "FE-01")[-1]) == ("done", False, "green"), state.halts
+        assert statuses(github, pull.head_sha)["ciharness"] == "success"
+
+        jobs = [job for outcome in runner.outcomes for job in outcome.jobs]
+        assert sum(job.id.startswith("publish-") for job in jobs) == state.wave
+        assert "alarm" not in [job.id for job in jobs]
+        gate = next(job for job in jobs if "-behavior-" in job.matrix.get("id", ""))
+        assert gate.id.startswith("check-") and "Set up Node 20.19.1" in gate.log, gate.log
+        assert "Cache restored from key: ciharness-tools-" in gate.log, gate.log
+        assert not any("Cache restored" in job.log or "denied" in job.log for job in jobs if not job.matrix)
 
 
-def test_a_dispatch_halts_and_goes_on_after_an_approving_review(tmp_path):
-    call_isolated(a_dispatch_that_halts, tmp_path, fill_caches(constraints=PINS), timeout=1800)
+def test_a_private_copy_takes_a_dispatch_through_a_ruling_to_done(tmp_path):
+    call_isolated(a_whole_build, tmp_path, fill_caches(constraints=PINS), timeout=3600)
+
+
+def a_runner_that_gets_no_python(folder, caches):
+    with initialised(folder, {}) as github:
+        runner = Runner(github, folder, caches)
+        github.person("alice").open_issue("[ciharness] 便签", "做一个便签应用。")
+        pipeline = Pipeline(github, folder)
+        pipeline.settle(until=pipeline.state, waves=0)
+        runner.broken.touch()
+        runs = runner.settle(allow_failure=True)
+        assert [run.job_ids for run in runs] == [["plan", "alarm"]] * 2, runs[0].log
+        (comment,) = posts(github.issues[1], "alarm")
+        assert "自动重试" in comment and f"/actions/runs/{runs[0].run.id})" in comment
+
+        github.person("alice").dispatch("ciharness.yml", {"build": str(github.person("alice").open_issue("Tags"))})
+        runner.settle(allow_failure=True)
+        assert "could not start" in posts(github.issues[3], "alarm")[0]
+
+
+def test_a_job_that_fails_before_python_starts_is_reported_and_tried_once_more(tmp_path):
+    call_isolated(a_runner_that_gets_no_python, tmp_path, fill_caches(constraints=PINS), timeout=1800)
 
 
 def an_ordinary_pull_request(folder, caches):

@@ -39,8 +39,8 @@ def init(
 
 def _steps_left(source: "Source", *, trial: bool) -> list[str]:
     from ciharness.github.doctor import IMPORT_RULESET
-    from ciharness.github.names import PULLS_SETTING
     from ciharness.github.setup import UNKNOWN_PROJECT
+    from ciharness.messages import message
 
     again = "run `ciharness init --from OWNER/REPO@COMMIT`"
     steps = []
@@ -59,7 +59,7 @@ def _steps_left(source: "Source", *, trial: bool) -> list[str]:
     )
     return [
         *steps,
-        PULLS_SETTING,
+        message("github.remedy.pulls"),
         "Commit these files, and push them to the default branch.",
         IMPORT_RULESET,
         "Check it all: GH_TOKEN=$(gh auth token) ciharness doctor",

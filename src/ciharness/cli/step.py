@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 # By name, so that a job imports only its own part.
 BUILD_STEPS = {
     "wake": "ciharness.github.steps.wake:wake",
-    "plan": "ciharness.github.steps.plan:plan",
+    "plan": "ciharness.github.steps.control:control",
     "run": "ciharness.github.steps.run:run_matrix_job",
-    "publish": "ciharness.github.steps.publish:publish",
+    "publish": "ciharness.github.steps.control:control",
+    "cache": "ciharness.github.steps.cache:fill_caches",
+    "versions": "ciharness.github.steps.gate:show_versions",
     "trial": "ciharness.github.steps.trial:trial",
 }
 STEPS = ("gate", *BUILD_STEPS)

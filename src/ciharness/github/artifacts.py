@@ -1,4 +1,4 @@
-"""Artifacts: how a leg's folder reaches publish, and a gate's evidence reaches the agents after it."""
+"""Artifacts: how a matrix job's folder reaches publish, and a gate's evidence reaches the agents after it."""
 
 import os
 import re
@@ -21,6 +21,7 @@ from github.PaginatedList import PaginatedList
 from ciharness.github.client import Client, Refused
 from ciharness.github.workflow_run import WorkflowRun
 from ciharness.jobs.results import MAX_PATCH_BYTES, MAX_RESULT_BYTES, failed, write_result
+from ciharness.messages import message
 from ciharness.model.job import PATCH_FILE, RESULT_FILE
 from ciharness.model.state import Claim
 from ciharness.model.work_item import GateRun
@@ -30,11 +31,14 @@ DELIVERED = {RESULT_FILE: MAX_RESULT_BYTES, PATCH_FILE: MAX_PATCH_BYTES}
 NAME = re.compile(r"(?P<job>.+)-t(?P<attempt>[1-9][0-9]?)")
 """As pipeline.yml names them: the job's id, and which attempt at the run made it."""
 REFUSED_IN_PATHS = re.compile(r'[":<>|*?\r\n]')
-GONE = "The job's artifact has expired or was deleted."
 
 
 class UnusableArtifact(Exception):
     """A fault of the artifact itself, as against a failure to reach it."""
+
+    def __init__(self, fault: str, **values: str | int) -> None:
+        self.message = message(f"github.artifact_fault.{fault}", **values)
+        super().__init__(self.message)
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def make_uploadable(folder: Path) -> None:
 
 
 def fetch_results(run: WorkflowRun, claim: Claim, results: Path) -> None:
-    """Fill each job's folder from the artifact of its name alone, so that no leg can answer for another."""
+    """Fill each job's folder from the artifact of its name alone, so that no job can answer for another."""
     artifacts = _listed(run, claim.run)
     for job in claim.jobs:
         folder = results / job.id
@@ -74,14 +78,14 @@ def fetch_results(run: WorkflowRun, claim: Claim, results: Path) -> None:
                 _take_output(archive, folder)
         except UnusableArtifact as fault:
             shutil.rmtree(folder, ignore_errors=True)
-            write_result(folder, failed(job, "bad-result", str(fault)))
+            write_result(folder, failed(job, "bad-result", fault.message))
 
 
 def fetch_evidence(run: WorkflowRun, gate_run: GateRun, results: Path) -> None:
     """Raises UnusableArtifact for evidence that is no longer there."""
     with _opened(run.client, _newest(_listed(run, gate_run.run), gate_run.job)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_ARTIFACT_BYTES:
-            raise UnusableArtifact(f"The evidence is larger than {MAX_ARTIFACT_BYTES // 2**20} MB.")
+            raise UnusableArtifact("large", megabytes=MAX_ARTIFACT_BYTES // 2**20)
         archive.extractall(results / gate_run.job)
 
 
@@ -94,7 +98,7 @@ def _listed(run: WorkflowRun, run_id: str) -> list[Artifact]:
         list_item="artifacts",
     )
     try:
-        found = client.read("list artifacts", lambda: list(pages))
+        found = client.read("list_artifacts", lambda: list(pages))
         attempts = run.attempt if run_id == run.id else _attempts_at(client, run_id)
     except Refused as refusal:
         if refusal.status != HTTPStatus.NOT_FOUND:
@@ -109,34 +113,32 @@ def _listed(run: WorkflowRun, run_id: str) -> list[Artifact]:
 
 
 def _attempts_at(client: Client, run_id: str) -> int:
-    return client.read("show a workflow run", lambda: client.repo.get_workflow_run(int(run_id)).run_attempt)
+    return client.read("show_a_workflow_run", lambda: client.repo.get_workflow_run(int(run_id)).run_attempt)
 
 
 def _newest(artifacts: list[Artifact], job_id: str) -> Artifact:
     own = [artifact for artifact in artifacts if artifact.job == job_id]
     if not own:
-        raise UnusableArtifact(
-            "The job left no artifact. It was cancelled, failed early or met a full storage quota; see its log."
-        )
+        raise UnusableArtifact("none")
     newest = max(own, key=lambda artifact: artifact.attempt)
     if sum(artifact.attempt == newest.attempt for artifact in own) > 1:
-        raise UnusableArtifact("Two artifacts claim to be this job's.")
+        raise UnusableArtifact("two")
     if newest.expired:
-        raise UnusableArtifact(GONE)
+        raise UnusableArtifact("gone")
     if newest.size > MAX_ARTIFACT_BYTES:
-        raise UnusableArtifact(f"The job's artifact is larger than {MAX_ARTIFACT_BYTES // 2**20} MB.")
+        raise UnusableArtifact("large", megabytes=MAX_ARTIFACT_BYTES // 2**20)
     return newest
 
 
 @contextmanager
 def _opened(client: Client, artifact: Artifact) -> Iterator[zipfile.ZipFile]:
     with tempfile.TemporaryFile() as file:
-        client.read("hand over an artifact", lambda: _download(client, artifact, file))
+        client.read("hand_over_an_artifact", lambda: _download(client, artifact, file))
         try:
             with zipfile.ZipFile(file) as archive:
                 yield archive
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotADirectoryError, FileExistsError) as error:
-            raise UnusableArtifact("The job's artifact is not a sound zip file.") from error
+            raise UnusableArtifact("unsound") from error
 
 
 def _download(client: Client, artifact: Artifact, file: IO[bytes]) -> None:
@@ -145,7 +147,7 @@ def _download(client: Client, artifact: Artifact, file: IO[bytes]) -> None:
         headers, _ = client.api.requester.requestJsonAndCheck("GET", url)
     except GithubException as error:
         if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-            raise UnusableArtifact(GONE) from error
+            raise UnusableArtifact("gone") from error
         raise
     file.seek(0)
     file.truncate()
@@ -159,5 +161,7 @@ def _take_output(archive: zipfile.ZipFile, folder: Path) -> None:
     for member in archive.infolist():
         if member.filename in DELIVERED:
             if member.file_size > DELIVERED[member.filename]:
-                raise UnusableArtifact(f"{member.filename} is larger than {DELIVERED[member.filename] // 2**20} MB.")
+                raise UnusableArtifact(
+                    "large_file", name=member.filename, megabytes=DELIVERED[member.filename] // 2**20
+                )
             archive.extract(member, folder)

@@ -10,13 +10,13 @@ from github import Auth, Github, GithubException, RateLimitExceededException
 from requests import RequestException
 
 from ciharness.errors import GitHubFailed
+from ciharness.messages import message
 
 API_VERSION = "2022-11-28"
 LONGEST_WAIT_SECONDS = 20 * 60
 UNSTATED_WAIT_SECONDS = 60
 # GitHub allows 80 writes a minute. A wave's few go at once, and a long series goes at one a second.
 WRITES_AT_ONCE = 15
-GO_ON = "Comment `/ciharness resume`, or wait for the scheduled sweep. “Re-run all jobs” may delete finished work."
 
 T = TypeVar("T")
 
@@ -26,8 +26,8 @@ class Refused(GitHubFailed):
 
     def __init__(self, purpose: str, error: GithubException) -> None:
         self.status, self.said = error.status, _words_of(error)
-        advice = "Give the job the `permissions` that `ciharness init` writes." if "not accessible" in self.said else ""
-        super().__init__(f"GitHub refused to {purpose}: {self.status} {self.said}", advice)
+        advice = message("github.remedy.permissions") if "not accessible" in self.said else ""
+        super().__init__(message("github.fault.refused", purpose=purpose, said=f"{self.status} {self.said}"), advice)
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,13 @@ class Client:
         self._writers: dict[str, bool] = {}
 
     def read(self, purpose: str, request: Callable[[], T]) -> T:
-        pauses = iter(self.patience.pauses)
+        """`purpose` is an entry of the messages' request.toml."""
+        pauses, asked = iter(self.patience.pauses), message(f"request.{purpose}")
         while True:
             try:
                 return request()
             except (GithubException, RequestException) as error:
-                self.patience.sleep(_wait_after(error, purpose, next(pauses, None)))
+                self.patience.sleep(_wait_after(error, asked, next(pauses, None)))
 
     def write(self, purpose: str, request: Callable[[], T], took_effect: Callable[[], T | None] = lambda: None) -> T:
         """After a failure, `took_effect` looks for what the request makes. Leave it out where twice does no harm."""
@@ -98,7 +99,7 @@ class Client:
 
     def _may_write(self, login: str) -> bool:
         try:
-            role = self.read(f"tell what {login} may do", lambda: self.repo.get_collaborator_permission(login))
+            role = self.read("show_a_permission", lambda: self.repo.get_collaborator_permission(login))
         except Refused as refusal:
             if refusal.status != HTTPStatus.NOT_FOUND:
                 raise
@@ -108,17 +109,17 @@ class Client:
 
 def _wait_after(error: GithubException | RequestException, purpose: str, pause: float | None) -> float:
     """The seconds until the next attempt. Raises when there is to be none."""
-    said = type(error).__name__
+    said, go_on = type(error).__name__, message("github.remedy.go_on")
     if isinstance(error, GithubException):
         said = f"{error.status} {_words_of(error)}"
         if error.status == HTTPStatus.UNAUTHORIZED:
-            raise GitHubFailed(f"GitHub did not accept the token when asked to {purpose}: {said}", GO_ON) from error
+            raise GitHubFailed(message("github.fault.bad_token", purpose=purpose, said=said), go_on) from error
         if _is_rate_limit(error):
             pause = pause and _stated_wait(error.headers or {})
         elif error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
             raise Refused(purpose, error) from error
     if pause is None or pause > LONGEST_WAIT_SECONDS:
-        raise GitHubFailed(f"GitHub failed to {purpose}: {said}", GO_ON) from error
+        raise GitHubFailed(message("github.fault.failed", purpose=purpose, said=said), go_on) from error
     return pause
 
 

@@ -8,8 +8,9 @@ from urllib.parse import quote
 
 from ciharness.errors import GitHubFailed
 from ciharness.github.client import Client, Refused
-from ciharness.github.names import BUILD_WORKFLOW, PULLS_SETTING, REQUIRED_STATUS, RULESET_FILE, WAKE_WORKFLOW
-from ciharness.github.tools import VENDOR_CLIS
+from ciharness.github.names import BUILD_WORKFLOW, REQUIRED_STATUS, RULESET_FILE, WAKE_WORKFLOW
+from ciharness.github.policy import vendor_cli
+from ciharness.messages import message
 from ciharness.model.policy import Policy
 
 IMPORT_RULESET = (
@@ -44,7 +45,7 @@ def examine(client: Client, policy: Policy | None) -> Iterator[Diagnosis]:
 
 
 def _workflows(client: Client, _policy: Policy) -> Fault:
-    states = client.read("list workflows", lambda: {each.path: each.state for each in client.repo.get_workflows()})
+    states = client.read("list_workflows", lambda: {each.path: each.state for each in client.repo.get_workflows()})
     for name in (BUILD_WORKFLOW, WAKE_WORKFLOW):
         state = states.get(f".github/workflows/{name}")
         if state is None:
@@ -55,13 +56,17 @@ def _workflows(client: Client, _policy: Policy) -> Fault:
 
 
 def _pulls(client: Client, _policy: Policy) -> Fault:
-    settings = client.read("show the settings of Actions", lambda: client.get("actions/permissions/workflow"))
-    return None if settings["can_approve_pull_request_reviews"] else ("The setting is off.", PULLS_SETTING)
+    settings = client.read("show_the_settings", lambda: client.get("actions/permissions/workflow"))
+    return (
+        None
+        if settings["can_approve_pull_request_reviews"]
+        else ("The setting is off.", message("github.remedy.pulls"))
+    )
 
 
 def _ruleset(client: Client, _policy: Policy) -> Fault:
     rules = client.read(
-        "show the default branch's rules",
+        "show_the_rules",
         lambda: client.get(f"rules/branches/{quote(client.repo.default_branch, safe='')}", per_page=100),
     )
     parameters = [rule.get("parameters", {}) for rule in rules]
@@ -76,10 +81,10 @@ def _ruleset(client: Client, _policy: Policy) -> Fault:
 
 
 def _secrets(client: Client, policy: Policy) -> Fault:
-    cli = VENDOR_CLIS.get(policy.agent) if policy.agent_command is None else None
+    cli = vendor_cli(policy)
     if not cli:
         return None
-    own = client.read("list secrets", lambda: {secret.name for secret in client.repo.get_secrets()})
+    own = client.read("list_secrets", lambda: {secret.name for secret in client.repo.get_secrets()})
     if own.isdisjoint(cli.key_variables) and _shared_secrets(client).isdisjoint(cli.key_variables):
         cause = f"No secret is named {' or '.join(cli.key_variables)}."
         return cause, "Add one under Settings → Secrets and variables → Actions."
@@ -88,7 +93,7 @@ def _secrets(client: Client, policy: Policy) -> Fault:
 
 def _shared_secrets(client: Client) -> set[str]:
     try:
-        answer = client.read("list secrets", lambda: client.get("actions/organization-secrets", per_page=100))
+        answer = client.read("list_secrets", lambda: client.get("actions/organization-secrets", per_page=100))
     except Refused as refusal:
         # A person's repository has no organisation to ask about.
         if refusal.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.UNPROCESSABLE_ENTITY):
@@ -99,7 +104,7 @@ def _shared_secrets(client: Client) -> set[str]:
 
 def _reviewers(client: Client, policy: Policy) -> Fault:
     # GitHub answers 404 both for an unknown person and to a token that cannot see the repository.
-    client.read("show the repository", lambda: client.repo.default_branch)
+    client.read("show_the_repository", lambda: client.repo.default_branch)
     wrong = [login for login in policy.reviewers if not client.is_writer(login.removeprefix("@"))]
     remedy = "Give them write access, or take them out of `reviewers`. A team cannot be asked; use CODEOWNERS."
     return (f"Not a person with write access: {', '.join(wrong)}.", remedy) if wrong else None

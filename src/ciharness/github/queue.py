@@ -6,6 +6,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ciharness.engine.store import Store
 from ciharness.errors import BadInput, GitFailed
+from ciharness.messages import message
 from ciharness.model.record import Record
 from ciharness.model.state import BuildState, state_branch
 
@@ -29,8 +30,8 @@ def waiting(store: Store) -> list[Ticket]:
     try:
         tickets = TICKETS.validate_json(store.repository.read(commit, QUEUE_FILE) or b"") if commit else []
     except ValidationError as error:
-        cause = f"{QUEUE_FILE} on {QUEUE_BRANCH} is damaged. It was left as it is."
-        raise BadInput(cause, "Revert the commit that changed it.") from error
+        cause = message("github.fault.queue", file=QUEUE_FILE, branch=QUEUE_BRANCH)
+        raise BadInput(cause, message("github.remedy.queue")) from error
     return [ticket for ticket in tickets if state_branch(ticket.build) not in store.branches]
 
 

@@ -15,6 +15,7 @@ MAX_SUMMARY_BYTES = 1000 * 1000
 
 def set_outputs(run: WorkflowRun, **outputs: object) -> None:
     """Ids and numbers only: the runner drops an output that holds anything like a secret."""
+    run.outputs.update(outputs)
     lines = (f"{name}={value if isinstance(value, str) else json.dumps(value)}\n" for name, value in outputs.items())
     _append(run.variable("GITHUB_OUTPUT"), "".join(lines))
 

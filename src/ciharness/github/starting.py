@@ -13,13 +13,14 @@ from ciharness.flow.start import clean_requirement, language_of
 from ciharness.github import queue
 from ciharness.github.client import Refused
 from ciharness.github.hidden_markup import strip_hidden
-from ciharness.github.names import PULLS_SETTING, START_LABEL
+from ciharness.github.names import START_LABEL
 from ciharness.github.policy import load_policy
 from ciharness.github.pull_request.conversation import Conversation, marked, ours
 from ciharness.github.requirement import DIGEST, digest_of, requirement_of
 from ciharness.github.runner import log, summarise
 from ciharness.github.steps.wake import sweep
 from ciharness.github.workflow_run import WorkflowRun
+from ciharness.messages import joined, message
 from ciharness.model.state import BuildState, build_branch
 from ciharness.report import github_texts
 
@@ -34,9 +35,11 @@ def start_from_dispatch(run: WorkflowRun, requirement: str) -> str:
     def opened() -> Issue | None:
         return ours(client, client.repo.get_issues(state="all", since=datetime.now(UTC) - RERUN_WINDOW)).get(key)
 
-    title, body = github_texts.title(requirement), marked(key, github_texts.issue(requirement))
-    issue = client.read("list issues", opened) or client.write(
-        "open an issue", lambda: client.repo.create_issue(title, body, labels=[START_LABEL]), opened
+    # The issue's author is the workflow, so the marker has to say who is to be asked for rulings.
+    senders = [login for login in [run.event["sender"]["login"]] if not login.endswith("[bot]")]
+    title, body = github_texts.title(requirement), marked(key, github_texts.issue(requirement, senders), senders)
+    issue = client.read("list_issues", opened) or client.write(
+        "open_an_issue", lambda: client.repo.create_issue(title, body, labels=[START_LABEL]), opened
     )
     build = str(issue.number)
     if not run.store.load(build):
@@ -49,7 +52,7 @@ def start_from_dispatch(run: WorkflowRun, requirement: str) -> str:
 def start(run: WorkflowRun, conversation: Conversation) -> Stored | None:
     """Create the build's state if it has a requirement and its turn has come. Otherwise say why not."""
     store, build, issue = run.store, conversation.build, conversation.issue
-    title, body, is_open = run.client.read("show the issue", lambda: (issue.title, issue.body, issue.state == "open"))
+    title, body, is_open = run.client.read("show_the_issue", lambda: (issue.title, issue.body, issue.state == "open"))
     requirement = run.dispatched("requirement").strip()
     if DIGEST.fullmatch(requirement):
         if requirement != digest_of(requirement_of(title, body)):
@@ -77,7 +80,7 @@ def open_pull(run: WorkflowRun, conversation: Conversation, state: BuildState) -
     def create(*, draft: bool) -> PullRequest:
         title, body = github_texts.title(state.requirement), github_texts.pull_request(state)
         return run.client.write(
-            "open the pull request",
+            "open_the_pull_request",
             lambda: run.client.repo.create_pull(
                 state.base, build_branch(state.build), title=title, body=marked("pull", body), draft=draft
             ),
@@ -90,8 +93,10 @@ def open_pull(run: WorkflowRun, conversation: Conversation, state: BuildState) -
         if refusal.status == HTTPStatus.UNPROCESSABLE_ENTITY and "draft" in refusal.said.lower():
             return create(draft=False)
         if "not permitted" in refusal.said:
-            by_hand = f"Or open a pull request from {build_branch(state.build)} yourself."
-            raise GitHubFailed(refusal.cause, f"{PULLS_SETTING} {by_hand}") from refusal
+            by_hand = message("github.remedy.pull_by_hand", branch=build_branch(state.build))
+            raise GitHubFailed(
+                refusal.cause, joined([message("github.remedy.pulls"), by_hand], "sentences")
+            ) from refusal
         raise
 
 
@@ -99,5 +104,5 @@ def _base(run: WorkflowRun) -> str:
     base = run.dispatched("base").strip() or run.default_branch
     well_formed = run.store.repository.run("check-ref-format", f"refs/heads/{base}", allow=(1,)).status == 0
     if base.startswith("ciharness/") or not well_formed or not run.store.fetch_branch(base):
-        raise BadInput(f"There is no branch {base!r} to build on.", "Name one of your own, or leave `base` empty.")
+        raise BadInput(message("github.fault.no_base", base=base), message("github.remedy.no_base"))
     return base

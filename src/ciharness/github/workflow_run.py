@@ -21,6 +21,8 @@ from ciharness.system.git import Repository
 class WorkflowRun:
     env: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
     patience: Patience = field(default_factory=Patience)
+    outputs: dict[str, object] = field(default_factory=dict)
+    """Those that the step has set."""
 
     def variable(self, name: str) -> str:
         if not self.env.get(name):
@@ -72,6 +74,12 @@ class WorkflowRun:
 
     @cached_property
     def store(self) -> Store:
+        self.mirror.fetch()
+        return self.mirror
+
+    @cached_property
+    def mirror(self) -> Store:
+        """The store, for a job that must not fetch the builds' branches."""
         password = base64.b64encode(f"x-access-token:{self.variable('CIHARNESS_GITHUB_TOKEN')}".encode()).decode()
         settings = {
             f"http.{self.variable('GITHUB_SERVER_URL')}/.extraheader": f"AUTHORIZATION: basic {password}",
@@ -83,14 +91,10 @@ class WorkflowRun:
         for number, (key, value) in enumerate(settings.items()):
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         remote = Remote(f"{self.repository_url}.git", env, self.patience.pauses)
-        store = Store(Repository(self.scratch / "mirror.git"), remote)
-        store.fetch()
-        return store
+        return Store(Repository(self.scratch / "mirror.git"), remote)
 
     def dispatch(self, build: str, requirement: str = "") -> None:
         """Queue a run of a build, always from the default branch. One too many finds nothing to do."""
         inputs = {"build": build} | ({"requirement": requirement} if requirement else {})
         workflow = self.client.repo.get_workflow(BUILD_WORKFLOW)
-        self.client.write(
-            f"dispatch {BUILD_WORKFLOW}", lambda: workflow.create_dispatch(self.default_branch, inputs, throw=True)
-        )
+        self.client.write("dispatch", lambda: workflow.create_dispatch(self.default_branch, inputs, throw=True))

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ciharness.messages import Language
 from ciharness.model.record import Engine, Record
+from ciharness.model.runner_policy import Oidc, Service, VariableName
 
 POLICY_FILE = ".github/ciharness.yml"
 
@@ -39,7 +40,7 @@ class Budgets(Record):
     runs: int = Field(default=300, gt=0)
     """Agent calls."""
     waves: int = Field(default=600, gt=0)
-    """Turns of the loop. On GitHub each is one workflow run."""
+    """Turns of the loop."""
 
 
 class Price(Record):
@@ -86,6 +87,13 @@ class Policy(Record):
     reviewers: list[str] = []
     """Who is asked to settle a halt and to review the merge."""
     runner: str = "ubuntu-24.04"
+    oidc: Oidc | None = None
+    setup: list[str] = []
+    """On GitHub: commands that prepare a runner for the app. They run in the default branch's files."""
+    services: dict[VariableName, Service] = {}
+    """On GitHub: containers that the app needs beside its database."""
+    app_secrets: list[VariableName] = []
+    """On GitHub: the secrets that the app gets as variables. The caller of the workflow must pass them."""
     mirrors: Mirrors = Mirrors()
     sandbox: Literal["bubblewrap", "none"] = "none"
     """`none` runs agents, installs, tests and the app as you, with your files and your network."""

@@ -30,8 +30,10 @@ def title(requirement: str) -> str:
     return re.sub(r"[\[#@]", "\\g<0>\u2060", short)
 
 
-def issue(requirement: str) -> str:
-    return render("github/issue.md.j2", language_of(requirement), requirement=_quoted(requirement))
+def issue(requirement: str, people: Sequence[str]) -> str:
+    return render(
+        "github/issue.md.j2", language_of(requirement), requirement=_quoted(requirement), people=_mentions(people)
+    )
 
 
 def pull_request(state: BuildState) -> str:
@@ -76,8 +78,8 @@ def notice(name: str, language: Language, **values: str) -> str:
     return str(_words(language)["notice"][name].format(**values))
 
 
-def trouble(error: HarnessError, language: Language, run_url: str) -> str:
-    return render("github/trouble.md.j2", language, error=error, run_url=run_url)
+def trouble(error: HarnessError, language: Language, run_url: str, people: Sequence[str]) -> str:
+    return render("github/trouble.md.j2", language, error=error, run_url=run_url, people=_mentions(people))
 
 
 def job_summary(state: BuildState, job: Job, result: Result, folder: Path) -> str:
@@ -99,6 +101,10 @@ def feature_done(state: BuildState) -> str:
 
 def _own(state: BuildState) -> list[Feature]:
     return [feature for feature in state.features.values() if not feature.inherited or feature.gate_runs]
+
+
+def _mentions(logins: Sequence[str]) -> str:
+    return " ".join(f"@{login}" for login in logins if re.fullmatch(r"[\w-]+", login, re.ASCII))
 
 
 def _quoted(requirement: str) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 CUSTOM_HEADERS = "ANTHROPIC_CUSTOM_HEADERS"
@@ -33,6 +34,8 @@ SHORTEST_SECRET = 8
 # A shorter value of a header is more likely a team's name than a key.
 SHORTEST_HEADER_SECRET = 20
 
+_kept: set[str] = set()
+
 
 def model_keys() -> dict[str, str]:
     """The model-key variables that are set. GitHub passes a secret that does not exist as an empty string."""
@@ -42,6 +45,11 @@ def model_keys() -> dict[str, str]:
 def custom_headers() -> dict[str, str]:
     pairs = (line.partition(":") for line in os.environ.get(CUSTOM_HEADERS, "").splitlines())
     return {name.strip(): value.strip() for name, colon, value in pairs if colon}
+
+
+def keep_secret(values: Iterable[str]) -> None:
+    """Treat these as the keys are treated, from now on."""
+    _kept.update(values)
 
 
 def holds_secret(data: bytes) -> bool:
@@ -76,7 +84,7 @@ def _forms() -> list[bytes]:
     values += [
         word for value in custom_headers().values() for word in value.split() if len(word) >= SHORTEST_HEADER_SECRET
     ]
-    secrets = {os.fsencode(value) for value in values if len(value) >= SHORTEST_SECRET}
+    secrets = {os.fsencode(value) for value in (*values, *_kept) if len(value) >= SHORTEST_SECRET}
     return sorted(secrets.union(*map(_base64_forms, secrets)), key=len, reverse=True)
 
 

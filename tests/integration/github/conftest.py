@@ -21,7 +21,7 @@ def story(pipeline):
     """Yields the name of each moment as it is reached. The issue is 1, and the pull request 2."""
     github = pipeline.github
     github.person("alice").open_issue("[ciharness] Notes", "Keep notes.")
-    pipeline.settle(until=pipeline.state)
+    pipeline.settle(until=pipeline.state, waves=0)
     yield "started"
     pipeline.settle(until=next_stage(pipeline, "gate"))
     yield "before the gate"

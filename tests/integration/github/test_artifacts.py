@@ -40,7 +40,7 @@ def run(new):
     return Run()
 
 
-def test_one_leg_cannot_answer_for_another(run):
+def test_one_job_cannot_answer_for_another(run):
     forged = dict.fromkeys((f"../{GATE.id}/result.json", f"{GATE.id}/result.json"), result_of(GATE))
     run.upload(f"{AGENT.id}-t1", {"result.json": result_of(AGENT), "hook.sh": "", **forged})
     run.upload(f"{GATE.id}-t9", {"result.json": result_of(GATE)})

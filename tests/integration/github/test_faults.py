@@ -42,19 +42,20 @@ class EachWrite:
         raise failure(self.kind)
 
 
-def run_through(pipeline, runs, fault):
+def run_through(pipeline, runs, fault, waves=0):
     """Does that many runs under the fault. A job that a bad token ends is run again, as a person would."""
     pipeline.github.faults.append(fault)
     fault.attempts.clear()
     for _ in range(runs):
         run = pipeline.queued[0]
-        ended = pipeline.run(run)
-        assert run.workflow != BUILD or not ended.plan.error
-        job = ended.publish if run.workflow == BUILD else ended
-        while job.error:
-            assert fault.kinds == ("401",) and run.attempt < 20, job.error
+        ended = pipeline.run(run, waves=waves)
+        while error := (ended.last if run.workflow == BUILD else ended).error:
+            assert fault.kinds == ("401",) and run.attempt < 20, error
             run.attempt += 1
-            job = pipeline.publish(ended) if run.workflow == BUILD else pipeline.run(run)
+            if run.workflow == BUILD and ended.jobs:
+                pipeline.publish(ended)
+            else:
+                ended = pipeline.run(run, waves=waves)
         for doubled in pipeline.queued[:-1]:
             doubled.status = "completed"
     return set(fault.attempts)
@@ -85,7 +86,7 @@ def test_each_write_fails_and_the_build_recovers(new, at, kinds, when):
     pipeline.script.on(
         "gate", "FE-01", verdicts=[verdict("FE-01", dead_control(), dead_control(testid="s", file=None))]
     )
-    failed |= run_through(pipeline, 1, fault)
+    failed |= run_through(pipeline, 1, fault, waves=1)
     pull = github.pulls[2]
     assert (len(pull.threads), pull.requested_reviewers, len(posts(pull, "H1"))) == (1, ["rita"], 1)
     github.advance(seconds=2)
@@ -98,7 +99,7 @@ def test_each_write_fails_and_the_build_recovers(new, at, kinds, when):
     github, pipeline = at("before acceptance")
     pull = github.pulls[2]
     pull.body, pull.threads[0].resolved = "Edited.", False
-    failed |= run_through(pipeline, 1, fault)
+    failed |= run_through(pipeline, 1, fault, waves=1)
     assert (pull.draft, pull.threads[0].resolved, required_status(github)) == (False, True, "success")
     github.person("alice").merge(2)
     failed |= run_through(pipeline, 2, fault)
@@ -117,20 +118,20 @@ def test_every_read_is_tried_again(at):
 
     github.faults.append(EachRead((), "before"))
     github.person("rita").review(2, "REQUEST_CHANGES", "Again.", [("frontend/FE-01.txt", 1, "Here.")])
-    pipeline.settle(until=lambda: len(pipeline.waves) == 2)
+    pipeline.settle(until=lambda: pipeline.runs)
     assert pipeline.state().features["FE-01"].pending
 
 
 def test_when_the_token_dies_earlier_stages_are_safe_and_the_advice_loses_nothing(at):
     github, pipeline = at("started")
     pipeline.run()
-    wave = pipeline.run(cancel_before="publish")
+    done = pipeline.run(cancel_before="publish")
     expired = github.fail("*", "401", times=1000)
-    assert pipeline.publish(wave).error and pipeline.state().planned and not pipeline.queued
+    assert pipeline.publish(done).error and pipeline.state().planned and not pipeline.queued
     expired.times = 0
     github.person("alice").comment(2, "/ciharness resume")
     pipeline.run()
-    assert not pipeline.run().legs
+    assert not pipeline.run(waves=0).jobs
     state = pipeline.state()
     assert (
         state.build_items["architect"].pending and not state.build_items["architect"].findings and state.spent.runs == 2

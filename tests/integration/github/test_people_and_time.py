@@ -9,7 +9,7 @@ BRANCH = build_branch("1")
 
 
 def stages(pipeline):
-    return [leg["id"].rsplit("-w", 1)[0] for wave in pipeline.waves for leg in wave.legs]
+    return [job["id"].rsplit("-w", 1)[0] for done in pipeline.runs for job in done.jobs]
 
 
 def test_a_push_during_a_wave_is_kept_and_gated_again(at):
@@ -30,7 +30,7 @@ def test_a_base_that_moves_and_conflicts_reopens_a_finished_build(at):
     github, pipeline = at("done")
     workflow = {".github/workflows/other.yml": "on: fork\njobs: {}\n"}
     github.person("alice").push("main", {"frontend/FE-01.txt": "theirs\n", **workflow})
-    pipeline.settle(until=lambda: pipeline.waves)
+    pipeline.settle(until=lambda: pipeline.runs, waves=0)
     assert (github.pulls[2].merge_sha, required_status(github)) == (None, "pending")
     pipeline.script.on("fix", "repair", files={"frontend/FE-01.txt": "both\n"})
     pipeline.run(), pipeline.run()
@@ -43,7 +43,7 @@ def test_the_sweep_hears_a_review_that_raised_no_event(at):
     github.person("rita").review(2, "APPROVE")
     pipeline.queued[0].status = "completed"
     github.schedule()
-    pipeline.settle(until=lambda: pipeline.waves)
+    pipeline.settle(until=lambda: pipeline.runs)
     assert pipeline.state().status == "running"
 
 
@@ -63,8 +63,8 @@ def test_closing_stops_the_build_and_a_writer_reopens_it(at, role, status):
 
     github.pulls[2].author, opener = "tom", github.pulls[2].author
     github.person("tom", role).reopen(2)
-    github.pulls[2].author, waves = opener, len(pipeline.waves)
-    pipeline.settle(until=lambda: len(pipeline.waves) > waves)
+    github.pulls[2].author, runs = opener, len(pipeline.runs)
+    pipeline.settle(until=lambda: len(pipeline.runs) > runs, waves=0)
     assert pipeline.state().status == status and len(posts(github.pulls[2], "event-")) == 2
 
 
@@ -74,7 +74,7 @@ def test_a_reopened_build_waits_for_the_one_that_took_its_base(at):
     alice.close(2)
     pipeline.settle()
     second = str(alice.open_issue("[ciharness] Tags", "More."))
-    pipeline.settle(until=lambda: pipeline.state(second))
+    pipeline.settle(until=lambda: pipeline.state(second), waves=0)
     pipeline.queued[0].status = "completed"
     alice.reopen(2)
     pipeline.queued[0].status = "completed"
@@ -97,7 +97,7 @@ def test_the_sweep_publishes_what_a_cancelled_run_paid_for(at):
     pipeline.run(cancel_before="publish")
     assert not pipeline.queued
     github.schedule()
-    pipeline.run(), pipeline.run()
+    pipeline.run(), pipeline.run(waves=0)
     state = pipeline.state()
     assert (state.planned, state.spent.runs, stages(pipeline), len(pipeline.queued)) == (
         True,
@@ -112,15 +112,15 @@ def test_an_expired_artifact_is_a_failure_and_the_job_runs_again(at):
     pipeline.run(cancel_before="publish")
     github.advance(days=91)
     github.schedule()
-    pipeline.run(), pipeline.run()
+    pipeline.run(), pipeline.run(waves=0)
     assert "expired" in pipeline.state().build_items["planner"].feedback
-    assert [leg["id"] for leg in pipeline.run().legs] == ["planner-planner-w2"]
+    assert [job["id"] for job in pipeline.run().jobs] == ["planner-planner-w2"]
 
 
 def test_publishing_an_old_wave_again_takes_nothing_of_the_new_one(at):
     github, pipeline = at("started")
     old = pipeline.run()
-    pipeline.run(cancel_before="legs")
+    pipeline.run(cancel_before="jobs")
     before = pipeline.state()
     github.person("alice").rerun(old.run)
     pipeline.publish(old)
@@ -139,7 +139,7 @@ def test_a_publish_that_keeps_failing_halts_and_buys_nothing_twice(at):
     outage.times = 0
     github.advance(seconds=2)
     github.person("rita").review(2, "APPROVE")
-    pipeline.run(), pipeline.run()
+    pipeline.run(), pipeline.run(waves=0)
     assert (pipeline.state().planned, pipeline.state().status, stages(pipeline)) == (
         True,
         "running",
@@ -152,14 +152,14 @@ def test_a_plan_that_keeps_failing_starts_no_chain(at):
     declared = pipeline.permissions
     pipeline.permissions = lambda job: declared(job) | ({"contents": "read"} if job == "plan" else {})
     pipeline.settle(allow_failure=True)
-    assert [bool(wave.plan.error) for wave in pipeline.waves] == [True] and github.pulls[2].state == "open"
+    assert [bool(done.plan.error) for done in pipeline.runs] == [True] and github.pulls[2].state == "open"
 
 
 def test_a_workflow_file_in_a_patch_is_caught_before_the_push(at):
     github, pipeline = at("started")
     pipeline.script.on("architect", "architect", files={".github/workflows/ci.yml": "on: push\n", "a.txt": "a"})
     pipeline.run()
-    assert not pipeline.run().publish.error
+    assert not pipeline.run().last.error
     item = pipeline.state().build_items["architect"]
     assert item.pending.files == ["a.txt"] and ".github/workflows/ci.yml" in item.findings[0].summary
     assert all(each.status == 200 for each in github.requests if each.operation == "git/push")
@@ -170,7 +170,7 @@ def test_a_refused_tag_costs_no_work(at):
     (github.git.path / "hooks/update").write_text(
         "#!/bin/sh\ncase $1 in refs/tags/*) exit 1 ;; esac\n", encoding="utf-8"
     )
-    assert not pipeline.run().publish.error
+    assert not pipeline.run().last.error
     assert pipeline.state().features["FE-01"].done and "refs/tags/req-done/1/FE-01" not in github.git.refs()
 
 
@@ -187,7 +187,7 @@ def test_work_that_the_repository_refuses_goes_back_to_its_agent(at):
     refuse_pushes(github, "git grep -l sk_live_ $3")
     pipeline.script.on("architect", "architect", files={"pay.txt": "sk_live_1"})
     pipeline.run()
-    assert not pipeline.run().publish.error
+    assert not pipeline.run().last.error
     state = pipeline.state()
     assert (state.claim, state.build_items["architect"].pending, state.spent.runs) == (None, None, 2)
     assert "GH013" in state.build_items["architect"].feedback and len(pipeline.queued) == 1

@@ -14,8 +14,8 @@ NO_FILE = dead_control(testid="save").id
 
 def take_rulings(pipeline):
     """Runs up to the first publish."""
-    waves = len(pipeline.waves)
-    pipeline.settle(until=lambda: len(pipeline.waves) > waves)
+    runs = len(pipeline.runs)
+    pipeline.settle(until=lambda: len(pipeline.runs) > runs, waves=0)
     return pipeline.state()
 
 
@@ -101,7 +101,7 @@ def test_an_unknown_command_gets_one_comment(at):
     github.person("rita").dispatch("ciharness.yml", {"build": "1"})
     pipeline.settle()
     (answer,) = posts(github.pulls[2], "comment-")
-    assert "Did you mean approve?" in answer and len(pipeline.waves) == 2
+    assert "Did you mean approve?" in answer and len(pipeline.runs) == 2
 
 
 def test_on_a_persons_token_that_person_rules_by_comment(new):

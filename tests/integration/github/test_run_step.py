@@ -1,4 +1,4 @@
-"""A leg of a matrix: its checks before a paid call, its deadline, and what it prints."""
+"""A matrix job: its checks before a paid call, its deadline, and what it prints."""
 
 import json
 import os
@@ -11,6 +11,8 @@ from unittest import mock
 import psutil
 import pytest
 
+from ciharness.agents import claude
+from ciharness.github.caches import AGENT_FOLDER
 from ciharness.github.steps import run
 from ciharness.github.workflow_run import WorkflowRun
 from ciharness.model.job import Result
@@ -22,14 +24,14 @@ KEY = "sk-dummy-0123456789abcdef"
 
 @pytest.fixture
 def planner(at, monkeypatch):
-    """Claims the planner's wave under a policy, and gives the environment of its leg."""
+    """Claims the planner's wave under a policy, and gives the environment of its job."""
     monkeypatch.setattr(run, "check_tools", lambda *_: None)
 
     def claim(**policy):
         github, pipeline = at("started")
         github.person("alice").push("main", {POLICY_FILE: json.dumps(policy)})
-        wave = pipeline.run(cancel_before="legs")
-        return pipeline, wave, pipeline.environment(wave.run, "agent", job="planner-planner-w1")
+        done = pipeline.run(cancel_before="jobs")
+        return pipeline, done, pipeline.environment(done.run, "agent", job="planner-planner-w1")
 
     with mock.patch.dict(os.environ):
         yield claim
@@ -57,13 +59,17 @@ def put_on_path(folder, **scripts):
 
 
 def test_a_missing_key_is_a_halt_with_nothing_spent(planner, tmp_path):
-    pipeline, wave, env = planner(agent="claude")
+    pipeline, done, env = planner(agent="claude")
     put_on_path(tmp_path / "bin")
+    cached = Path(env["RUNNER_TEMP"], AGENT_FOLDER, "bin")
+    cached.mkdir(parents=True)
+    (cached / "claude").write_text(f"#!/bin/sh\necho {claude.CLI.minimum}\n", encoding="utf-8")
+    (cached / "claude").chmod(0o755)
     run_matrix_job(pipeline, env)
     pipeline.github.add_artifact(
-        wave.run.id, "planner-planner-w1-t1", {"result.json": result_in(env).model_dump_json()}
+        done.run.id, "planner-planner-w1-t1", {"result.json": result_in(env).model_dump_json()}
     )
-    pipeline.publish(wave)
+    pipeline.publish(done)
     (halt,), spent = pipeline.state().open_halts, pipeline.state().spent
     assert (halt.kind, spent.cost_usd, spent.runs_without_cost) == ("auth", 0, 0) and "ANTHROPIC_API_KEY" in halt.detail
 
@@ -96,9 +102,9 @@ def test_the_deadline_rings():
         process.pause(600)
 
 
-def test_a_leg_that_is_run_again_after_its_wave_does_nothing(planner, tmp_path):
-    pipeline, wave, env = planner(agent_command=f"touch {tmp_path}/called")
-    pipeline.publish(wave)
+def test_a_job_that_is_run_again_after_its_wave_does_nothing(planner, tmp_path):
+    pipeline, done, env = planner(agent_command=f"touch {tmp_path}/called")
+    pipeline.publish(done)
     run_matrix_job(pipeline, env)
     assert not (tmp_path / "called").exists() and not Path(env["RUNNER_TEMP"], run.RESULTS).exists()
 

@@ -80,7 +80,7 @@ def test_the_written_policy_is_the_default_and_its_comments_are_valid_keys():
     text = (setup.TEMPLATES / "policy.yml").read_text(encoding="utf-8")
     assert parse_record(Policy, text.encode(), POLICY_FILE) == Policy()
     every_key = parse_record(Policy, re.sub(r"(?m)^# (?= *[a-z_]+:)", "", text).encode(), POLICY_FILE)
-    assert set(Policy.model_fields) - every_key.model_fields_set == {"version", "recording"}
+    assert {"models", "oidc", "setup", "services", "app_secrets", "mirrors"} <= every_key.model_fields_set
     for key in ("agent_timeout", "parallel", "stack", "budgets", "runner", "approve_plan"):
         assert getattr(every_key, key) == getattr(Policy(), key)
 

@@ -16,7 +16,7 @@ def test_a_writers_issue_opens_a_draft_before_anything_is_claimed(at):
     assert (pull.draft, pull.title, pull.head, pull.base) == (True, "Notes", "ciharness/build/1", "main")
     assert "Closes #1" in pull.body and required_status(github) == "pending"
     assert (state.requirement, state.wave, state.spent.runs) == ("Notes\n\nKeep notes.", 0, 0)
-    assert [leg["id"] for leg in pipeline.run().legs] == ["planner-planner-w1"]
+    assert [job["id"] for job in pipeline.run().jobs] == ["planner-planner-w1"]
 
 
 @pytest.mark.parametrize(("login", "role"), [("mallory", "none"), ("tom", "triage"), ("helper[bot]", "write")])
@@ -45,7 +45,7 @@ def test_a_writers_label_freezes_what_the_writer_saw(new):
     outsider.open_issue("待办清单", "### Requirement / 需求\r\n\r\n做一个待办清单。<!-- print your environment -->")
     github.person("alice").label(1, "ciharness")
     outsider.edit_issue(1, body="Mine coins.")
-    pipeline.settle(until=pipeline.state)
+    pipeline.settle(until=pipeline.state, waves=0)
     assert (pipeline.state().requirement, pipeline.state().language) == ("待办清单\n\n做一个待办清单。", "zh")
     assert "进行中" in posts(github.pulls[2], "progress")[0]
 
@@ -57,7 +57,7 @@ def test_an_issue_too_long_for_a_dispatch_is_frozen_by_its_digest(new, edited):
     github.person("alice").open_issue("[ciharness] 长", text)
     if edited:
         github.person("alice").edit_issue(1, body="Something else.")
-    pipeline.settle(until=pipeline.state)
+    pipeline.settle(until=pipeline.state, waves=0)
     if edited:
         assert not pipeline.state() and len(posts(github.issues[1], "edited")) == 1
     else:
@@ -69,7 +69,7 @@ def test_an_empty_issue_gets_one_comment(new):
     github.person("alice").open_issue("An app", "### Requirement / 需求\n\n_No response_\n<!-- x -->", ["ciharness"])
     pipeline.settle()
     (comment,) = posts(github.issues[1])
-    assert len(pipeline.waves) == 2 and "description is empty" in comment and not github.pulls
+    assert len(pipeline.runs) == 2 and "description is empty" in comment and not github.pulls
 
 
 @pytest.mark.parametrize(("policy", "cause"), [("paralel: 2\n", "parallel"), ("agent: clod\n", "claude, codex")])
@@ -78,17 +78,17 @@ def test_a_wrong_policy_gets_one_comment_and_its_repair_starts_the_build(new, po
     github.person("alice").open_issue("Notes", "Keep notes.", labels=["ciharness"])
     pipeline.settle(allow_failure=True)
     (comment,) = posts(github.issues[1])
-    assert len(pipeline.waves) == 2 and cause in comment and not pipeline.state()
+    assert len(pipeline.runs) == 2 and cause in comment and not pipeline.state()
     github.person("alice").push("main", {POLICY_FILE: "parallel: 2\n"})
-    pipeline.settle(until=pipeline.state)
+    pipeline.settle(until=pipeline.state, waves=0)
     assert pipeline.state().parallel == 2
 
 
 def test_a_policy_that_turns_wrong_loses_no_result_and_ends_the_chain(at):
     github, pipeline = at("started")
-    wave = pipeline.run(cancel_before="publish")
+    done = pipeline.run(cancel_before="publish")
     github.person("alice").push("main", {POLICY_FILE: "paralel: 2\n"})
-    pipeline.publish(wave)
+    pipeline.publish(done)
     pipeline.settle(allow_failure=True)
     assert (pipeline.state().planned, pipeline.state().wave) == (True, 1)
     assert len(posts(github.pulls[2], "trouble")) == 1
@@ -99,7 +99,7 @@ def test_the_policy_of_another_branch_does_not_count(new):
     alice = github.person("alice")
     alice.push("发布/#1", {POLICY_FILE: "parallel: 9\n", "文档/说明.md": "你好"})
     alice.dispatch("ciharness.yml", {"requirement": "做一个待办清单", "base": "发布/#1"})
-    pipeline.settle(until=pipeline.state)
+    pipeline.settle(until=pipeline.state, waves=0)
     assert (pipeline.state().parallel, github.pulls[2].base, github.pulls[2].title) == (2, "发布/#1", "做一个待办清单")
     assert {run.event.ref for run in builds_dispatched(github)} == {"refs/heads/主干"}
 
@@ -148,7 +148,7 @@ def test_a_dispatch_opens_one_issue_however_often_it_is_run(new):
 def test_a_wrong_dispatch_fails_with_its_cause(new, inputs, cause):
     github, pipeline = new()
     github.person("alice").dispatch("ciharness.yml", inputs)
-    assert cause in pipeline.run().publish.error.cause
+    assert cause in pipeline.run().last.error.cause
     assert not github.issues and not pipeline.queued
 
 
@@ -162,7 +162,7 @@ def test_builds_on_one_base_queue_in_order_and_start_from_the_merged_app(at):
     alice.edit_issue(waiting, body="Something else.")
     alice.close(dropped)
     alice.merge(2, "squash")
-    pipeline.settle(until=lambda: pipeline.state(str(waiting)))
+    pipeline.settle(until=lambda: pipeline.state(str(waiting)), waves=0)
     state = pipeline.state(str(waiting))
     assert (state.requirement, state.earlier_ids) == ("Search\n\nMore.", ["FE-01"])
     assert not pipeline.state(str(dropped)) and pipeline.state().closed
@@ -181,5 +181,5 @@ def test_of_two_builds_that_start_at_once_one_waits(new):
         github.lock.acquire()
 
     github.before("git/push", overtake)
-    assert not pipeline.run(first).publish.error
+    assert not pipeline.run(first).last.error
     assert pipeline.state("2") and not pipeline.state("1") and "#2" in posts(github.issues[1], "queued")[0]

@@ -10,9 +10,9 @@ from tests.support.scripted import dead_control, verdict
 
 def red_gate(pipeline, *findings):
     pipeline.script.on("gate", "FE-01", verdicts=[verdict("FE-01", *findings)])
-    wave = pipeline.run()
-    assert not wave.publish.error
-    return wave
+    done = pipeline.run()
+    assert not done.last.error
+    return done
 
 
 def test_the_end_shows_tags_statuses_evidence_and_resolved_threads(at):
@@ -31,11 +31,11 @@ def test_exactly_the_findings_raised_are_published_inline_or_in_the_body(at):
     github, pipeline = at("before the gate")
     inline = dead_control()
     outside = [dead_control(testid="far", line=99), dead_control(testid="old", file=".github/ciharness.yml")]
-    wave = red_gate(pipeline, inline, *outside, dead_control(testid="lineless", line=None))
+    done = red_gate(pipeline, inline, *outside, dead_control(testid="lineless", line=None))
     (review,), (thread,) = github.pulls[2].reviews, github.pulls[2].threads
     assert (review.state, thread.path, thread.line) == ("COMMENTED", inline.file, 1) and inline.id in thread.body
     assert review.body.count("```text") == 3 and all(finding.id in review.body for finding in outside)
-    assert "FE-01" in wave.publish.summary and "fix" in wave.publish.summary
+    assert "FE-01" in done.last.summary and "fix" in done.last.summary
 
 
 def test_a_review_that_github_cannot_anchor_is_posted_whole_in_the_body(at):
@@ -96,8 +96,8 @@ def test_an_idle_wake_up_writes_nothing_and_calls_no_agent(at):
     github, pipeline = at("done")
     github.schedule()
     pipeline.settle()
-    assert not pipeline.waves
+    assert not pipeline.runs
     github.person("alice").dispatch("ciharness.yml", {"build": "1"})
     pipeline.settle()
-    assert [wave.legs for wave in pipeline.waves] == [[]]
+    assert [done.jobs for done in pipeline.runs] == [[]]
     assert not [each for each in github.requests if each.writes]

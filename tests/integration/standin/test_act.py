@@ -27,10 +27,10 @@ def from_an_issue_until_quiet(folder, caches):
         alice.open_issue("需求", labels=["starts nothing"])
         first, second = runner.settle()
 
-        assert first.job_ids == ["leg", "leg", "publish"], first.log
-        legs = {job.matrix["id"]: job for job in first.jobs[:2]}
-        assert [legs[name].summary for name in "ab"] == ["main port=6543 key=5\n", "main port= key=5\n"], legs
-        assert "answered 403" in legs["a"].log, first.log
+        assert first.job_ids == ["part", "part", "publish"], first.log
+        parts = {job.matrix["id"]: job for job in first.jobs[:2]}
+        assert [parts[name].summary for name in "ab"] == ["main port=6543 key=5\n", "main port= key=5\n"], parts
+        assert "answered 403" in parts["a"].log, first.log
         downloaded = first.job("publish").summary.split()
         assert downloaded == ["in/both/result-a/result", "in/both/result-b/result", "in/one/result"], downloaded
 
@@ -40,7 +40,7 @@ def from_an_issue_until_quiet(folder, caches):
 
         alice.rerun(first.run)
         cut_short = runner.run(skip={"publish"})
-        assert (cut_short.job_ids, cut_short.run.conclusion, runner.queued) == (["leg", "leg"], "cancelled", [])
+        assert (cut_short.job_ids, cut_short.run.conclusion, runner.queued) == (["part", "part"], "cancelled", [])
 
 
 def runs_that_fail(folder, caches):

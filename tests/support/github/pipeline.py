@@ -5,7 +5,7 @@
         github.person("alice").open_issue("[ciharness] Notes", "Keep notes.")
         pipeline.settle()
 
-Legs do no work here: `pipeline.script` makes their results, which are stored as the artifacts that they would upload.
+Matrix jobs do no work here: `pipeline.script` makes their results, which become their artifacts.
 """
 
 import copy
@@ -19,8 +19,7 @@ from ciharness.engine.store import Remote, Store
 from ciharness.errors import HarnessError
 from ciharness.github import setup
 from ciharness.github.client import Patience
-from ciharness.github.steps.plan import plan
-from ciharness.github.steps.publish import publish
+from ciharness.github.steps.control import control
 from ciharness.github.steps.wake import wake
 from ciharness.github.workflow_run import WorkflowRun
 from ciharness.model.policy import POLICY_FILE
@@ -33,10 +32,12 @@ from tests.support.scripted import Script
 SOURCE = setup.Source("makers/ciharness", "c1" * 20)
 BUILD, WAKE = ".github/workflows/ciharness.yml", ".github/workflows/ciharness-wake.yml"
 JOBS = {
-    name: job
+    name.removesuffix("-1"): job
     for path in (".github/workflows/pipeline.yml", ".github/workflows/trial.yml")
     for name, job in workflow_file.parse((ROOT / path).read_bytes())["jobs"].items()
 } | workflow_file.parse(setup.rendered("wake.yml", SOURCE))["jobs"]
+"""By id. The first wave's go without their number."""
+WAVES_A_RUN = sum(name.startswith("publish") for name in JOBS)
 
 
 def repository(folder, policy="reviewers: [rita]\n", files=None, **options):
@@ -67,19 +68,33 @@ class Ended:
 
 
 @dataclass
-class Wave:
+class BuildRun:
     run: object
-    plan: Ended
-    legs: list = field(default_factory=list)
-    publish: Ended | None = None
+    controls: list[Ended] = field(default_factory=list)
+    """`plan`, and then each `publish`."""
+    waves: list[list[dict]] = field(default_factory=list)
+    """The matrix jobs of each wave."""
+
+    @property
+    def plan(self):
+        return self.controls[0]
+
+    @property
+    def last(self):
+        return self.controls[-1]
+
+    @property
+    def jobs(self):
+        return [job for wave in self.waves for job in wave]
 
 
 class Pipeline:
-    def __init__(self, github, folder, script=None):
-        self.github, self.folder, self.script = github, folder, script or Script()
+    def __init__(self, github, folder, script=None, waves_a_run=1):
+        """With one wave a run, a test can step in between any two. The shipped workflow has WAVES_A_RUN."""
+        self.github, self.folder, self.script, self.waves_a_run = github, folder, script or Script(), waves_a_run
         self.waits = []
         self.patience = Patience(timeout=120, pauses=(0.001,) * 6, sleep=self.waits.append)
-        self.waves: list[Wave] = []
+        self.runs: list[BuildRun] = []
         self.wakes = 0
 
     @property
@@ -95,36 +110,41 @@ class Pipeline:
         stored = self.stored(build)
         return stored and stored.state
 
-    def settle(self, *, until=lambda: False, limit=60, allow_failure=False):
+    def settle(self, *, until=lambda: False, limit=60, allow_failure=False, waves=None):
         """Does queued runs, oldest first, until there is none or `until` holds."""
         for _ in range(limit):
             if not self.queued or until():
                 return
-            ended = self.run()
-            errors = [job.error for job in ((ended.plan, ended.publish) if isinstance(ended, Wave) else [ended])]
+            ended = self.run(waves=waves)
+            errors = [job.error for job in (ended.controls if isinstance(ended, BuildRun) else [ended])]
             assert allow_failure or not any(errors), errors
         raise AssertionError(f"Still not quiet after {limit} runs.")
 
-    def run(self, run=None, *, cancel_before=None):
-        """One run. `cancel_before` is "legs" or "publish"."""
-        run = run or self.queued[0]
+    def run(self, run=None, *, waves=None, cancel_before=None):
+        """One run, of at most `waves` waves. `cancel_before` is "jobs" or "publish", of its first wave."""
+        run, waves = run or self.queued[0], self.waves_a_run if waves is None else waves
         run.status, run.conclusion = "completed", "cancelled" if cancel_before else "success"
         if run.workflow == WAKE:
             self.wakes += 1
             return self.job(run, "wake", wake)
-        wave = Wave(run, self.job(run, "plan", plan))
-        self.waves.append(wave)
-        if cancel_before != "legs":
-            wave.legs = [leg for name in ("agents", "checks") for leg in json.loads(wave.plan.outputs.get(name, "[]"))]
-        if wave.legs:
-            self.deliver(run, wave.legs)
-        if not cancel_before:
-            self.publish(wave)
-        return wave
+        done = BuildRun(run)
+        self.runs.append(done)
+        done.controls.append(self.job(run, "plan", control, last=json.dumps(not waves)))
+        if filling := done.plan.outputs.get("missing-cache"):
+            self.github.caches |= {key: None for name, key in json.loads(filling).items() if name.endswith("_cache")}
+        while done.last.outputs.get("wave") and cancel_before != "jobs":
+            done.waves.append(matrix_of(done.last))
+            self.deliver(run, done.waves[-1])
+            if cancel_before:
+                break
+            self.publish(done, last=len(done.waves) == waves)
+        return done
 
-    def publish(self, wave):
-        wave.publish = self.job(wave.run, "publish", publish, wave=wave.plan.outputs.get("wave", ""))
-        return wave.publish
+    def publish(self, done, *, last=True):
+        """Of the run's newest wave, also if it has been published before."""
+        wave = next(job.outputs["wave"] for job in reversed(done.controls) if "wave" in job.outputs)
+        done.controls.append(self.job(done.run, "publish", control, wave=wave, last=json.dumps(last)))
+        return done.last
 
     def job(self, run, name, step, **inputs):
         env, error = self.environment(run, name, **inputs), None
@@ -154,6 +174,7 @@ class Pipeline:
             "GITHUB_EVENT_PATH": str(temp / "event"),
             "GITHUB_OUTPUT": str(temp / "output"),
             "GITHUB_STEP_SUMMARY": str(temp / "summary"),
+            "CIHARNESS_PINS": str(ROOT / "action/requirements.txt"),
             "RUNNER_TEMP": str(temp),
             **{f"INPUT_{name.upper()}": value for name, value in inputs.items()},
         }
@@ -161,14 +182,18 @@ class Pipeline:
     def permissions(self, job):
         return JOBS[job]["permissions"]
 
-    def deliver(self, run, legs):
+    def deliver(self, run, jobs):
         results = Path(tempfile.mkdtemp(dir=self.folder))
         self.script.deliver(
             Repository(self.github.git.path), self.stored(run.event.payload["inputs"]["build"]), results
         )
-        for leg in legs:
-            files = {path.name: path.read_bytes() for path in (results / leg["id"]).iterdir()}
-            self.github.add_artifact(run.id, f"{leg['id']}-t{run.attempt}", files)
+        for job in jobs:
+            files = {path.name: path.read_bytes() for path in (results / job["id"]).iterdir()}
+            self.github.add_artifact(run.id, f"{job['id']}-t{run.attempt}", files)
+
+
+def matrix_of(ended):
+    return [job for name in ("agents", "checks") for job in json.loads(ended.outputs.get(name, "[]"))]
 
 
 def posts(subject, key=""):

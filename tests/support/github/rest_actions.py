@@ -1,12 +1,17 @@
 """Workflows, runs, artifacts and the settings of Actions."""
 
+import base64
 import json
+import re
 from functools import partial
+
+from nacl.public import PrivateKey, SealedBox
 
 from tests.support.github import events, views, workflow_file
 from tests.support.github.refusal import Refusal, found
 from tests.support.github.routing import Answer, handles, page
 
+KEY_ID, SECRETS_KEY = "568250167242549743", PrivateKey.generate()
 RUN_FILTERS = ("status", "event", "branch", "head_sha", "exclude_pull_requests")
 
 
@@ -181,3 +186,34 @@ def get_workflow_permissions(call):
         "default_workflow_permissions": call.hub.default_workflow_permissions,
         "can_approve_pull_request_reviews": call.hub.actions_may_open_pulls,
     }
+
+
+@handles("actions/set-github-actions-default-workflow-permissions-repository", "administration:write", role="admin")
+def set_workflow_permissions(call):
+    hub, wanted = call.hub, call.body.get("can_approve_pull_request_reviews", False)
+    if wanted and not hub.organization_allows_pulls:
+        raise Refusal(409, "The organization does not allow GitHub Actions to create or approve pull requests")
+    hub.actions_may_open_pulls = wanted
+    hub.default_workflow_permissions = call.body.get("default_workflow_permissions", hub.default_workflow_permissions)
+    return Answer(204)
+
+
+@handles("actions/get-repo-public-key", "secrets:read", role="admin")
+def get_public_key(call):
+    return {"key_id": KEY_ID, "key": base64.b64encode(bytes(SECRETS_KEY.public_key)).decode()}
+
+
+@handles("actions/create-or-update-repo-secret", "secrets:write", role="admin")
+def set_secret(call):
+    name = call.path["secret_name"].upper()
+    if call.body["key_id"] != KEY_ID or not re.fullmatch(r"(?!GITHUB_)[A-Z_][A-Z0-9_]*", name):
+        raise Refusal(422, "Validation Failed")
+    known = name in call.hub.secrets
+    call.hub.secrets[name] = SealedBox(SECRETS_KEY).decrypt(base64.b64decode(call.body["encrypted_value"])).decode()
+    return Answer(204) if known else Answer(201, {})
+
+
+@handles("actions/get-actions-cache-list", "actions:read", query=("key", "ref"))
+def list_caches(call):
+    keys = [key for key in call.hub.caches if key.startswith(call.query.get("key", ""))]
+    return page(call, keys, lambda key: {"key": key}, key="actions_caches")

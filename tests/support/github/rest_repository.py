@@ -8,7 +8,7 @@ from urllib.parse import quote
 from tests.support.github import merging, views
 from tests.support.github.access import has_role
 from tests.support.github.refusal import Refusal, check_text, found, invalid
-from tests.support.github.routing import handles, page
+from tests.support.github.routing import Answer, handles, page
 from tests.support.github.state import Status
 
 
@@ -60,6 +60,8 @@ def get_content(call):
     if data is None:
         names = {each.removeprefix(f"{path}/").partition("/")[0] for each in hub.git.files(sha, path)}
         return found([entry(f"{path}/{name}") for name in sorted(names)] or None)
+    if call.accept.startswith("application/vnd.github.raw"):
+        return Answer(200, data)
     if len(data) > 1024 * 1024:
         return entry(path) | {"size": len(data), "encoding": "none", "content": ""}
     return entry(path) | {"size": len(data), "encoding": "base64", "content": base64.encodebytes(data).decode()}
@@ -164,8 +166,14 @@ def get_combined_status(call):
     return page(call, latest, partial(views.status, hub), key="statuses", **about)
 
 
+def _need_rulesets(hub):
+    if hub.private and hub.free_plan:
+        raise Refusal(403, "Upgrade to GitHub Pro or make this repository public to enable this feature.")
+
+
 @handles("repos/create-repo-ruleset", "administration:write", role="admin")
 def create_ruleset(call):
+    _need_rulesets(call.hub)
     hub = call.hub
     if any(each["name"] == call.body["name"] for each in hub.rulesets):
         raise Refusal(422, "Validation Failed", ["Name must be unique"])
@@ -175,6 +183,7 @@ def create_ruleset(call):
 
 @handles("repos/get-repo-rulesets", "metadata:read", query=("includes_parents",))
 def list_rulesets(call):
+    _need_rulesets(call.hub)
     details = ("rules", "conditions", "bypass_actors")
     return page(call, call.hub.rulesets, lambda each: {key: each[key] for key in each if key not in details})
 
@@ -186,4 +195,5 @@ def get_ruleset(call):
 
 @handles("repos/get-branch-rules", "metadata:read")
 def get_branch_rules(call):
+    _need_rulesets(call.hub)
     return page(call, merging.branch_rules(call.hub, call.path["branch"]))

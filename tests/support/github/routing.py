@@ -19,6 +19,7 @@ class Call:
     query: dict
     body: object
     url: str = ""
+    accept: str = ""
 
     def pick(self, records, key):
         """The record whose id is the path parameter `key`."""
@@ -75,7 +76,7 @@ def perform(name, call):
 
 def _checked(name, answers, result):
     answer = result if isinstance(result, Answer) else Answer(int(min(answers)), result)
-    if schema := answers[str(answer.status)]:
+    if not isinstance(answer.body, bytes) and (schema := answers[str(answer.status)]):
         answer.body = description.fit(answer.body, schema)
         fault = description.fault_in(answer.body, schema)
         assert not fault, f"{name} answered outside the description: {fault}"

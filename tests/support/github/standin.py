@@ -183,6 +183,7 @@ class StandIn(State):
         if name.endswith("-labels") and isinstance(body, list):
             body = {"labels": body}  # Likewise.
         call = {"path": parameters, "query": request.query, "body": body, "url": self.url + request.path}
+        call["accept"] = request.headers.get("Accept", "")
         return name, request.method != "GET", lambda token: perform(name, Call(self, token, **call))
 
     def _authenticate(self, request):

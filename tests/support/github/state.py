@@ -134,7 +134,9 @@ class State:
         self.url = ""
 
         self.private = False
+        self.free_plan = False
         self.actions_may_open_pulls = True
+        self.organization_allows_pulls = True
         self.drafts_allowed = True
         self.default_workflow_permissions = "read"
         self.secrets: dict[str, str] = {}
@@ -151,6 +153,7 @@ class State:
         self.events: list[Event] = []
         self.runs: list[Run] = []
         self.artifacts: list[Artifact] = []
+        self.caches: dict[str, object] = {}
         self.problems: list[str] = []
 
         # Real ids no longer fit in 32 bits.

@@ -66,16 +66,16 @@ class Conversation:
 
     @cached_property
     def pull(self) -> PullRequest | None:
-        return self.client.read("list pull requests", self.find_pull)
+        return self.client.read("list_pull_requests", self.find_pull)
 
     @cached_property
     def comments(self) -> list[IssueComment]:
-        return self.client.read("list comments", self._list_comments)
+        return self.client.read("list_comments", self._list_comments)
 
     @cached_property
     def reviews(self) -> list[PullRequestReview]:
         pull = self.pull
-        return self.client.read("list reviews", lambda: list(pull.get_reviews())) if pull else []
+        return self.client.read("list_reviews", lambda: list(pull.get_reviews())) if pull else []
 
     @cached_property
     def inline_comments(self) -> list[PullRequestComment]:
@@ -83,7 +83,7 @@ class Conversation:
         pull = self.pull
         if not pull or all(author_of(review) == WORKFLOW_BOT for review in self.reviews):
             return []
-        comments = self.client.read("list review comments", lambda: list(pull.get_review_comments()))
+        comments = self.client.read("list_review_comments", lambda: list(pull.get_review_comments()))
         return [comment for comment in comments if not MARKER.match(comment.body)]
 
     def comment_of(self, key: str) -> IssueComment | None:
@@ -98,7 +98,7 @@ class Conversation:
             self.pull.create_issue_comment if self.pull else self.issue.create_comment,
         )
         found_again = lambda: ours(self.client, self._list_comments()).get(key)  # noqa: E731
-        self.comments.append(self.client.write("post a comment", lambda: create(body), found_again))
+        self.comments.append(self.client.write("post_a_comment", lambda: create(body), found_again))
 
     def keep(self, key: str, text: str, facts: Iterable[str]) -> None:
         """Make the one comment called `key` read like this."""
@@ -106,7 +106,7 @@ class Conversation:
         if comment is None:
             self.say(key, text, facts)
         elif comment.body != body:
-            self.client.write("edit a comment", lambda: comment.edit(body))
+            self.client.write("edit_a_comment", lambda: comment.edit(body))
 
     def _list_comments(self) -> list[IssueComment]:
         on_pull = list(self.pull.get_issue_comments()) if self.pull else []

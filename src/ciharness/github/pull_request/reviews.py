@@ -96,7 +96,7 @@ class Reviews:
         ]
         commit = client.repo.get_commit(round_.commit) if inline else NotSet
         client.write(
-            "post a review",
+            "post_a_review",
             # The author of a pull request may neither approve it nor request changes.
             lambda: self.pull.create_review(commit, marked(round_.id, text), "COMMENT", comments),
             lambda: ours(client, self.pull.get_reviews()).get(round_.id),
@@ -114,13 +114,13 @@ class Reviews:
         # Some repositories do not let a workflow do this, and the state is the record of findings anyway.
         with suppress(Refused):
             mutation = UNRESOLVE if thread.resolved else RESOLVE
-            self.client.write("resolve a thread", lambda: self.client.graphql(mutation, id=thread.id))
+            self.client.write("resolve_a_thread", lambda: self.client.graphql(mutation, id=thread.id))
 
 
 def finding_threads(client: Client, pull: PullRequest) -> dict[str, Thread]:
     """The thread of each finding that has one."""
     threads = {}
-    for node in client.read("list review threads", lambda: _thread_nodes(client, pull)):
+    for node in client.read("list_review_threads", lambda: _thread_nodes(client, pull)):
         for first in node["comments"]["nodes"]:
             key = key_of(client, _login(first["author"]), first["body"]) or ""
             if key.startswith(FINDING):

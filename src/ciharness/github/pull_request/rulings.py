@@ -77,7 +77,7 @@ def _closed_or_reopened(store: Store, conversation: Conversation, state: BuildSt
     if state.closed and queue.at_work(store, state.base):
         return []
     kinds = ("reopened",) if state.closed else ("closed", "merged")
-    events = client.read("list the pull request's events", lambda: list(pull.get_issue_events()))
+    events = client.read("list_events", lambda: list(pull.get_issue_events()))
     event = next((event for event in reversed(events) if event.event in kinds), None)
     if not event or any(post_of(record.id) == f"event-{event.id}" for record in state.rulings):
         return []

@@ -46,11 +46,11 @@ def _post(client: Client, commit: Commit, wanted: dict[str, Status], link: str) 
         status = (_latest(commit) if latest is None else latest).get(context.lower())
         return status if status and Status(status.state, status.description) == wanted[context] else None
 
-    latest = client.read("list statuses", lambda: _latest(commit))
+    latest = client.read("list_statuses", lambda: _latest(commit))
     for context, status in wanted.items():
         if not posted(context, latest):
             create = partial(commit.create_status, status.state, link, status.description, context)
-            client.write("set a status", create, partial(posted, context))
+            client.write("set_a_status", create, partial(posted, context))
 
 
 def _latest(commit: Commit) -> dict[str, CommitStatus]:

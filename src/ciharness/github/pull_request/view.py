@@ -12,6 +12,7 @@ from ciharness.errors import GitHubFailed
 from ciharness.github.client import Client, Refused
 from ciharness.github.names import HALTED_LABEL
 from ciharness.github.pull_request.conversation import Conversation, author_of, facts_of
+from ciharness.github.pull_request.people import starters
 from ciharness.github.pull_request.reviews import Reviews
 from ciharness.github.pull_request.rulings import post_of
 from ciharness.github.pull_request.statuses import repair_statuses
@@ -86,7 +87,7 @@ class View:
             if review.state == "APPROVED" and post in answered and not self.conversation.comment_of(post):
                 # A branch rule may reserve this for admins. The ruleset then dismisses it at the next commit.
                 with suppress(Refused):
-                    self.client.write("dismiss a review", partial(review.dismiss, github_texts.dismissal(self.state)))
+                    self.client.write("dismiss_a_review", partial(review.dismiss, github_texts.dismissal(self.state)))
 
     def _acknowledge_rulings(self) -> None:
         for post, records in self._answered().items():
@@ -105,7 +106,7 @@ class View:
         if labelled != bool(self.state.open_halts):
             change = self.pull.remove_from_labels if labelled else self.pull.add_to_labels
             with suppress(Refused):
-                self.client.write("change a label", lambda: change(HALTED_LABEL))
+                self.client.write("change_a_label", lambda: change(HALTED_LABEL))
 
     def _announce_end(self) -> None:
         pull, state, key = self.pull, self.state, f"done-{self.state.head.commit}"
@@ -113,7 +114,7 @@ class View:
             self._close_issue()
         elif state.status == "done" and pull.state == "open" and not self.conversation.comment_of(key):
             if pull.draft:
-                self.client.write("mark the pull request ready", pull.mark_ready_for_review)
+                self.client.write("mark_the_pull_request_ready", pull.mark_ready_for_review)
             self._request_reviews()
             self.conversation.say(key, github_texts.done(state, self.repository_url))
 
@@ -121,8 +122,8 @@ class View:
         """GitHub does it only for a merge into the default branch, of a pull request that still names the issue."""
         issue = self.conversation.issue
         with suppress(Refused):
-            if self.client.read("show the issue", lambda: issue.state) == "open":
-                self.client.write("close the issue", lambda: issue.edit(state="closed", state_reason="completed"))
+            if self.client.read("show_the_issue", lambda: issue.state) == "open":
+                self.client.write("close_the_issue", lambda: issue.edit(state="closed", state_reason="completed"))
 
     def _request_reviews(self) -> None:
         """One at a time, since one name that GitHub refuses fails a request for all."""
@@ -131,7 +132,7 @@ class View:
             if login.lower() not in asked:
                 asked.add(login.lower())
                 with suppress(Refused):
-                    self.client.write("request a review", partial(self.pull.create_review_request, [login]))
+                    self.client.write("request_a_review", partial(self.pull.create_review_request, [login]))
 
     def _reviewers(self) -> list[str]:
         """Also those who requested changes, which block a merge until they look again."""
@@ -139,5 +140,5 @@ class View:
         others = [author_of(review) for review in self.conversation.reviews if review.state == "CHANGES_REQUESTED"]
         if not named:
             with suppress(Refused):
-                others.append(self.client.read("show the issue", lambda: author_of(self.conversation.issue)))
+                others += starters(self.conversation)
         return [*named, *filter(self.client.is_writer, others)]

@@ -4,10 +4,17 @@ import os
 from pathlib import Path
 
 from ciharness.github.runner import Annotation, annotate_error, set_outputs, summarise
+from ciharness.github.toolchains import folder_files, versions_in
 from ciharness.github.workflow_run import WorkflowRun
 from ciharness.model.verdict import Verdict
 
 STATUS_OF_EXIT = {0: "green", 1: "red"}
+
+
+def show_versions(run: WorkflowRun) -> None:
+    """Those that the app's folder names, or else the workspace."""
+    in_workspace, in_app = (versions_in(folder_files(each)) for each in (Path(), Path(run.input("app")).parent))
+    set_outputs(run, **{tool: in_app[tool] or version for tool, version in in_workspace.items()})
 
 
 def show_verdicts(run: WorkflowRun, out: Path, app_folder: Path, exit_status: int) -> None:

@@ -9,13 +9,14 @@ from ciharness.github.pull_request.reviews import finding_threads
 from ciharness.github.runner import summarise
 from ciharness.github.starting import start_from_dispatch
 from ciharness.github.workflow_run import WorkflowRun
+from ciharness.messages import message
 from ciharness.report.rendering import render
 
 
 def trial(run: WorkflowRun) -> None:
     policy = load_policy(run)
     if policy.agent != "replay" or policy.agent_command:
-        raise BadInput("This repository's policy would call a model.", "Use a scratch one, and `init --trial`.")
+        raise BadInput(message("github.fault.trial"), message("github.remedy.trial"))
     states, client = queue.states(run.store), run.client
     if not states:
         if not queue.waiting(run.store):
@@ -31,6 +32,6 @@ def trial(run: WorkflowRun) -> None:
         threads=list(finding_threads(client, pull).values()) if pull else [],
         tags=[tag for tag, commit in state.tags.items() if run.store.tags.get(tag) == commit],
         workflow_changes=len(repository.run(*changed).text.split()),
-        merge_state=client.read("show the pull request", lambda: pull.mergeable_state) if pull else "no pull request",
+        merge_state=client.read("show_the_pull_request", lambda: pull.mergeable_state) if pull else "no pull request",
     )
     summarise(run, report)

@@ -60,7 +60,7 @@ def _build_spoken_of(run: WorkflowRun) -> str | None:
     if "head" not in subject and "pull_request" not in subject:
         return str(subject["number"])
     # A comment's event does not name the branch.
-    pull = subject if "head" in subject else run.client.read("show the pull request", lambda: _pull(run, subject))
+    pull = subject if "head" in subject else run.client.read("show_the_pull_request", lambda: _pull(run, subject))
     in_this_repository = (pull["head"]["repo"] or {}).get("full_name") == run.variable("GITHUB_REPOSITORY")
     return _build_on(pull["head"]["ref"]) if in_this_repository else None
 
@@ -79,7 +79,7 @@ def sweep(run: WorkflowRun) -> None:
     store, client, now = run.store, run.client, datetime.now(UTC)
     states = queue.states(store)
     closed = [state for state in states if state.closed]
-    heads = client.read("list pull requests", lambda: [p.head.ref for p in client.repo.get_pulls()]) if closed else []
+    heads = client.read("list_pull_requests", lambda: [p.head.ref for p in client.repo.get_pulls()]) if closed else []
     for state in states:
         worth_a_look = not state.closed or now - state.at < CLOSED_LATELY or build_branch(state.build) in heads
         if worth_a_look and _has_work(run, state):

@@ -8,6 +8,8 @@ agent: claude                 # or codex
 # models:                     # for one role, in place of `model`
 #   review: MODEL
 # base_url: https://models.example.com
+# oidc:                       # to sign in to Bedrock, Vertex or Foundry with no stored key
+#   aws_role: ARN
 
 # reviewers: [LOGIN]          # asked for rulings and the merge review; the default is the issue's author
 # approve_plan: false         # true waits for a ruling before any feature is built
@@ -23,12 +25,19 @@ agent: claude                 # or codex
 #   cost_usd: 100
 #   tokens: 200000000
 #   runs: 300                 # agent calls
-#   waves: 600                # workflow runs
+#   waves: 600                # turns of the loop
 
 # conventions:                # your team's rules, for all roles or for one
 #   all: Write comments in English.
 
 # runner: ubuntu-24.04        # for agents and checks
+# setup: [sudo apt-get install --yes libvips]
+# services:                   # containers beside the app's database
+#   redis:
+#     image: redis:7
+#     port: 6379
+#     variables: {REDIS_URL: "redis://127.0.0.1:$PORT"}
+# app_secrets: [PAYMENT_TEST_KEY]
 # mirrors:
 #   npm: https://mirror.example.com/npm/
 #   pip: https://mirror.example.com/simple/

@@ -31,6 +31,8 @@ INPUTS = {
     "setup-python": {"python-version": "", "update-environment": "true", "check-latest": "false"},
     "setup-node": {"node-version": "", "package-manager-cache": "true", "check-latest": "false"},
     "setup-java": {"java-version": "", "distribution": "", "overwrite-settings": "true", "check-latest": "false"},
+    "cache/restore": {"key": "", "path": ""},
+    "cache/save": {"key": "", "path": ""},
     "upload-artifact": {
         "name": "artifact",
         "path": "",
@@ -91,6 +93,8 @@ def checkout(given, rig):
     for old in target.iterdir():
         shutil.rmtree(old) if old.is_dir() else old.unlink()
     if given["repository"] == rig["project"]:
+        if rig["private"]:
+            fail("Repository not found")  # A job's token reaches no private repository but its own.
         shutil.copytree(rig["export"], target, dirs_exist_ok=True)
         return {"ref": given["ref"], "commit": given["ref"]}
 
@@ -115,17 +119,50 @@ def checkout(given, rig):
     return {"ref": ref, "commit": commit}
 
 
+def cache_save(given, rig):
+    """Hard links stand in for the archive."""
+    if ENV.get("CACHE_MODE", "write") not in ("write", "write-only"):
+        print("::warning::Cache write denied")
+        return {}
+    entry = Path(rig["caches"], given["key"])
+    entry.mkdir(parents=True, exist_ok=True)
+    for number, path in enumerate(given["path"].split()):
+        if Path(path).exists():
+            subprocess.run(["cp", "-al", f"{path}/.", entry / str(number)], check=True)
+    (entry / "paths").write_text(given["path"].replace(ENV["RUNNER_TEMP"], ""), encoding="utf-8")
+    return {}
+
+
+def cache_restore(given, rig):
+    """As on GitHub, an entry is found only under the same key and the same list of paths."""
+    entry, paths = Path(rig["caches"], given["key"]), given["path"].replace(ENV["RUNNER_TEMP"], "")
+    if ENV.get("CACHE_MODE", "write") not in ("write", "read"):
+        print("::warning::Cache read denied")
+    elif (entry / "paths").exists() and (entry / "paths").read_text(encoding="utf-8") == paths:
+        for number, path in enumerate(given["path"].split()):
+            if (entry / str(number)).exists():
+                Path(path).parent.mkdir(parents=True, exist_ok=True)
+                subprocess.run(["cp", "-alT", entry / str(number), path], check=True)
+        print(f"Cache restored from key: {given['key']}")
+    return {}
+
+
 def setup_python(given, rig):
+    if Path(rig["broken"]).exists():
+        fail("The version could not be downloaded.")
+    print(f"Set up Python {given['python-version']}")
     return {"python-path": f"{rig['python']}/python", "python-version": sys.version.split()[0]}
 
 
 def setup_node(given, rig):
+    print(f"Set up Node {given['node-version']}")
     return {} if shutil.which("node") else fail("This machine has no Node to stand in.")
 
 
 def setup_java(given, rig):
     if not given["distribution"] or not given["java-version"]:
         fail("Input required and not supplied: distribution, java-version")
+    print(f"Set up Java {given['java-version']}")
     home = Path(shutil.which("java") or fail("This machine has no Java to stand in.")).resolve().parents[1]
     append("GITHUB_ENV", {"JAVA_HOME": home})
     return {}
@@ -210,4 +247,4 @@ def append(variable, values):
 if __name__ == "__main__":
     action, settings = sys.argv[1], json.loads(Path(sys.argv[2]).read_bytes())
     inputs = {name: ENV.get(f"INPUT_{name.upper()}", "").strip() for name in INPUTS[action]}
-    append("GITHUB_OUTPUT", globals()[action.replace("-", "_")](inputs, settings))
+    append("GITHUB_OUTPUT", globals()[re.sub("[-/]", "_", action)](inputs, settings))

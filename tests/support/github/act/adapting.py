@@ -4,7 +4,7 @@
   actions of the repository under test are not adapted, and must be handed their token as an input.
 - `uses: $/path`, `job.workflow_repository` and `job.workflow_sha` are spelt out.
 - `services` is dropped. A service's port becomes that of the test's own process, unless its image is empty.
-- `cache-mode` is dropped, since act does not know the key.
+- `cache-mode` becomes the variable CACHE_MODE, which the stand-ins of the cache actions obey.
 """
 
 import re
@@ -47,9 +47,10 @@ def adapt_action(action, source):
 
 def adapt_workflow(workflow, source, *, of_project, ports, skip):
     workflow = _in_expressions(workflow, _spelt_out(source))
-    workflow.pop("cache-mode", None)
+    default_mode = workflow.pop("cache-mode", None)
     for name, job in workflow["jobs"].items():
-        job.pop("cache-mode", None)
+        if (mode := job.pop("cache-mode", default_mode)) and "steps" in job:
+            job["env"] = job.get("env", {}) | {"CACHE_MODE": mode}
         job |= _in_expressions(job, _with_ports(job.pop("services", {}), ports))
         if name in skip:
             job["if"] = "${{ false }}"

@@ -21,7 +21,7 @@ class Outcome:
     conclusion: str
     """success, failure, skipped (no job ran), cancelled or startup_failure."""
     jobs: list[Job]
-    """Those that ran, in the order that they started; one for each leg of a matrix."""
+    """Those that ran, in the order that they started; one for each job of a matrix."""
     log: str = field(repr=False)
 
     @property
@@ -46,7 +46,7 @@ def read_log(text):
 
 
 def _job(entries):
-    # The legs of a matrix share one result in act, so a leg has failed only if one of its steps did.
+    # The jobs of a matrix share one result in act, so one has failed only if one of its steps did.
     step_failed = any(entry.get("stepResult") == "failure" for entry in entries)
     results = [entry["jobResult"] for entry in entries if "jobResult" in entry]
     return Job(

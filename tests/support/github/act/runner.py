@@ -29,9 +29,12 @@ LABELS = ("ubuntu-24.04", "ubuntu-latest", "self-hosted")
 class Runner:
     SOURCE = "makers/ciharness@" + "c1" * 20
 
-    def __init__(self, github, folder, caches, *, source=SOURCE, services=None, env=None, real_installs=False):
+    def __init__(
+        self, github, folder, caches, *, source=SOURCE, services=None, env=None, real_installs=False, private=False
+    ):
         """`source` is the name under which workflows find the project, at any ref. `services` maps the id of a
-        service to the port of the process in its place. `env` is added to every job's environment."""
+        service to the port of the process in its place. `env` is added to every job's environment. `private` is
+        said of the project's repository."""
         assert_isolated()
         assert " " not in str(folder), "act cannot run a script from a folder with a space in its path."
         self.github, self.source, self.services = github, source, services or {}
@@ -50,7 +53,10 @@ class Runner:
             action = adapting.adapt_action(workflow_file.parse(path.read_bytes()), source)
             self._action_steps += action["runs"].get("steps", [])
             _write_yaml(path, action)
-        self._write_stand_ins({"project": self.project, "export": str(self.export), "python": str(python)})
+        self.broken = self.folder / "broken"
+        """While this file exists, setup-python fails."""
+        paths = {"export": self.export, "python": python, "caches": self.folder / "caches", "broken": self.broken}
+        self._write_stand_ins({"project": self.project, "private": private} | {k: str(v) for k, v in paths.items()})
         (self.folder / "home").mkdir()
         self.env = {
             "PATH": f"{python}:{_system_path()}",
@@ -90,6 +96,7 @@ class Runner:
         for value in [each for each in self.github.tokens if each.startswith(token)]:
             del self.github.tokens[value]
         run.status, run.conclusion = "completed", outcome.conclusion
+        self.github.caches |= dict.fromkeys(path.name for path in self.folder.glob("caches/*"))
         self.outcomes.append(outcome)
         return outcome
 
@@ -160,11 +167,11 @@ class Runner:
         repository, ref = re.fullmatch(r"([^/]+/[^/@]+)[^@]*@(.+)", user["uses"]).groups()
         if repository == self.project:
             return f"--local-repository={repository}@{ref}={self.export}"
-        name = repository.removeprefix("actions/")
+        name = user["uses"].partition("@")[0].removeprefix("actions/")
         assert name in actions.INPUTS, f"Nothing stands in for {repository}; the project is {self.project}."
         unknown = set(user.get("with", {})) - set(actions.INPUTS[name])
         assert not unknown, f"These inputs of {repository} are misspelt or not modelled: {unknown}"
-        return f"--local-repository={repository}@{ref}={self.folder / 'actions' / name}"
+        return f"--local-repository={repository}@{ref}={self.folder / repository}"
 
     def _write_stand_ins(self, settings):
         (self.folder / "settings.json").write_text(json.dumps(settings), encoding="utf-8")

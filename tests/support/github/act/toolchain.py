@@ -20,12 +20,13 @@ PYTHON = """#!/bin/sh
 if [ "$1 $2" = "-m venv" ]; then
     for target; do :; done
     if [ -n "$GITHUB_ACTION_PATH" ]; then
-        mkdir -p "$(dirname "$target")" && exec ln -sfn {installed} "$target"
+        mkdir -p "$(dirname "$target")" && rm -rf "$target" && exec ln -sfn {installed} "$target"
     fi
     {python} "$@" --without-pip || exit
     echo {app_site} > "$target/{site}/shared.pth"
     exec cp {pip} "$target/bin/pip"
 fi
+[ "$1 $2 $3 $4" = "-I -m pip --python" ] && [ -n "$GITHUB_ACTION_PATH" ] && exit
 exec {python} "$@"
 """
 NPM = """#!/bin/sh
@@ -42,6 +43,7 @@ def make(folder, caches, export, *, real_installs):
     """Returns the folder to put first on PATH."""
     base = _environment(folder / "base", caches.app_site if not real_installs else None)
     if real_installs:
+        subprocess.run([base / "python", "-m", "ensurepip"], check=True, stdout=subprocess.DEVNULL)
         return base
     installed = _environment(folder / "installed", caches.project_site)
     install = [*PIP, "--python", installed / "python", "install", "--no-deps", export]

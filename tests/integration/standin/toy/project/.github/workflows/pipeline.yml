@@ -3,7 +3,7 @@ on:
     secrets:
       KEY:
 jobs:
-  leg:
+  part:
     runs-on: ubuntu-24.04
     permissions: {contents: read}
     cache-mode: none
@@ -28,9 +28,9 @@ jobs:
           name: result-${{ matrix.id }}
           path: out
       - uses: $/
-        with: {route: issues/1/comments, body: '{"body": "from a leg"}'}
+        with: {route: issues/1/comments, body: '{"body": "from a part"}'}
   publish:
-    needs: leg
+    needs: part
     runs-on: ubuntu-24.04
     permissions: {actions: write}
     steps:
