@@ -1,14 +1,28 @@
 """Every way in which a job can go wrong, each under a name that tells the oracle what really happened."""
 
+from ciharness.flow.criteria import feature_of
+from ciharness.flow.handlers.sprints import under_way
+from ciharness.flow.scenarios import next_to_write
 from ciharness.model.agent_call import Failure, Usage
 from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault
 from ciharness.model.verdict import EnvError, Gap
-from tests.support.scripted import changes_requested, dead_control, green_tests, route_of, source_of, verdict
+from tests.support.scripted import (
+    changes_requested,
+    dead_control,
+    green_tests,
+    ran,
+    route_of,
+    source_of,
+    steps_of,
+    verdict,
+    written,
+)
 
 ANY_JOB = ("crash", "interrupted", "empty", "environment")
 RARE = ("bad-key", "over-budget", "guard")
 WORK = ("no-patch", "shared-file", "forbidden-path", "only-forbidden", "other-side", "wrong-scope", "wrong-scope-only")
 TESTS = ("red", "no-test", "skipped", "vanished-test", "suite-fault")
+RUNS = ("wrong-result", "unbound", "not-run", "hollow")
 KINDS = {
     "planner": ("questions",),
     "architect": ("no-patch", "forbidden-path"),
@@ -17,12 +31,16 @@ KINDS = {
     "routes": ("red", "skipped"),
     "spec": ("narrower",),
     "develop": WORK,
-    "fix": (*WORK, "dispute"),
-    "verify": TESTS,
-    "sprint-tests": TESTS,
+    "fix": (*WORK, "dispute", "dispute"),
+    "verify": (*TESTS, *RUNS),
+    "sprint-tests": (*TESTS, *RUNS),
+    "scenarios": ("omits", "garbles", "all-judged", "journeys"),
+    "crosscheck": ("corrects", "garbles", "skips"),
+    "baseline": ("vacuous", "not-run"),
+    "judge": ("corrects", "corrects", "misquotes"),
     "review": ("reject", "reject", "nitpick", "reject-scope", "refuse-removals"),
     "gate": ("dead", "dead", "no-file", "timeout", "gap", "lie", "vanished", "own-build", "sibling-build", "backend"),
-    "acceptance": ("unmet", "partial"),
+    "acceptance": ("unmet", "partial", "invents"),
 }
 
 
@@ -41,7 +59,11 @@ def fields(kind, job, state, random):
     if kind in errors:
         return {"env_error": EnvError(kind=errors[kind], detail=kind)}
     if kind == "empty":
-        return {"answer": None, "tests": None, "verdicts": []}
+        return {"answer": None, "tests": None, "verdicts": [], "scenarios": []}
+    if kind in (*RUNS, "vacuous"):
+        return _runs(kind, job, random)
+    if job.subject == "scenarios":
+        return {} if kind == "good" else {"answer": _scenario_answer(kind, job, state)}
     if job.stage == "gate":
         return {"verdicts": [_verdict(kind, job.subject, state, random)]}
     if job.stage == "review":
@@ -49,6 +71,37 @@ def fields(kind, job, state, random):
     if not job.role:
         return {"tests": _report(kind, job, state, random)}
     return _answer(kind, job, state)
+
+
+def _runs(kind, job, random):
+    names = list(job.scenarios)
+    random.shuffle(names)
+    one, rest = names[:1], names[1:]
+    return {
+        "wrong-result": {"scenarios": ran(one, "failed") + ran(rest)},
+        "unbound": {"scenarios": ran(one, "unbound") + ran(rest)},
+        "not-run": {"scenarios": ran(rest, "unbound" if job.stage == "baseline" else "passed")},
+        "hollow": {"without_writes": ran(one) + ran(rest, "failed")},
+        "vacuous": {"scenarios": ran(one) + ran(rest, "unbound")},
+    }[kind]
+
+
+def _scenario_answer(kind, job, state):
+    if job.stage == "scenarios":
+        due = list(next_to_write(state, under_way(state)))
+        return {
+            "omits": {"scenarios": [written(name) for name in due[1:]]},
+            "garbles": {"scenarios": [written(name, steps="- click: it") for name in due]},
+            "all-judged": {"scenarios": [], "judged": [{"criterion": name, "reason": "Looks."} for name in due]},
+            "journeys": {"scenarios": [written(name, journey=True) for name in due]},
+        }[kind]
+    entries = []
+    for name in job.scenarios if kind != "skips" else []:
+        feature = feature_of(state.scenarios[name].criterion)
+        entry = {"id": name, "steps": "- click: it" if kind == "garbles" else steps_of(feature, total=job.wave)}
+        quote = "Anything goes." if kind == "misquotes" else state.requirement
+        entries.append(entry | ({"reason": "So.", "quote": quote} if job.stage == "judge" else {"working": "So."}))
+    return {"scenarios": entries}
 
 
 def _verdict(kind, name, state, random):
@@ -115,9 +168,10 @@ def _answer(kind, job, state):
         "wrong-scope-only": {"answer": {"summary": "No.", "scope_wrong": "No such column."}, "files": {}},
         "dispute": {"answer": {"summary": "No.", "disputes": disputes}, "files": {}},
         "unmet": {"answer": {"criteria": _criteria(state, met=False)}},
+        "invents": {"answer": {"criteria": _criteria(state, met=True, evidence="See test_that_never_ran.")}},
         "partial": {"answer": {"criteria": []}},
     }[kind]
 
 
-def _criteria(state, *, met):
-    return [{"id": f"{name}.1", "met": met, "evidence": "Seen."} for name in state.features]
+def _criteria(state, *, met, evidence="Seen."):
+    return [{"id": f"{name}.1", "met": met, "evidence": evidence} for name in state.features]

@@ -3,6 +3,7 @@ those that it judges: `done`, `passes`, the tags, the status and the caps."""
 
 from collections import Counter, defaultdict
 
+from tests.support.mischief import RUNS
 from tests.support.pure_build import PureBuild, fingerprint
 
 APPROVALS = ("good", "refuse-removals")
@@ -18,6 +19,11 @@ class WatchedBuild(PureBuild):
         """For each feature, how many commits came before its newest one."""
         self.unreviewed, self.ever_approved, self.accepted = set(), set(), set()
         self.red_gates, self.rejections, self.all_rejections = Counter(), Counter(), Counter()
+        self.scenario_passed = defaultdict(set)
+        """For each scenario's digest, the code on which it passed."""
+        self.agreed, self.cannot_fail = set(), set()
+        """Digests that a code-blind agent has agreed to, and those that passed when they should not have."""
+        self.agreeing = set()
         self.calls, self.cost, self.tokens = 0, 0.0, 0
         self.caps, self.tags = self.state.budgets.model_copy(), {}
 
@@ -49,7 +55,8 @@ class WatchedBuild(PureBuild):
             self.tokens += result.usage.tokens or 0
         if result.failure or result.env_error:
             return
-        if job.stage in ("verify", "sprint-tests") and kind in ("good", "skipped", "vanished-test"):
+        self._scenarios_seen(job, kind, result, code)
+        if job.stage in ("verify", "sprint-tests") and kind in ("good", "skipped", "vanished-test", *RUNS):
             self._tests_passed(job, code, result.tests.cases)
         elif job.stage == "gate" and kind in GREEN_GATES:
             self.gated[name].add(code)
@@ -57,10 +64,30 @@ class WatchedBuild(PureBuild):
             self.red_gates[name] += 1
         elif job.stage == "review":
             self._reviewed(name, kind)
-        elif job.stage == "acceptance" and kind == "good":
-            self.accepted |= {criterion["id"].split(".")[0] for criterion in result.answer["criteria"]}
+        elif job.stage == "acceptance" and kind in ("good", "partial"):
+            judged = {criterion["id"] for criterion in result.answer["criteria"]}
+            self.accepted |= {name for name in self.state.features if f"{name}.1" in judged or self._scenarios(name)}
         if job.stage == "planner":
             self._start_afresh()
+
+    def _scenarios_seen(self, job, kind, result, code):
+        passed = {job.scenarios[run.id] for run in result.scenarios if run.status == "passed"}
+        if job.stage == "baseline" and kind == "vacuous":
+            self.cannot_fail |= passed
+        elif job.stage in ("verify", "sprint-tests"):
+            for digest in passed:
+                self.scenario_passed[digest].add(code)
+        if job.stage == "crosscheck" or (job.stage == "judge" and kind == "corrects"):
+            self.agreeing = set(job.scenarios)
+
+    def deliver(self, played):
+        event = super().deliver(played)
+        self.agreed |= {self.state.scenarios[name].digest for name in self.agreeing}
+        self.agreeing = set()
+        return event
+
+    def _scenarios(self, name):
+        return [each for each in self.state.scenarios.values() if each.live and each.scenario.feature == name]
 
     def _tests_passed(self, job, code, cases):
         for case in cases:
@@ -123,10 +150,20 @@ class WatchedBuild(PureBuild):
     def _proven(self, name):
         return self.tested[name] & self.gated[name] if name.startswith("FE") else self.tested[name]
 
+    def _judge_scenarios(self, name, codes, *, journeys):
+        for each in self._scenarios(name):
+            if journeys or not each.journey:
+                assert not self.scenario_passed[each.digest].isdisjoint(codes), (
+                    f"{name} is done, and {each.id} unproved"
+                )
+                assert each.digest in self.agreed, f"{each.id} has steps that no code-blind agent agreed to"
+                assert each.digest not in self.cannot_fail, f"{each.id} counts, though it cannot fail"
+
     def _judge_done(self, name):
         assert name not in self.unreviewed, f"{name} is done without a review of its code"
         if name in self.since or name not in self.state.earlier_ids:
-            with_its_code = (fingerprint(code) for code in list(self.commits.values())[self.since.get(name, 0) :])
+            with_its_code = {fingerprint(code) for code in list(self.commits.values())[self.since.get(name, 0) :]}
+            self._judge_scenarios(name, with_its_code, journeys=False)
             assert not self._proven(name).isdisjoint(with_its_code), (
                 f"{name} is done without tests and gate on its code"
             )
@@ -136,6 +173,7 @@ class WatchedBuild(PureBuild):
         assert "repair" not in self.unreviewed, "the build is done with an unreviewed repair"
         for name in self.state.features:
             assert not name.startswith("FE") or code in self.gated[name], f"the build is done on a stale gate of {name}"
+            self._judge_scenarios(name, {code}, journeys=True)
             if name not in self.state.earlier_ids:
                 tests = [f"{name}::works", *([f"{name}.spec::works"] if name.startswith("FE") else [])]
                 assert all((code, test) in self.fully_tested for test in tests), "the build is done on stale tests"

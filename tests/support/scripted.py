@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 from ciharness.flow.criteria import feature_of
 from ciharness.flow.handlers.sprints import criteria_to_judge, under_way
 from ciharness.flow.quotes import whole_requirement
-from ciharness.flow.scenarios import unwritten
+from ciharness.flow.scenarios import next_to_write
 from ciharness.jobs.results import JobOutput, write_result
 from ciharness.jobs.trees import combine
 from ciharness.model.agent_call import Usage
@@ -149,7 +149,7 @@ class Script:
                 quote = {"text": whole_requirement(state), "criteria": [f"{t['id']}.1" for t in self.tasks]}
                 return {"product_spec": "# Product", "features": features, "quotes": [quote]}
             case "scenarios":
-                return {"scenarios": [written(name) for name in unwritten(state, under_way(state))]}
+                return {"scenarios": [written(name) for name in next_to_write(state, under_way(state))]}
             case "crosscheck":
                 return {"scenarios": [{"id": name, "working": "1 + 2 = 3"} for name in job.scenarios]}
             case "judge":

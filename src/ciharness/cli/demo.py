@@ -10,7 +10,8 @@ from ciharness.errors import BadInput
 
 INTRODUCTION = """\
 The agents are replayed from a recording, so this needs no key and costs nothing.
-One defect is planted in the recording: a dead button that passes its tests and its review.
+A model wrote the recording, and two defects were planted in it. Each passes its developer's own tests:
+a wrong count, for a scenario to catch, and a dead button, for the gate.
 Git, the app, its tests, the database and the browser are real, and every verdict is computed now.
 """
 FIRST_COMMIT = "Start the ciharness demo"

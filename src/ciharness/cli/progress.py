@@ -40,14 +40,18 @@ def _summary(result: Result) -> str:
         return result.env_error.kind
     if result.verdicts:
         return ", ".join(f"{verdict.status}, {len(verdict.controls)} controls" for verdict in result.verdicts)
+    if result.tests is None and result.scenarios:
+        return f"{sum(run.status == 'passed' for run in result.scenarios)} of {len(result.scenarios)} pass unbuilt"
     if result.tests is None:
         return str((result.answer or {}).get("verdict", "answered"))
     faults = [
         *result.problems,
         *(fault.detail for fault in result.tests.faults),
         *(c.name for c in result.tests.failed),
+        *(f"{run.id} {run.status}" for run in result.scenarios if run.status != "passed"),
     ]
-    return f"red: {_first_line(faults[0])}" if faults else f"green, {len(result.tests.cases)} tests"
+    scenarios = f", {len(result.scenarios)} scenarios" if result.scenarios else ""
+    return f"red: {_first_line(faults[0])}" if faults else f"green, {len(result.tests.cases)} tests{scenarios}"
 
 
 def _first_line(text: str) -> str:

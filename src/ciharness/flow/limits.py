@@ -13,6 +13,8 @@ UNPROVED_FIXES = 1
 """Fixes for a gate that could not prove a feature."""
 SCENARIO_DRAFTS = 3
 """Tries at the scenarios of one criterion."""
+CRITERIA_A_CALL = 20
+"""For the scenario writer, whose answer must fit a model's output."""
 SCENARIO_CORRECTIONS = 2
 """Times that the judge may correct one scenario."""
 SWEEPS = 3

@@ -38,6 +38,17 @@ def unwritten(state: BuildState, features: Iterable[Feature]) -> dict[str, str]:
     return {name: text for name, text in criteria_of(features).items() if name not in answered}
 
 
+def next_to_write(state: BuildState, features: Iterable[Feature]) -> dict[str, str]:
+    """As many whole features as one answer can hold. The back end's are needed first."""
+    batch: dict[str, str] = {}
+    for feature in sorted(features, key=lambda feature: feature.frontend):
+        criteria = unwritten(state, [feature])
+        if batch and len(batch) + len(criteria) > limits.CRITERIA_A_CALL:
+            break
+        batch |= criteria
+    return batch
+
+
 def checked(state: BuildState, feature: Feature) -> bool:
     """Its developer may start."""
     return not unwritten(state, [feature]) and "written" not in _stages(state, feature)

@@ -59,11 +59,13 @@ def _scenario_stage(state: BuildState) -> Stage | None:
     """Each shares its wave: the writer with the first specs, and the baseline with the first developers."""
     if scenarios.disputed(state):
         return "judge"
-    if scenarios.unwritten(state, under_way(state)):
-        return "survey" if state.extends_app and not state.surveyed else "scenarios"
     if scenarios.at_stage(state, "written"):
         return "crosscheck"
-    return "baseline" if scenarios.at_stage(state, "checked") else None
+    if scenarios.at_stage(state, "checked"):
+        return "baseline"
+    if scenarios.unwritten(state, under_way(state)):
+        return "survey" if state.extends_app and not state.surveyed else "scenarios"
+    return None
 
 
 def needs_review(item: WorkItem) -> bool:

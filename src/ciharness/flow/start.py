@@ -64,6 +64,7 @@ def first_state(build: str, requirement: str, policy: Policy, ground: Ground, no
         approve_plan=policy.approve_plan,
         budgets=policy.budgets.model_copy(),
         layout=ground.layout,
+        with_scenarios=True,
         replayed=policy.agent == "replay" and policy.agent_command is None,
         extends_app=ground.has_app,
         scenarios=ground.scenarios,

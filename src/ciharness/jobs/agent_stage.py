@@ -2,6 +2,7 @@
 
 from ciharness.agents.call import Call, ask
 from ciharness.app.edits import with_engine
+from ciharness.jobs.blind import lay_out_blind
 from ciharness.jobs.briefing import brief, evidence_folders
 from ciharness.jobs.context import JobContext
 from ciharness.jobs.layout import app_at, holds_an_app, kept_folders
@@ -10,7 +11,7 @@ from ciharness.jobs.work_tree import capture
 from ciharness.messages import message, verbatim
 from ciharness.model.answers import ANSWERS
 from ciharness.model.app_file import APP_FILE
-from ciharness.model.job import WRITING_ROLES, Job, Result
+from ciharness.model.job import CODE_BLIND_ROLES, WRITING_ROLES, Job, Result
 from ciharness.starters.scaffold import lay_starter
 from ciharness.system.secrets import holds_secret
 
@@ -22,6 +23,8 @@ def run_agent(job: Job, place: JobContext, start: str) -> JobOutput:
     fresh = job.stage == "architect" and not holds_an_app(place.repository, start)
     if fresh:
         lay_starter(place.state.stack, place.tree)
+    elif job.stage in CODE_BLIND_ROLES:
+        lay_out_blind(job, place)
     reply = ask(
         place.agent,
         Call(

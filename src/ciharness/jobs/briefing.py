@@ -114,7 +114,11 @@ def _particulars(job: Job, place: JobContext) -> dict[str, object]:
             failing = [tracked.scenario for tracked in scenarios.live(state) if tracked.id in named]
             return {"failing": dump_scenarios(failing) if failing else ""}
         case "scenarios":
-            return {"criteria": scenarios.unwritten(state, under_way(state)), "sprint": current_sprint(state)}
+            criteria, sprint = scenarios.next_to_write(state, under_way(state)), current_sprint(state)
+            # Journeys come with the sprint's last criteria, when every label is settled.
+            last = criteria.keys() == scenarios.unwritten(state, under_way(state)).keys()
+            new = criteria.keys() - {redraft.criterion for redraft in state.redrafts}
+            return {"criteria": criteria, "sprint": sprint, "journeys": last and bool(new)}
         case "crosscheck" | "judge":
             given = [
                 (state.scenarios[name], dump_scenarios([state.scenarios[name].scenario])) for name in job.scenarios

@@ -12,19 +12,25 @@ from ciharness.gate.run import gate_app
 from ciharness.jobs.app_tests import run_tests
 from ciharness.jobs.context import JobContext
 from ciharness.jobs.results import JobOutput
+from ciharness.jobs.scenario_checks import run_baseline, run_due
 from ciharness.messages import Message, dump, joined, load, message
 from ciharness.model.app_file import APP_FILE, AppFile, Scope
 from ciharness.model.case_report import CaseReport
 from ciharness.model.job import Job, Result, Stage
 from ciharness.model.verdict import EnvError, Finding, Verdict
 from ciharness.report.gate_report import write_evidence
+from ciharness.scenarios.pages import describe_pages
 
 # The architect wrote the app file, so what would be the environment's fault later is still the architect's here.
 ARCHITECTS_FAULTS = ("build-failed", "stack-not-ready", "seed-error", "auth-failed")
+# A survey and a baseline judge no one's work.
+CODES_FAULTS: dict[Stage, tuple[str, ...]] = {"start": ARCHITECTS_FAULTS, "survey": (), "baseline": ()}
 
 
 def run_check(job: Job, place: JobContext) -> JobOutput:
-    result = Result(job=job.id, commit=job.commit, tests=None if job.stage == "gate" else CaseReport())
+    result = Result(
+        job=job.id, commit=job.commit, tests=None if job.stage in ("gate", "survey", "baseline") else CaseReport()
+    )
     try:
         CHECKS[job.stage](job, place, load_app(place.tree / APP_FILE), result)
     except BadInput as error:
@@ -63,6 +69,7 @@ def _verify(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     needs_spec = feature and feature.frontend and not feature.inherited
     if feature and needs_spec and not any(is_test_of(feature, spec) for spec in browser_specs(app, place.tree)):
         result.problems.append(message("jobs.check.no_spec", id=feature.id))
+    run_due(job, place, app, result)
 
 
 def _gate(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
@@ -75,6 +82,11 @@ def _gate(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
 
 def _sprint_tests(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     result.tests = run_tests(app, place.tree, _logs(job, place), ["backend", "frontend", "e2e"])
+    run_due(job, place, app, result)
+
+
+def _survey(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
+    result.pages = describe_pages(app, place.tree, _logs(job, place))
 
 
 CHECKS: dict[Stage, Callable[[Job, JobContext, AppFile, Result], None]] = {
@@ -83,6 +95,8 @@ CHECKS: dict[Stage, Callable[[Job, JobContext, AppFile, Result], None]] = {
     "verify": _verify,
     "gate": _gate,
     "sprint-tests": _sprint_tests,
+    "survey": _survey,
+    "baseline": run_baseline,
 }
 
 
@@ -120,7 +134,7 @@ def _gated(job: Job, place: JobContext, app: AppFile, features: list[str], *, dr
 
 
 def _blame(job: Job, result: Result, error: EnvError) -> None:
-    if error.kind in (ARCHITECTS_FAULTS if job.stage == "start" else ("build-failed",)):
+    if error.kind in CODES_FAULTS.get(job.stage, ("build-failed",)):
         result.problems.append(joined([f"{error.kind} {error.root_cause_path or ''}", error.detail]))
     else:
         result.env_error = error

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from ciharness.model.job import Job
+from ciharness.model.job import CODE_BLIND_ROLES, Job
 from ciharness.system.git import SUBMODULE_MODE, Entry, Repository, git
 
 INPUTS = ".ciharness"
@@ -25,7 +25,8 @@ class Slots:
     @contextmanager
     def take(self, job: Job) -> Iterator[Path]:
         with self._lock:
-            folders = (self._root / f"{'agent' if job.role else 'check'}-{number}" for number in count(1))
+            use = "blind" if job.stage in CODE_BLIND_ROLES else "agent" if job.role else "check"
+            folders = (self._root / f"{use}-{number}" for number in count(1))
             folder = next(folder for folder in folders if folder not in self._taken)
             self._taken.add(folder)
         try:

@@ -46,7 +46,24 @@ def page(dead):
 def planner():
     titles = {options.extend: "More API"} if options.extend else {"REQ-01": "Notes API", "FE-01": "Notes page"}
     features = [{"id": name, "title": t, "description": t, "criteria": [f"{t} works."]} for name, t in titles.items()]
-    return {"product_spec": "# Notes", "features": features}
+    asked = re.findall(r"^(`{3,})text\n(.*?)\n\1$", prompt.partition("## The product spec")[0], re.M | re.S)
+    quotes = [{"text": text, "criteria": [f"{name}.1" for name in titles]} for _, text in asked]
+    return {"product_spec": "# Notes", "features": features, "quotes": quotes}
+
+
+def scenarios():
+    """The architect has written the API already, so only the page can be seen to fail without its feature."""
+    assert not Path("backend").exists(), "this role must see no code"
+    criteria = re.findall(r"^- ((?:REQ|FE)-\d+\.\d+):", prompt, re.MULTILINE)
+    steps = "- open: /\n- fill: {Note: Milk}\n- press: Save\n- reload: true\n- expect_text: Milk"
+    return {
+        "scenarios": [{"criterion": c, "covers": "A note is kept.", "steps": steps} for c in criteria if "FE" in c],
+        "judged": [{"criterion": c, "reason": "It was there before."} for c in criteria if "REQ" in c],
+    }
+
+
+def crosscheck():
+    return {"scenarios": [{"id": name, "working": "Right."} for name in re.findall(r"^### (S-\d+)", prompt, re.M)]}
 
 
 def architect():

@@ -112,13 +112,29 @@ UNREACHED = {"verdicts": [verdict("FE-01", gaps=[Gap(id="gap-1", reason="No row.
 
 
 @pytest.mark.parametrize(
-    "fields", [UNREACHED, *map(broken, ["port-conflict", "stack-not-ready", "seed-error", "auth-failed", "timeout"])]
+    "fields", list(map(broken, ["port-conflict", "stack-not-ready", "seed-error", "auth-failed", "timeout"]))
 )
 def test_rule_06_the_environment_gets_a_second_attempt_then_a_ruling_and_never_a_fixer(fields):
     build = PureBuild()
     build.script.on("gate", "FE-01", times=2, **fields)
     assert build.run().halts == [("environment", "FE-01")]
     assert [(job.stage, job.round, job.attempt) for job in build.jobs[-2:]] == [("gate", 1, 1), ("gate", 1, 2)]
+
+
+def test_rule_06_what_stays_unproved_goes_to_a_fixer_once_before_it_halts():
+    build = PureBuild()
+    build.script.on("gate", "FE-01", times=4, **UNREACHED)
+    (finding,) = build.run(until=("fix", "FE-01")).state.features["FE-01"].open_findings
+    assert (finding.id, finding.summary) == ("gap-1", "The gate could not prove /: No row.")
+    assert build.run().halts == [("environment", "FE-01")]
+    assert build.stages("FE-01")[-6:] == ["gate", "gate", "fix", "verify", "gate", "gate"]
+
+
+def test_rule_06_a_fix_that_closes_the_gap_is_reviewed_and_done():
+    build = PureBuild()
+    build.script.on("gate", "FE-01", times=2, **UNREACHED)
+    assert build.run().state.status == "done"
+    assert build.stages("FE-01")[-4:] == ["fix", "verify", "gate", "review"]
 
 
 def test_rule_06_an_attempt_lost_to_the_environment_is_recorded():
@@ -259,7 +275,7 @@ def test_rule_09_the_agents_of_a_wave_share_what_is_left_and_one_stopped_at_its_
     build = PureBuild([task("REQ-01"), task("REQ-02")], budgets=Budgets(cost_usd=10), usage=Usage(cost_usd=1))
     build.script.on("spec", "REQ-02", failure=Failure(kind="over-budget", detail="Stopped."))
     assert build.run().halts == [("money", None)]
-    assert [job.allowance.cost_usd for job in build.jobs[-2:]] == [3.5, 3.5]
+    assert [job.allowance.cost_usd for job in build.jobs[-2:]] == [7 / 3] * 2
     assert build.state.features["REQ-01"].specified
 
 
@@ -417,7 +433,13 @@ def test_rule_12_a_test_that_the_skeleton_skips_goes_to_a_reviewer():
         ("verify", "REQ-01", {"tests": None}),
         ("gate", "FE-01", {"verdicts": []}),
         ("sprint-tests", "sprint", {"tests": None}),
-        ("acceptance", "sprint", {"answer": {"criteria": []}}),
+        ("sprint-tests", "sprint", {"scenarios": []}),
+        ("verify", "REQ-01", {"scenarios": []}),
+        ("verify", "REQ-01", {"without_writes": []}),
+        ("scenarios", "scenarios", {"answer": {"scenarios": []}}),
+        ("crosscheck", "scenarios", {"answer": {"scenarios": []}}),
+        ("baseline", "scenarios", {"scenarios": []}),
+        ("acceptance", "sprint", {"answer": {}}),
     ],
 )
 def test_rule_13_an_empty_or_malformed_result_is_a_failure(stage, subject, fields):

@@ -116,7 +116,7 @@ def test_waive_records_a_false_alarm_and_the_gate_runs_again():
 
 def test_waive_takes_a_gap():
     build, gap = PureBuild(), Gap(id="gap-1", reason="No row.", route="/fe-01", blocking=True)
-    build.script.on("gate", "FE-01", times=2, verdicts=[verdict("FE-01", gaps=[gap])])
+    build.script.on("gate", "FE-01", times=4, verdicts=[verdict("FE-01", gaps=[gap])])
     assert build.run().rule("waive gap-1 It needs a card reader.") == "applied"
     assert build.run().state.status == "done"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from ciharness.flow import budget, claims, limits, reduce, schedule
-from ciharness.flow.handlers import gating, rulings
+from ciharness.flow.handlers import gating, rulings, scenario_runs, scenario_writing, verifying
 from ciharness.model.agent_call import Allowance, Usage
 from ciharness.model.policy import Budgets
 from ciharness.model.ruling import Command, Ruling
@@ -27,8 +27,17 @@ PLANS = [
 ]
 AMPLE = Budgets(cost_usd=10**6, tokens=10**12, runs=10**5, waves=10**5)
 CAPS = [AMPLE, AMPLE, Budgets(runs=12), Budgets(cost_usd=1.25), Budgets(tokens=14_500), Budgets(waves=15)]
+EXAMPLES = 25
+"""For the property and for each of its mutants, which shows that this many are enough."""
 LONGEST_RUN = 1500
 """Waves. The caps on the loops allow far fewer, and the ample budgets far more."""
+
+LATE_HABITS = [
+    {"gate": "dead"},
+    {"gate": "lie"},
+    {"verify": "wrong-result", "fix": "dispute", "judge": "misquotes"},
+    {"verify": "wrong-result", "fix": "dispute", "judge": "corrects"},
+]
 
 seeds = st.integers(0, 2**32)
 
@@ -47,6 +56,8 @@ class BuildMachine(RuleBasedStateMachine):
             approve_plan=random.random() < 0.2,
         )
         self.old_waves, self.old_rulings = [], []
+        if random.random() < 0.6:
+            self.play(40, self.stubborn())
 
     def play_wave(self, kind_of, keep=lambda played: played):
         build, played = self.build, []
@@ -76,7 +87,9 @@ class BuildMachine(RuleBasedStateMachine):
         """Some stages go wrong in the same way every time, which is what finds an endless loop."""
         stages = self.random.sample(sorted(mischief.KINDS.keys() - {"planner"}), self.random.randint(1, 4))
         habits = {stage: self.random.choice(mischief.KINDS[stage]) for stage in stages}
-        head = self.random.choice(["good", "good", "red", "no-test", "crash"])
+        # The gate and the judge are reached only past many other stages, so left to chance they would seldom be tried.
+        habits = self.random.choice([habits, habits, *LATE_HABITS])
+        head = self.random.choice(["good", "good", "red", "no-test", "crash"]) if habits not in LATE_HABITS else "good"
         spared = self.random.choice([[], [], list(self.build.state.features)[1:]])
         only_sweeps = self.random.random() < 0.3
 
@@ -209,7 +222,7 @@ def explore(examples, steps=25, start=1):
 
 def test_no_false_done_no_budget_passed_and_every_build_ends():
     """CIHARNESS_EXAMPLES and CIHARNESS_SEED search further."""
-    explore(int(os.environ.get("CIHARNESS_EXAMPLES", 25)), start=int(os.environ.get("CIHARNESS_SEED", 1)))
+    explore(int(os.environ.get("CIHARNESS_EXAMPLES", EXAMPLES)), start=int(os.environ.get("CIHARNESS_SEED", 1)))
 
 
 def done_without_review(patch):
@@ -242,6 +255,19 @@ def fourth_gate_round(patch):
     patch.setattr(limits, "GATE_ROUNDS", 4)
 
 
+def failed_scenario_ignored(patch):
+    patch.setattr(verifying, "scenario_findings", lambda due, runs: [])
+    patch.setattr(verifying, "all_passed", lambda due, runs: True)
+
+
+def vacuous_scenario_kept(patch):
+    patch.setattr(scenario_runs, "_redraft", lambda *_: None)
+
+
+def judge_needs_no_quote(patch):
+    patch.setattr(scenario_writing, "is_quote", lambda text, requirement: True)
+
+
 GREEN = Verdict(feature="FE-01", status="green")
 
 
@@ -254,9 +280,12 @@ GREEN = Verdict(feature="FE-01", status="green")
         (caps_ignored, "a budget"),
         (rulings_count_again, "a ruling counts twice"),
         (fourth_gate_round, "after the third red gate"),
+        (failed_scenario_ignored, "unproved"),
+        (vacuous_scenario_kept, "cannot fail"),
+        (judge_needs_no_quote, "no code-blind agent agreed"),
     ],
 )
 def test_a_rule_that_is_broken_on_purpose_is_caught(damage, complaint, monkeypatch):
     damage(monkeypatch)
     with pytest.raises(AssertionError, match=complaint):
-        explore(500)
+        explore(EXAMPLES)

@@ -25,7 +25,7 @@ def take_survey(state: BuildState, _outcome: Outcome) -> None:
 def take_scenarios(state: BuildState, outcome: Outcome) -> None:
     """What is sound is kept, and only the criteria with a faulty scenario or none are asked for again."""
     answer = ScenariosAnswer.model_validate(outcome.result.answer)
-    due = scenarios.unwritten(state, under_way(state))
+    due = scenarios.next_to_write(state, under_way(state))
     written = [each for each in answer.scenarios if each.criterion in due]
     judged = {each.criterion: verbatim(each.reason) for each in answer.judged if each.criterion in due}
     if due and not written and not judged:

@@ -1,0 +1,31 @@
+"""Running a job's scenarios. They come from the state, where no agent can reach them."""
+
+from ciharness.flow.handlers.scenario_runs import must_need_writes
+from ciharness.jobs.context import JobContext
+from ciharness.model.app_file import AppFile
+from ciharness.model.job import Job, Result
+from ciharness.scenarios.attempt import RunOptions
+from ciharness.scenarios.run import needs_browser, open_runner, run_scenarios
+
+PICTURES = "scenarios"
+
+
+def run_baseline(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
+    """None should pass, so none needs a second run."""
+    due = [place.state.scenarios[name].scenario for name in job.scenarios]
+    result.scenarios = run_scenarios(app, place.tree, due, place.results / job.id / PICTURES, once=True)
+
+
+def run_due(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
+    """After a suite's fault the app may not even build, so none is run."""
+    due, out = [place.state.scenarios[name] for name in job.scenarios], place.results / job.id
+    if not due or (result.tests and result.tests.faults):
+        return
+    as_written = RunOptions(out / PICTURES, replay=job.stage == "sprint-tests")
+    without_writes = RunOptions(out / "without-writes", skip_writes=True, once=True)
+    browser = needs_browser(app, [tracked.scenario for tracked in due])
+    with open_runner(app, place.tree, out / PICTURES, browser=browser) as runner:
+        for tracked in due:
+            result.scenarios.append(run := runner.run(tracked.scenario, as_written))
+            if must_need_writes(tracked, run):
+                result.without_writes.append(runner.run(tracked.scenario, without_writes))
