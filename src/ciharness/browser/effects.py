@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ciharness.browser.addresses import page_of
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.words import LANGUAGE, NO_DATA, REFRESH, REFUSAL, SUCCESS, TO_TOP, says
-from ciharness.messages import message
+from ciharness.messages import message, verbatim
 
 
 @dataclass(frozen=True)
@@ -134,3 +134,8 @@ def standing_complaint(screen: Screen) -> str:
 
 def claims_success(seen: Observation) -> bool:
     return any(SUCCESS.search(text) and not REFUSAL.search(text) and len(text) < 80 for text in messages(seen))
+
+
+def only_restyles(found: list[str]) -> bool:
+    """Whether the look is all that changed, among the effects that were found."""
+    return [verbatim(effect).id for effect in found] == ["effect.look"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ciharness.browser import words
 from ciharness.browser.snapshot import Screen, Widget
 from ciharness.browser.words import hints, says, spaced
+from ciharness.messages import message
 
 
 def is_button(widget: Widget) -> bool:
@@ -138,4 +139,4 @@ def is_login(fields: Iterable[Widget], button: Widget) -> bool:
 
 
 def describe(field: Widget) -> str:
-    return f"“{field.label or hints(field)}” ({field.selector})"
+    return message("browser.step.control", label=field.label or hints(field), selector=field.selector)

@@ -17,6 +17,7 @@ from playwright.async_api import Error as BrowserError
 from playwright.sync_api import sync_playwright
 
 from ciharness.errors import MissingTool
+from ciharness.messages import message
 from ciharness.system.process import base_env
 
 # The headless shell comes first: it has no window furniture to start for each context, and so needs far less CPU.
@@ -32,7 +33,7 @@ LONG_LIVED = r"poll(ing)?$|/stream\b|/subscribe$|/sse\b|/watch$|socket\.io|sockj
 """Paths of requests that stay open by design, and so are waited for only briefly."""
 ZONE = "Asia/Shanghai"
 """The same on every machine, and east of UTC, where a date that is sent as an instant falls on the day before."""
-INSTALL = "Install Chromium, run `playwright install chromium`, or set CIHARNESS_BROWSER to a browser's path."
+INSTALL = message("browser.launch.install")
 
 
 def find_browser() -> str | None:
@@ -40,13 +41,13 @@ def find_browser() -> str | None:
     if named := os.environ.get("CIHARNESS_BROWSER"):
         if path := shutil.which(named):
             return path
-        raise MissingTool(f"CIHARNESS_BROWSER names {named}, which is not a program.", INSTALL)
+        raise MissingTool(message("browser.launch.no_program", name=named), INSTALL)
     if path := next(filter(None, map(shutil.which, PROGRAMS)), None):
         return path
     with sync_playwright() as playwright:
         if Path(playwright.chromium.executable_path).exists():
             return None
-    raise MissingTool("The behaviour gate found no browser.", INSTALL)
+    raise MissingTool(message("browser.launch.none"), INSTALL)
 
 
 @cache
@@ -99,7 +100,7 @@ async def launch(path: str | None) -> AsyncIterator[Chromium]:
                     handle_sigint=False,
                 )
             except BrowserError as error:
-                raise MissingTool(f"The browser did not start: {error.message[:500]}", INSTALL) from error
+                raise MissingTool(message("browser.launch.failed", why=error.message[:500]), INSTALL) from error
             try:
                 yield Chromium(browser, closed.getsockname()[1])
             finally:

@@ -20,7 +20,7 @@ from playwright.async_api import (
 from playwright.async_api import Error as BrowserError
 
 from ciharness.browser.launch import LONG_LIVED, host_of
-from ciharness.browser.snapshot import Exchange, PageError
+from ciharness.browser.snapshot import NO_ANSWER, Exchange, PageError
 
 AWAITED = ("fetch", "xhr", "document", "script", "stylesheet")
 LOGGED_BUG = re.compile(r"(TypeError|ReferenceError): (Cannot .*|.* is not (?:a function|iterable|defined).*)")
@@ -127,7 +127,7 @@ class Traffic:
     async def collect(self, *, all_answers: bool) -> Heard:
         """All that was heard, with the answers that a decision may need."""
         for exchange in self._open.values():
-            exchange.failure = "no answer" if exchange.status is None else ""
+            exchange.failure = NO_ANSWER if exchange.status is None else ""
         needed = [pair for pair in self._responses if all_answers or pair[0].writes or not pair[1].ok]
         for exchange, response in needed[:MOST_ANSWERS]:
             with contextlib.suppress(BrowserError, TimeoutError):

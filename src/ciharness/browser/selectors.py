@@ -7,7 +7,7 @@ from collections.abc import Container
 from urllib.parse import urlsplit
 
 from ciharness.browser.snapshot import Widget
-from ciharness.browser.words import EDIT
+from ciharness.browser.words import ARROW, EDIT
 
 VARYING = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\d+")
 GENERATED_ID = re.compile(r"^(el-id|rc[-_]|mui-|tab-|radix|headlessui|_r_|v-\d)|[:«]|\d{3}")
@@ -96,11 +96,16 @@ def _field_selector(widget: Widget) -> str:
     return _by_class(widget)
 
 
+def _is_setting(widget: Widget) -> bool:
+    """A switch in a list whose id is a word is a setting of its own, and not one record's among many."""
+    return widget.kind == "checkbox" and not VARYING.search(widget.id)
+
+
 def _selector(widget: Widget) -> str:
     repeats = bool(widget.row) or _is_page_number(widget)
     if widget.testid:
         return _pattern("data-testid", widget.testid) if repeats else attribute("data-testid", widget.testid)
-    if widget.id and not repeats and not GENERATED_ID.search(widget.id):
+    if widget.id and (not repeats or _is_setting(widget)) and not GENERATED_ID.search(widget.id):
         return f"#{widget.id}" if PLAIN_WORD.fullmatch(widget.id) else attribute("id", widget.id)
     if widget.is_field:
         return _field_selector(widget)
@@ -118,7 +123,7 @@ def _selector(widget: Widget) -> str:
 
 
 def _text(widget: Widget) -> str:
-    fixed = max(VARYING.split(widget.name), key=len).strip(" ()（）") or widget.name
+    fixed = max(VARYING.split(ARROW.sub("", widget.name)), key=len).strip(" ()（）") or widget.name
     return "" if widget.named_by_data or not fixed else f":has-text({json.dumps(fixed[:40], ensure_ascii=False)})"
 
 

@@ -9,6 +9,8 @@ from urllib.parse import unquote_plus, urlsplit
 FieldKind = Literal["text", "select", "picker", "checkbox", "radio", "slider", "file"]
 WidgetKind = FieldKind | Literal["button", "link", "tab", "sort", "pointer", "double-click"]
 FIELD_KINDS = frozenset({"text", "select", "picker", "checkbox", "radio", "slider", "file"})
+NO_ANSWER = "no answer"
+"""The failure of a request that was still open when the wait ended."""
 
 
 @dataclass

@@ -14,6 +14,12 @@ from ciharness.model.paths import among
 
 SUFFIXES = (".vue", ".jsx", ".tsx", ".svelte", ".js", ".ts", ".mjs", ".html", ".htm", ".jinja", ".j2", ".ejs")
 NOT_THE_APP = re.compile(r"(^|/)(e2e|tests?|__tests__|dist|build|coverage|vendor)/|\.(spec|test|min|config|d)\.")
+WRAPPER = re.compile(
+    r"(^|/)components/ui/(button|input|textarea|label|select|checkbox|switch|radio-group|slider|toggle|tabs|badge|card"
+    r"|(alert-)?dialog|sheet|drawer|popover|command|calendar|form|field|table|pagination|accordion|collapsible|sidebar"
+    r"|(dropdown|context|navigation)-menu|menubar|breadcrumb|tooltip|carousel|scroll-area|avatar|alert)\b"
+)
+"""The components that shadcn/ui copies into an app. What they are given is written elsewhere."""
 LARGEST = 500_000
 
 
@@ -24,6 +30,8 @@ def marks_of(widget: Widget) -> list[str]:
     quoted = [rf"[\"'`]{re.escape(testid)}{end}"] if testid else []
     quoted += [rf"[\"'`#]{re.escape(name)}[\"'`]" for name in (widget.id, widget.field, widget.placeholder) if name]
     named = widget.name and not widget.named_by_data
+    if widget.icon and not widget.name:
+        quoted.append(rf"<{widget.icon.title().replace('-', '')}(?:Icon)?\b")
     return quoted + ([rf"(?:[>\"'`]|^)\s*{re.escape(widget.name)}\s*(?:[<\"'`]|$)"] if named else [])
 
 
@@ -42,7 +50,7 @@ class Sources:
         return {
             PurePosixPath(os.path.relpath(path, self._root)).as_posix(): path.read_text("utf-8", errors="replace")
             for path in sorted(paths, key=lambda path: (SUFFIXES.index(path.suffix), path))
-            if not NOT_THE_APP.search(path.relative_to(front).as_posix())
+            if not (NOT_THE_APP.search(path.relative_to(front).as_posix()) or WRAPPER.search(path.as_posix()))
         }
 
     def file(self, name: str) -> str | None:
@@ -62,7 +70,9 @@ class Sources:
         return next((file for tail in tails for file in self._texts if f"/{file}".endswith(tail)), None)
 
     def files(self, names: Iterable[str]) -> list[str]:
-        return list(dict.fromkeys(filter(None, map(self.file, names))))
+        """Without the wrappers of a component library, unless there is nothing else."""
+        found = list(dict.fromkeys(filter(None, map(self.file, names))))
+        return [file for file in found if not WRAPPER.search(file)] or found
 
     def search(self, marks: Sequence[str], among: Sequence[str] | None = None) -> tuple[str, int] | None:
         """The first place that holds the most telling mark."""

@@ -6,15 +6,25 @@ from typing import get_args
 
 from ciharness.gate.checks.faults import Fault
 from ciharness.gate.locate import Place
+from ciharness.messages import message
 from ciharness.model.app_file import Waiver
 from ciharness.model.verdict import Control, Coverage, EnvError, Finding, Gap, SoftKind, Verdict, stable_id
 
 WEIGHT = ("not-driven", "inconclusive", "alive", "dead")
-"""Of two verdicts on one selector, as from a form's use to create and to edit, the weightier stands."""
+"""Of two verdicts on one control, as from a form's use to create and to edit, the weightier stands."""
 
 
 def finding_id(route: str, fault: Fault) -> str:
     return stable_id(fault.kind, route, fault.identity[1])
+
+
+def _cause(fault: Fault, place: Place) -> tuple[object, ...]:
+    """What findings share that one fix would end, such as those of a header that every route has. Empty if unknown."""
+    if fault.kind == "js-error":
+        return (fault.kind, fault.actual, place.file, place.line) if place.line else ()
+    if fault.kind not in ("dead-control", "broken-link") or not (control := fault.control):
+        return ()
+    return fault.kind, fault.actual, place.file, place.line, control.label, control.slot
 
 
 @dataclass
@@ -24,18 +34,28 @@ class Collector:
     waivers: Sequence[Waiver] = ()
     routes_reached: int = 0
     findings: dict[str, Finding] = field(default_factory=dict)
-    controls: dict[tuple[str, str, str], Control] = field(default_factory=dict)
+    controls: dict[tuple[str, str], Control] = field(default_factory=dict)
     gaps: dict[str, Gap] = field(default_factory=dict)
     screenshots: dict[str, str] = field(default_factory=dict)
     env_error: EnvError | None = None
+    _causes: set[tuple[object, ...]] = field(default_factory=set)
+    _repeats: set[str] = field(default_factory=set)
+    """The ids of findings that were left out, because another has the same cause."""
 
     def has(self, route: str, fault: Fault) -> bool:
-        return finding_id(route, fault) in self.findings
+        identifier = finding_id(route, fault)
+        return identifier in self.findings or identifier in self._repeats
 
     def add_finding(
         self, route: str, fault: Fault, place: Place, steps: Sequence[str] = (), screenshot: str | None = None
     ) -> None:
         identifier, control = finding_id(route, fault), fault.control
+        # A waived finding stands for no other: that its cause is the same is only likely.
+        if (cause := _cause(fault, place)) and not self._is_waived(identifier):
+            if cause in self._causes:
+                self._repeats.add(identifier)
+                return
+            self._causes.add(cause)
         self.findings[identifier] = Finding(
             id=identifier,
             kind=fault.kind,
@@ -53,9 +73,9 @@ class Collector:
             side=fault.side,
         )
 
-    def add_control(self, control: Control, place: str = "") -> None:
-        """`place` tells apart controls that share a selector."""
-        key = control.route, control.selector, place
+    def add_control(self, control: Control, identity: str) -> None:
+        """Controls that share a selector, as the “OK” of two dialogs do, differ in `identity`."""
+        key = control.route, identity
         known = self.controls.get(key)
         if known is None or WEIGHT.index(control.verdict) > WEIGHT.index(known.verdict):
             self.controls[key] = control
@@ -73,7 +93,10 @@ class Collector:
         for control in self.controls.values():
             if control.verdict == "not-driven":
                 self.add_gap(
-                    "control", f"“{control.name}” was not driven: {control.detail}.", control.route, control.selector
+                    "control",
+                    message("explore.gap.not_driven", name=control.name, why=control.detail),
+                    control.route,
+                    control.selector,
                 )
         coverage = Coverage(
             routes_planned=self.routes_planned, routes_reached=self.routes_reached, gaps=list(self.gaps.values())

@@ -18,9 +18,15 @@ from ciharness.errors import StackFailed
 from ciharness.gate.attempt import Attempt, DeadConfirmation, Judgement, RouteContext, accuse, unsure
 from ciharness.gate.checks.faults import Fault, crash, garbage_faults, key_faults
 from ciharness.gate.navigator import Navigator
-from ciharness.gate.queue import ControlQueue, QueuedControl
-from ciharness.gate.rules import Setting, results, role_of
+from ciharness.gate.queue import LATE_TURN, ControlQueue, QueuedControl
+from ciharness.gate.rules import ControlRole, Setting, chips, results, role_of
+from ciharness.gate.rules.doubts import doubt
+from ciharness.gate.rules.other_rows import OtherRows
 from ciharness.gate.visit import Visit
+from ciharness.messages import message
+
+ROW_ROLES = ("button", "cancel", "delete", "toggle")
+"""Of the controls that repeat in rows, those that are tried in more than one."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +62,11 @@ class Explorer:
                 self.queue.finish(task.id)
         finally:
             for task in self.queue.pending.values():
-                self.visit.note(task.widget, "not-driven", "the gate stopped before its turn")
+                self.visit.note(task.widget, "not-driven", message("explore.no_turn"))
 
     async def _drive(self, task: QueuedControl) -> None:
         if task.widget.disabled and not task.role.wakes:
-            self.visit.note(task.widget, "not-driven", "it stayed disabled")
+            self.visit.note(task.widget, "not-driven", message("explore.disabled"))
             return
         try:
             result = await self._attempt(task)
@@ -71,9 +77,9 @@ class Explorer:
             if suspects or result.outcome.retry:
                 result = await self._confirm(task, suspects)
         except Stuck as error:
-            reason = f"The page stopped answering after “{task.widget.label}”: {error}."
+            reason = message("explore.gap.stuck", name=task.widget.label, why=error.reason)
             self.visit.gap("stuck", reason, task.widget.selector, blocking=True)
-            self.visit.note(task.widget, "inconclusive", str(error))
+            self.visit.note(task.widget, "inconclusive", error.reason)
             await self.visit.session.close()
             await self.navigator.reload()
             return
@@ -87,7 +93,7 @@ class Explorer:
                 self.visit.note(fault.control, "dead", fault.actual)
         site = self.visit.session.site
         log = site.log_tail("backend") or site.log_tail("frontend")
-        raise StackFailed("stack-not-ready", f"The app ended while the gate was driving it.\n{log[-2000:]}")
+        raise StackFailed("stack-not-ready", message("explore.app_ended", log=log[-2000:]))
 
     async def _attempt(self, task: QueuedControl, *, careful: bool = False) -> AttemptResult:
         """A reload by the development server would pass for the control's effect, or undo it."""
@@ -96,33 +102,45 @@ class Explorer:
             if not self.visit.session.tab.traffic.take_reload():
                 return result
             await self.navigator.reload()
-        return AttemptResult(unsure("the development server kept reloading the page"))
+        return AttemptResult(unsure(message("explore.keeps_reloading")))
 
     async def _try(self, task: QueuedControl, *, careful: bool) -> AttemptResult:
         try:
             widget = await self.navigator.reach(task)
         except Unreachable as error:
             return AttemptResult(
-                Judgement("not-driven", str(error), retry=task.parent is None and not task.widget.disabled)
+                Judgement("not-driven", error.reason, retry=task.parent is None and not task.widget.disabled)
             )
         attempt = Attempt(self.context, widget, careful, task.parent.widget if task.parent else None)
         self.navigator.last = task
         try:
-            outcome = await results.review(attempt, await task.role.rule(attempt))
+            outcome = await task.role.rule(attempt)
+            if not task.is_repeat:
+                outcome = await results.review(attempt, outcome)
+            if task.role.name == "button":
+                outcome = await chips.review(attempt, outcome)
         except DeadConfirmation as dead:
-            outcome = accuse(dead.button, "dead-control", "It carries out what was asked about.", "Nothing happens.")
+            outcome = accuse(dead.button, "dead-control", message("explore.carries_out"), message("explore.nothing"))
         except BrowserError as error:
             raise Stuck(error.message.partition("\n")[0]) from error
         except Unreachable as error:
-            outcome = Judgement("inconclusive" if attempt.seen else "not-driven", str(error), retry=True)
+            outcome = Judgement("inconclusive" if attempt.seen else "not-driven", error.reason, retry=True)
             if careful and isinstance(error, Covered) and error.blank and error.ref == widget.ref:
-                outcome = accuse(widget, "dead-control", "It takes clicks.", f"It takes none: {error}.")
+                outcome = accuse(
+                    widget,
+                    "dead-control",
+                    message("explore.takes_clicks"),
+                    message("explore.takes_none", why=error.reason),
+                )
         for seen in attempt.seen:
             await self.visit.session.check_build(seen)
-        return AttemptResult(outcome, attempt, tuple(self._faults(attempt, outcome)))
+        outcome = doubt(attempt, outcome, self.visit.missed_scripts)
+        return AttemptResult(outcome, attempt, tuple(self._faults(task, attempt, outcome)))
 
-    def _faults(self, attempt: Attempt, outcome: Judgement) -> list[Fault]:
-        own = [seen for seen in attempt.seen if not self._is_judged_elsewhere(seen)]
+    def _faults(self, task: QueuedControl, attempt: Attempt, outcome: Judgement) -> list[Fault]:
+        # Fields that were filled only to help a button have turns of their own. Those of a form do not.
+        answers_for = [seen for seen in attempt.seen if seen.is_direct or task.role.name == "save"]
+        own = [seen for seen in answers_for if not self._is_judged_elsewhere(seen)]
         broken_link = outcome.fault if outcome.fault and outcome.fault.kind == "broken-link" else None
         first = broken_link or next(filter(None, map(crash, own)), outcome.fault)
         garbage = [] if broken_link else [fault for seen in own for fault in garbage_faults(seen, self.stored)]
@@ -150,9 +168,9 @@ class Explorer:
             await self.visit.report(fault)
         await self.visit.end_confirmation()
         if result.attempt is None and suspects:
-            return AttemptResult(unsure(f"a suspicion could not be confirmed: {suspects[0].actual}"))
+            return AttemptResult(unsure(message("explore.unconfirmed", why=suspects[0].actual)))
         if result.outcome.fault and not confirmed:
-            return AttemptResult(unsure("it behaves differently from one time to the next"), result.attempt)
+            return AttemptResult(unsure(message("explore.erratic")), result.attempt)
         return replace(result, faults=tuple(confirmed))
 
     async def _record(self, task: QueuedControl, result: AttemptResult) -> None:
@@ -168,41 +186,45 @@ class Explorer:
                 self.navigator.adopt_tab(task.widget, seen.after)
             if self.navigator.is_home(seen.after) and not translated:
                 self._discover(seen.after, seen.before, task, attempt.borrowed)
-            self._note_outside_calls(seen)
+            self.visit.note_stopped(seen)
         if attempt.seen and attempt.seen[-1].new_layers:
             for fault in key_faults(self.navigator.screen, self.stored):
                 await self.visit.report(fault)
         self._note_duties(task, result, attempt)
+        if result.outcome.verdict == "alive" and not result.faults:
+            self._queue_other_rows(task, attempt)
         if translated or (result.faults and not self.navigator.is_home(self.navigator.screen)):
             await self.navigator.reload()
 
+    def _queue_other_rows(self, task: QueuedControl, attempt: Attempt) -> None:
+        used = [seen for seen in attempt.seen if seen.actor and seen.actor.key == task.widget.key]
+        if task.role.name not in ROW_ROLES or task.widget.kind == "radio" or not (task.widget.row and used):
+            return
+        if used[-1].actor and len(used[-1].before.instances(task.widget.key)) > 1:
+            rule, turn = OtherRows(used[-1].actor.slot).rule, max(task.role.turn, LATE_TURN) + 1
+            role = ControlRole("other rows", lambda *_: True, rule, turn, task.role.reveal)
+            self.queue.add(replace(task, role=role, is_repeat=True))
+
     def _note_controls(self, task: QueuedControl, result: AttemptResult) -> None:
-        """Of several verdicts on one control, the ledger keeps the weightiest."""
+        """Of several verdicts on one control, the collector keeps the weightiest."""
         note, outcome = self.visit.note, result.outcome
         accused = [fault for fault in result.faults if fault.kind != "binding-garbage"]
         for fault in result.faults:
             if fault.control:
                 note(fault.control, "dead" if fault in accused else "inconclusive", fault.actual)
         if accused:
-            note(task.widget, "inconclusive", f"another control fails first: {accused[0].actual}")
+            note(task.widget, "inconclusive", message("explore.other_fails", why=accused[0].actual))
         else:
             note(task.widget, outcome.verdict, outcome.detail)
         others = list(outcome.others)
         if confirmer := result.attempt and result.attempt.confirmer:
-            others.append((confirmer, "inconclusive" if accused else "alive", f"confirms “{task.widget.label}”"))
+            others.append(
+                (confirmer, "inconclusive" if accused else "alive", message("explore.confirms", name=task.widget.label))
+            )
         for widget, verdict, detail in others:
             note(widget, verdict, detail)
             self.queue.finish((widget.key, ""))
             self.queue.known.add(widget.key)
-
-    def _note_outside_calls(self, seen: Observation) -> None:
-        session = self.visit.session
-        for call in seen.calls:
-            if call.stopped and not session.tab.traffic.is_ours(call.url):
-                host = call.url.split("/")[2]
-                self.visit.gap(f"outside {host}", f"The page calls {host}, which the gate does not let it reach.")
-            elif call.stopped:
-                self.visit.gap("withheld", "Requests that write were withheld, so no save or delete was checked.")
 
     def _note_duties(self, task: QueuedControl, result: AttemptResult, attempt: Attempt) -> None:
         """A listed control has done its duty when it, or a control that it revealed, changed the right table."""
@@ -254,10 +276,10 @@ class Explorer:
             return
         in_own_dialog = parent is not None and bool(widget.layer)
         if not in_own_dialog and visit.is_foreign(widget):
-            owner = next(iter(visit.feature.sources.files(widget.files)), "another feature")
-            visit.gap("foreign", f"“{widget.label}” was not driven: it belongs to {owner}.", widget.selector)
+            owner = next(iter(visit.feature.sources.files(widget.files)), message("explore.other_feature"))
+            visit.gap("foreign", message("explore.gap.foreign", name=widget.label, owner=owner), widget.selector)
         elif len(task.chain) > visit.session.limits.depth:
-            visit.note(widget, "not-driven", "it lies behind too many other controls")
+            visit.note(widget, "not-driven", message("explore.too_deep"))
         else:
             self.queue.add(task)
         self.queue.known.add(widget.key)

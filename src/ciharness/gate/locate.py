@@ -12,7 +12,7 @@ from ciharness.browser.page import Stuck, Unreachable
 from ciharness.browser.selectors import attribute
 from ciharness.browser.session import Session
 from ciharness.browser.snapshot import Observation, Widget
-from ciharness.browser.source import Sources, marks_of
+from ciharness.browser.source import WRAPPER, Sources, marks_of
 from ciharness.browser.source_maps import jsx_line, original_line
 from ciharness.gate.checks.faults import Fault
 from ciharness.gate.site import Site
@@ -90,6 +90,7 @@ class Locator:
             (url, int(line), int(column)) for url, line, column in FRAME.findall(stack) if not LIBRARY.search(url)
         ]
         frames.sort(key=lambda frame: bool(self.owned) and not among(self.sources.file(frame[0]) or "", self.owned))
+        frames.sort(key=lambda frame: bool(WRAPPER.search(frame[0])))
         for url, line, column in frames:
             if (file := self.sources.file(url)) and self.session.tab.traffic.is_ours(url):
                 return Place(file, original_line(await self._module(url), line, column))
@@ -99,6 +100,7 @@ class Locator:
         facts = await self.session.tab.call("locate", ref)
         selector = attribute("data-testid", facts["testid"]) if facts["testid"] else None
         places = [(file, place) for place in facts["places"] if (file := self.sources.file(place[0]))]
+        places = [each for each in places if not WRAPPER.search(each[0])] or places
         if not places:
             marks = marks_of(Widget(0, "button", testid=facts["testid"], row=1))
             if found := self.sources.search(marks, self.page_files):

@@ -9,6 +9,7 @@ from ciharness.browser.snapshot import Screen, Widget
 from ciharness.gate.attempt import Attempt, RouteContext, confirmation
 from ciharness.gate.queue import QueuedControl
 from ciharness.gate.visit import Visit
+from ciharness.messages import message
 
 
 def usable(screen: Screen, task: QueuedControl) -> Widget | None:
@@ -62,7 +63,7 @@ class Navigator:
             await actions.back()
             self.last = None
             if not self.is_home(self.screen):
-                raise Unreachable("its page was left")
+                raise Unreachable(message("explore.page_left"))
         if task.parent is not self.last:
             await self._leave_field(task)
         chain = task.chain
@@ -72,7 +73,7 @@ class Navigator:
             self.last = None
             start = self._start(chain)
         if start is None:
-            raise Unreachable("it stayed disabled" if task.widget.disabled else "it did not come back to the page")
+            raise Unreachable(message("explore.disabled" if task.widget.disabled else "explore.not_back"))
         for step, following in zip(chain[start:], chain[start + 1 :], strict=False):
             await self._replay(step, following)
             if self.screen.modal and not following.widget.layer:
@@ -81,7 +82,7 @@ class Navigator:
             await self._leave_field(task)
         if widget := usable(self.screen, task):
             return widget
-        raise Unreachable("it did not come back to the page")
+        raise Unreachable(message("explore.not_back"))
 
     async def _leave_field(self, task: QueuedControl) -> None:
         """A field may validate or commit as it loses the focus, which would look like the next click's effect."""
@@ -103,7 +104,7 @@ class Navigator:
 
     async def _replay(self, step: QueuedControl, following: QueuedControl) -> None:
         if (widget := usable(self.screen, step)) is None:
-            raise Unreachable(f"“{step.widget.label}” did not come back to the page")
+            raise Unreachable(message("explore.opener_not_back", name=step.widget.label))
         attempt = Attempt(self.context, widget)
         for instance in attempt.instances():  # What a row reveals may depend on its state.
             attempt.widget = instance

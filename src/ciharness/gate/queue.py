@@ -15,6 +15,8 @@ class QueuedControl:
     role: ControlRole
     parent: "QueuedControl | None" = None
     """The control that reveals it."""
+    is_repeat: bool = False
+    """It was driven already, and is now tried in other rows."""
 
     @property
     def chain(self) -> list["QueuedControl"]:
@@ -27,6 +29,8 @@ class QueuedControl:
 
     @property
     def id(self) -> tuple[str, str]:
+        if self.is_repeat:
+            return self.widget.key, self.role.name
         return self.widget.key, self.parent.widget.key if self.parent and self.is_bound else ""
 
 

@@ -17,6 +17,7 @@ from ciharness.errors import BadInput, StackFailed
 from ciharness.gate.collector import Collector
 from ciharness.gate.feature import Order, gate_feature
 from ciharness.gate.site import Site
+from ciharness.messages import message
 from ciharness.model.app_file import AppFile, Scope
 from ciharness.model.verdict import EnvError, Verdict
 
@@ -39,12 +40,15 @@ def gate_app(
 ) -> list[Verdict]:
     """Starts the app once for all features. Without `drive` it only opens the routes, and accepts placeholders."""
     if unknown := [feature for feature in features if feature not in app.features]:
-        raise BadInput(f"The app file has no feature {unknown[0]}.", f"It has: {', '.join(app.features) or 'none'}.")
+        raise BadInput(
+            message("explore.no_feature", name=unknown[0]),
+            message("explore.features" if app.features else "explore.no_features", names=list(app.features)),
+        )
     browser = find_browser()
     orders = [Order(feature, app.features[feature], out / feature, progress, drive) for feature in features]
     with tempfile.TemporaryDirectory(prefix="ciharness-logs-") as logs:
         try:
-            progress("Starting the app")
+            progress(message("explore.starting"))
             with start_stack(app, root, Path(logs)) as stack:
                 site = Site(stack.url, stack.origins, app, root, stack)
                 return asyncio.run(_launch_and_gate(browser, site, orders, Limits(feature=deadline)))
@@ -68,7 +72,7 @@ def gate_url(
     """With no routes, the URL itself is the one. `origins` are others that belong to the app, such as its API's."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise BadInput(f"{url} is not the address of a web app.", "Give one like http://localhost:5173.")
+        raise BadInput(message("explore.no_address", url=url), message("explore.give_address"))
     own_route = url.removeprefix(f"{parts.scheme}://{parts.netloc}") or "/"
     planned = [route if route.startswith(("/", "#")) else f"/{route}" for route in routes or [own_route]]
     site = Site(url, [url_of(url, "/"), *origins], read_only=not allow_writes)

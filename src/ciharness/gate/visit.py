@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ciharness.browser.addresses import matches
-from ciharness.browser.forms import is_save
 from ciharness.browser.selectors import has_testid
 from ciharness.browser.session import Session
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.source import Sources, marks_of
 from ciharness.gate.attempt import ControlVerdict
 from ciharness.gate.checks.faults import Fault
+from ciharness.gate.checks.outside import missing_script, origin_of
 from ciharness.gate.collector import Collector, finding_id
 from ciharness.gate.locate import Locator
 from ciharness.gate.site import Site
+from ciharness.messages import clipped, message
 from ciharness.model.app_file import Scope
 from ciharness.model.paths import among
 from ciharness.model.verdict import Control
@@ -53,6 +54,8 @@ class Visit:
         self.locator = Locator(feature.session, feature.sources, feature.scope.sources)
         self.settled: set[str] = set()
         """The keys of controls that were found alive or dead."""
+        self.missed_scripts: list[str] = []
+        """The stopped scripts for lack of which the page throws as it loads."""
 
     def again(self, *, url: str | None = None, account: str | None = None) -> "Visit":
         """The same route, for another record or another account."""
@@ -61,12 +64,30 @@ class Visit:
         return other
 
     async def open(self) -> Observation:
-        return await self.session.open(self.url, self.account)
+        return self._loaded(await self.session.open(self.url, self.account))
 
     async def open_to_confirm(self) -> Observation:
         """In a fresh context, with restored data. The first confirmed finding keeps its trace."""
         trace = not (self.feature.folder / TRACE).exists()
-        return await self.session.open(self.url, self.account, fresh=True, trace=trace)
+        return self._loaded(await self.session.open(self.url, self.account, fresh=True, trace=trace))
+
+    def _loaded(self, load: Observation) -> Observation:
+        self.missed_scripts = [url for error in load.errors if (url := missing_script(error, load))]
+        self.note_stopped(load)
+        return load
+
+    def note_stopped(self, seen: Observation) -> None:
+        """Whatever the gate kept from the page is a gap."""
+        for stopped in (exchange for exchange in seen.exchanges if exchange.stopped):
+            origin, host = origin_of(stopped.url), stopped.url.split("/")[2]
+            if self.session.tab.traffic.is_ours(stopped.url):
+                self.gap("withheld", message("explore.gap.withheld"))
+            elif origin in (allowed.rstrip("/") for allowed in self.session.site.app.allow_origins):
+                self.gap(f"outside {host}", message("explore.gap.unreachable", origin=origin))
+            elif stopped.is_call:
+                self.gap(f"outside {host}", message("explore.gap.call", origin=origin))
+            else:
+                self.gap(f"{stopped.kind} {host}", message(f"explore.gap.{stopped.kind}", origin=origin))
 
     def is_foreign(self, widget: Widget) -> bool:
         """Whether the shell or another feature owns it. A shared component is owned by whoever uses it."""
@@ -94,12 +115,10 @@ class Visit:
             selector=widget.selector,
             name=widget.label,
             verdict=verdict,
-            detail=detail[:300],
+            detail=clipped(detail, 300),
             file=file,
         )
-        # Many dialogs end in an “OK”. One that works must not vouch for another that never saved.
-        has_namesakes = widget.layer and not widget.testid and is_save(widget)
-        self.feature.collector.add_control(control, widget.key if has_namesakes else "")
+        self.feature.collector.add_control(control, widget.key)
         if verdict in ("alive", "dead"):
             self.settled.add(widget.key)
 
@@ -112,7 +131,7 @@ class Visit:
         if feature.collector.has(self.route, fault):
             return
         if fault.server_error and (log := self.session.site.log_tail("backend").strip()):
-            fault = replace(fault, actual=f"{fault.actual}\nThe back end's log ends:\n{_last_error(log)}")
+            fault = replace(fault, actual=message("fault.with_log", actual=fault.actual, log=_last_error(log)))
         place = await self.locator.place(fault)
         picture = f"{finding_id(self.route, fault)}.png"
         control = tab.screen.current(fault.control) if fault.control else None

@@ -73,7 +73,7 @@ function describe(element, kind, within) {
   for (let node = parentOf(element); node; node = parentOf(node))
     if (node.childElementCount > 1 || node.localName === "form" || node.shadowRoot) ancestors.push(refOf(node));
   const icon = isField ? null : element.querySelector("svg,i");
-  const marks = [element.role === "switch" && "switch", kind === "picker" && calendarMode(element) === "range" && "range"];
+  const marks = [element.role === "switch" && "is-switch", kind === "picker" && calendarMode(element) === "range" && "is-range"];
   const widget = {
     ref: refOf(element),
     kind,

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ciharness.browser.effects import claims_success, complaint, messages, standing_complaint
-from ciharness.browser.snapshot import Exchange, Observation, PageError, Screen, Widget
-from ciharness.browser.words import LOGOUT, says
+from ciharness.browser.snapshot import NO_ANSWER, Exchange, Observation, PageError, Screen, Widget
+from ciharness.browser.words import LOGOUT, REFUSAL, says
+from ciharness.gate.checks.outside import BUGS, is_the_gate_s_doing
+from ciharness.messages import message, verbatim
 from ciharness.model.verdict import HardKind, SoftKind
 
 GARBAGE = re.compile(
@@ -18,9 +20,8 @@ RAW_KEY = re.compile(r"[a-z][a-zA-Z_]+(?:\.[a-zA-Z][a-zA-Z_]+)+")
 NOT_A_KEY = re.compile(r"^www\.|\.(?:com|org|net|cn|io|dev|js|ts|py|md|txt|csv|png|jpg|pdf|xlsx?|json|html|zip|local)$")
 UNBOUND = re.compile(r"[/=](undefined|null|NaN|\[object[ %].*|:\w+)(?=$|[/?&#])")
 """In an address, where a value should be."""
-BUGS = ("TypeError", "ReferenceError", "RangeError", "SyntaxError")
 HARMLESS = re.compile(r"^(cancel|close)$|ResizeObserver loop|^canceled$|AbortError|WebSocket closed without opened")
-UNANSWERED = re.compile("no answer|ERR_(CONNECTION|EMPTY_RESPONSE|TIMED_OUT|INVALID_HTTP|TOO_MANY_REDIRECTS|FAILED)")
+UNANSWERED = re.compile(f"{NO_ANSWER}|ERR_(CONNECTION|EMPTY_RESPONSE|TIMED_OUT|INVALID_HTTP|TOO_MANY_REDIRECTS|FAILED)")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
         return not (seen.logged_in and seen.actor) or says(seen.actor, LOGOUT) or bool(exchange.writes and seen.typed)
     if exchange.status == 429:
         return True
-    told = messages(seen) or standing_complaint(seen.shown) or seen.still_told
+    standing = standing_complaint(seen.shown)  # Any red text will not do: it must read as a refusal.
+    told = messages(seen) or seen.still_told or (standing and (REFUSAL.search(standing) or standing in exchange.answer))
     if not told or _denies_refusal(exchange, seen) or exchange.status in (405, 415) or UNBOUND.search(exchange.url):
         return False
     typed = any(exchange.carries(value) for value in seen.typed)
@@ -80,11 +82,16 @@ def request_fault(seen: Observation) -> Fault | None:
     if failed is None:
         return None
     crashed = failed.status is None or failed.status >= 500
-    result = f"answered {failed.status} {failed.answer[:300]}" if failed.status else f"failed: {failed.failure}"
+    if failed.status:
+        actual = message("fault.answered", request=str(failed), answer=f"{failed.status} {failed.answer[:300]}".strip())
+    elif failed.failure == NO_ANSWER:
+        actual = message("fault.unanswered", request=str(failed))
+    else:
+        actual = message("fault.failed", request=str(failed), why=failed.failure)
     return Fault(
         "request-failed",
-        "Every request succeeds, or its refusal is explained to the user.",
-        f"{failed} {result}".strip(),
+        message("fault.expected.request"),
+        actual,
         seen.actor,
         subject="" if seen.actor else re.sub(r"\d+", "0", str(failed)),
         side="backend" if crashed else "frontend",
@@ -95,22 +102,24 @@ def request_fault(seen: Observation) -> Fault | None:
 def _is_fault(error: PageError, seen: Observation) -> bool:
     if HARMLESS.search(error.message) or HARMLESS.search(error.name):
         return False
-    if any(exchange.stopped for exchange in seen.exchanges):
-        return False  # The gate itself cut the page off.
+    if is_the_gate_s_doing(error, seen):
+        return False
     if error.caught:  # A bug that the page passes off as a failure, though no server turned anything down.
         return bool(seen.actor and complaint(seen)) and not any(call.writes or call.refused for call in seen.calls)
     # A rejection that only carries a refusal further, after the user was told, harms nobody.
-    refused = any(call.refused for call in seen.calls) or complaint(seen) or standing_complaint(seen.shown)
-    return error.name in BUGS or not (refused and (seen.calls or not error.stack.strip()))
+    told = complaint(seen) or standing_complaint(seen.shown)
+    from_server = any(call.refused or (told and told in call.answer) for call in seen.calls)
+    from_form = told and not error.stack.strip()
+    return error.name in BUGS or not (from_server or from_form or (seen.calls and complaint(seen)))
 
 
 def error_fault(seen: Observation) -> Fault | None:
     error = next((error for error in seen.errors if _is_fault(error, seen)), None)
     if error is None:
         return None
-    actual = f"{error.name}: {error.message}".strip(": ")
+    actual = verbatim(f"{error.name}: {error.message}".strip(": "))
     subject = "" if seen.actor else "load"
-    expected = "It works without an exception." if error.caught else "No uncaught exception or rejection."
+    expected = message("fault.expected.no_exception" if error.caught else "fault.expected.no_uncaught")
     return Fault("js-error", expected, actual, seen.actor, subject, stack=error.stack)
 
 
@@ -132,7 +141,14 @@ def garbage_faults(seen: Observation, stored: str = "") -> list[Fault]:
         if word not in old and not (text != word and text in stored) and not _is_error_report(text, seen)
     }
     return [
-        Fault("binding-garbage", "A value from the data.", f"The page shows “{text[:200]}”.", seen.actor, word, ref)
+        Fault(
+            "binding-garbage",
+            message("fault.expected.value"),
+            message("fault.shows", text=text[:200]),
+            seen.actor,
+            word,
+            ref,
+        )
         for word, (text, ref) in found.items()
     ]
 
@@ -145,7 +161,9 @@ def key_faults(screen: Screen, stored: str = "") -> list[Fault]:
     texts = [(line.text, line.ref) for line in screen.lines if line.zone != "code" and not line.row]
     texts += [(widget.placeholder, widget.ref) for widget in screen.widgets]
     return [
-        Fault("i18n", "Translated text.", f"The page shows the key “{text}”.", subject=text, ref=ref)
+        Fault(
+            "i18n", message("fault.expected.translated"), message("fault.shows_key", text=text), subject=text, ref=ref
+        )
         for text, ref in texts
         if RAW_KEY.fullmatch(text) and not NOT_A_KEY.search(text) and text not in stored
     ]
