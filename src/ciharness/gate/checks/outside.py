@@ -12,7 +12,11 @@ UNDEFINED = re.compile(r"([\w$]+) is not (defined|a function|a constructor)")
 ONLOOKER = re.compile(r"analytics|gtag|tagmanager|hm\.baidu|plausible|umami|sentry|clarity|hotjar|gpteng|/collect\b")
 """The addresses of what only watches a page. No control depends on it."""
 GLOBALS = {
-    "$": "jquery", "_": "lodash|underscore", "L": "leaflet", "hljs": "highlight", "saveAs": "filesaver",
+    "$": "jquery",
+    "_": "lodash|underscore",
+    "L": "leaflet",
+    "hljs": "highlight",
+    "saveAs": "filesaver",
     **dict.fromkeys(("gtag", "ga", "dataLayer"), "google"),
 }
 """Names that scripts define, where their addresses do not hold them."""
