@@ -1,16 +1,18 @@
-"""Reads lists, ranges and lengths out of check constraints, in the forms that the three engines print them."""
+"""Reads lists, ranges and lengths out of check constraints."""
 
-import re
-from collections.abc import Iterator
-from decimal import Decimal
+import logging
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from functools import cached_property
 from typing import NamedTuple
 
-_STRING = re.compile(r"(?:\b_[a-z0-9]+)?'((?:[^'\\]|''|\\.)*)'")
-_CAST = re.compile(r"::\s*\"?[\w.]+\"?(?: varying| precision| with(?:out)? time zone)?(?:\([\d, ]+\))?(?:\[\])?")
-_VALUE = r"(?:§\d+|-? ?\d+(?:\.\d+)?|true|false)"
-_LIST = re.compile(rf"(?:(?:lower|upper) )?(\w+) (?:in|= any array|=) ({_VALUE}(?: ?, ?{_VALUE})*)")
-_BOUND = re.compile(rf"((?:char_|character_)?length (?:b?trim (?:both from )?)?)?(\w+) (>=|<=|>|<|=) ({_VALUE})")
-_REVERSED = re.compile(rf"({_VALUE}) (>=|<=|>|<) (\w+)")
+import sqlglot
+from sqlglot import exp
+
+log = logging.getLogger(__name__)
+
+_DIALECTS = {"postgresql": "postgres", "mysql": "mysql", "sqlite": "sqlite"}
+_COMPARISONS = {exp.EQ: "=", exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<="}
 
 
 class Rule(NamedTuple):
@@ -21,68 +23,123 @@ class Rule(NamedTuple):
     values: tuple[str, ...]
 
 
-def rules(check: str) -> Iterator[Rule]:
-    """What the check demands of single columns in every row. What it demands of several at once is left out."""
-    strings = literals(check)
-    numbers = iter(range(len(strings)))
-    text = _CAST.sub("", _STRING.sub(lambda _: f" §{next(numbers)} ", check)).lower()
-    text = re.sub(r"\s+", " ", re.sub(r'["`\[\]]', " ", text))
-    text = re.sub(r"((?:\w+ ?\( ?)*\w+(?: ?\))*) between (.+?) and ", r"\1 >= \2 and \1 <= ", text)
-    for rule in _rules(text):
-        values = (strings[int(value[1:])] if value.startswith("§") else value.replace(" ", "") for value in rule.values)
-        yield rule._replace(values=tuple(values))
+@dataclass(frozen=True)
+class Expression:
+    """A check constraint or a default, as an engine prints it. One that cannot be parsed says nothing."""
 
+    text: str
+    dialect: str
 
-def literals(check: str) -> list[str]:
-    return [re.sub(r"['\\]'", "'", text) for text in _STRING.findall(check)]
+    @cached_property
+    def _tree(self) -> exp.Expr:
+        try:
+            return _bare(sqlglot.parse_one(self.text, read=_DIALECTS[self.dialect]))
+        except sqlglot.errors.SqlglotError as error:
+            log.debug("Not understood: %s: %s", self.text, error)
+            return exp.Null()
 
+    def rules(self) -> list[Rule]:
+        """What it demands of single columns in every row. What it demands of several at once is left out."""
+        return _rules(self._tree)
 
-def words(check: str) -> set[str]:
-    return set(re.findall(r"\w+", _STRING.sub(" ", check).lower()))
+    def value(self) -> str | None:
+        """The constant that it is, if it is one."""
+        return _value(self._tree)
+
+    def columns(self) -> set[str]:
+        return {column.name.lower() for column in self._tree.find_all(exp.Column)}
+
+    def texts(self) -> list[str]:
+        return [literal.name for literal in self._tree.find_all(exp.Literal) if literal.is_string]
+
+    def sides(self) -> list[str]:
+        """Both sides as SQL, if it is an equation."""
+        sides = (self._tree.left, self._tree.right) if isinstance(self._tree, exp.EQ) else ()
+        return [side.sql(_DIALECTS[self.dialect]) for side in sides]
 
 
 def number(text: str) -> Decimal | None:
-    return Decimal(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else None
+    try:
+        return found if (found := Decimal(text)).is_finite() else None
+    except InvalidOperation:
+        return None
 
 
-def split(text: str, separator: str) -> list[str]:
-    """The parts between the separators that stand outside all brackets."""
-    text = text.strip()
-    depths = _depths(text)
-    if text.startswith("(") and 0 not in depths[:-1]:
-        return split(text[1:-1], separator)
-    cuts = [match.span() for match in re.finditer(separator, text) if depths[match.start()] == 0]
-    starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)]
-    return [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
+def _bare(node: exp.Expr) -> exp.Expr:
+    """Without the brackets, casts and character sets that engines add when they print a constraint."""
+    while isinstance(node, exp.Paren | exp.Cast | exp.Introducer):
+        node = node.expression if isinstance(node, exp.Introducer) else node.this
+    return node
 
 
-def _depths(text: str) -> list[int]:
-    depths, depth = [], 0
-    for character in text:
-        depth += (character == "(") - (character == ")")
-        depths.append(depth)
-    return depths
+def _value(node: exp.Expr) -> str | None:
+    match node := _bare(node):
+        case exp.Literal():
+            return node.name
+        case exp.Boolean():
+            return str(node.this).lower()
+        case exp.Neg() if inner := _value(node.this):
+            return f"-{inner}"
+    return None
 
 
-def _rules(text: str) -> list[Rule]:
-    if len(branches := split(text, r"\bor\b")) > 1:
-        return _either(branches)
-    if len(parts := split(text, r"\band\b")) > 1:
-        return [rule for part in parts for rule in _rules(part)]
-    atom = _bare(text)
-    if match := _REVERSED.fullmatch(atom):
-        atom = f"{match[3]} {match[2].translate(str.maketrans('<>', '><'))} {match[1]}"
-    if match := _LIST.fullmatch(atom):
-        return [Rule(match[1], "in", tuple(value.strip() for value in match[2].split(",")))]
-    if match := _BOUND.fullmatch(atom):
-        return [Rule(match[2], ("length" if match[1] else "") + match[3], (match[4],))]
+def _rules(node: exp.Expr) -> list[Rule]:
+    match node := _bare(node):
+        case exp.And():
+            return _rules(node.left) + _rules(node.right)
+        case exp.Or():
+            return _either(_branches(node))
+        case exp.Between():
+            return _bound(node.this, ">=", node.args["low"]) + _bound(node.this, "<=", node.args["high"])
+        case exp.In():
+            return _list(node.this, node.expressions)
+        case exp.EQ() if isinstance(node.right, exp.Any):
+            return _list(node.left, _bare(node.right.this).expressions)
+        case exp.EQ() | exp.GT() | exp.GTE() | exp.LT() | exp.LTE():
+            operator = _COMPARISONS[type(node)]
+            mirrored = operator.translate(str.maketrans("<>", "><"))
+            return _bound(node.left, operator, node.right) or _bound(node.right, mirrored, node.left)
     return []
 
 
-def _either(branches: list[str]) -> list[Rule]:
+def _name(node: exp.Expr, *wrappers: type[exp.Expr]) -> str:
+    """The column that the node is, perhaps inside these functions. Empty if it is anything else."""
+    node = _bare(node)
+    if isinstance(node, wrappers):
+        return _name(node.this, *wrappers)
+    return node.name.lower() if isinstance(node, exp.Column) else ""
+
+
+def _list(subject: exp.Expr, members: list[exp.Expr]) -> list[Rule]:
+    name, values = _name(subject, exp.Lower, exp.Upper), [_value(member) for member in members]
+    known = tuple(value for value in values if value is not None)
+    return [Rule(name, "in", known)] if name and known and len(known) == len(values) else []
+
+
+def _bound(subject: exp.Expr, operator: str, limit: exp.Expr) -> list[Rule]:
+    subject, value = _bare(subject), _value(limit)
+    if is_length := isinstance(subject, exp.Length):
+        name = _name(subject.this, exp.Trim)
+    elif operator == "=":
+        return _list(subject, [limit])
+    else:
+        name = _name(subject)
+    return [Rule(name, "length" * is_length + operator, (value,))] if name and value is not None else []
+
+
+def _branches(node: exp.Expr) -> list[exp.Expr]:
+    node = _bare(node)
+    return _branches(node.left) + _branches(node.right) if isinstance(node, exp.Or) else [node]
+
+
+def _either(branches: list[exp.Expr]) -> list[Rule]:
     """Only `a IS NULL OR <rules on a>` and `a = 1 OR a = 2` say something of one column alone."""
-    nulls = [match[1] for branch in branches if (match := re.fullmatch(r"(\w+) is null", _bare(branch)))]
-    others = [_rules(branch) for branch in branches if not re.fullmatch(r"\w+ is null", _bare(branch))]
+
+    def is_null_test(branch: exp.Expr) -> bool:
+        return isinstance(branch, exp.Is) and isinstance(branch.expression, exp.Null) and not branch.args.get("negate")
+
+    nulls = [_name(branch.this) for branch in branches if is_null_test(branch)]
+    others = [_rules(branch) for branch in branches if not is_null_test(branch)]
     found = [rule for branch in others for rule in branch]
     if not found or not all(others) or len({*nulls, *(rule.column for rule in found)}) != 1:
         return []
@@ -91,7 +148,3 @@ def _either(branches: list[str]) -> list[Rule]:
     if all(rule.operator == "in" for rule in found):
         return [Rule(found[0].column, "in", tuple(value for rule in found for value in rule.values))]
     return []
-
-
-def _bare(text: str) -> str:
-    return " ".join(re.sub(r"([<>=!]+)", r" \1 ", re.sub(r"[()]", " ", text)).split())

@@ -47,7 +47,7 @@ class Data:
 
     def dump(self) -> dict[str, list[Row]]:
         """Every committed row of every table, but for those of migration tools."""
-        with self._lock, failing_as("seed-error", "The database could not be read"):
+        with self._lock, failing_as("seed-error", message("seeding.not_read")):
             return {name: read_rows(self._sql, table) for name, table in self.tables.items()}
 
     def add_twins(self, table: str, originals: Sequence[int]) -> dict[Any, Any]:
@@ -65,13 +65,13 @@ class Data:
 
     def checkpoint(self) -> None:
         """Makes the present state the one that `restore` returns to: after a login that is kept in a table, say."""
-        with self._lock, failing_as("seed-error", "The database could not be read"):
+        with self._lock, failing_as("seed-error", message("seeding.not_read")):
             self._put_back = take_snapshot(self._sql, list(self.tables.values()))
             self._saved = self.dump()
 
     def restore(self) -> None:
         """Back to the state just after seeding. It writes nothing when nothing changed."""
-        with self._lock, failing_as("seed-error", "The data could not be restored"):
+        with self._lock, failing_as("seed-error", message("seeding.not_restored")):
             if self.dump() != self._saved:
                 self._put_back()
 

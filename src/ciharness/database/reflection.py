@@ -18,6 +18,7 @@ from ciharness.database.guard import MARK_TABLE
 from ciharness.database.schema import Column, Kind, Reference, Table
 from ciharness.database.sql import Sql
 from ciharness.errors import StackFailed
+from ciharness.messages import message
 from ciharness.model.app_file import AppFile
 from ciharness.system.yaml_file import suggest
 
@@ -92,8 +93,9 @@ def _table(sql: Sql, inspector: sa.Inspector, name: str) -> Table:
             unique=(column_name,) in uniques,
             generated="computed" in found,
             default=found.get("default"),
+            constant=constraints.Expression(found.get("default") or "NULL", sql.dialect).value(),
         )
-    rules = [rule for condition in conditions for rule in constraints.rules(condition)]
+    rules = [rule for condition in conditions for rule in constraints.Expression(condition, sql.dialect).rules()]
     references = (
         Reference(tuple(link["constrained_columns"]), link["referred_table"], tuple(link["referred_columns"]))
         for link in inspector.get_foreign_keys(name)
@@ -207,11 +209,13 @@ def _by_name(table: Table, column: Column, tables: dict[str, Table]) -> Referenc
 def _check_names(tables: dict[str, Table], app: AppFile) -> None:
     for key, table, column in _mentions(app):
         if table not in tables:
-            hint = suggest(table, tables) if tables else "The app made no table in the database at $DATABASE_URL."
-            raise StackFailed("seed-error", f"`{key}` names the table `{table}`, which does not exist. {hint}")
+            hint = suggest(table, tables) if tables else message("seeding.no_tables")
+            raise StackFailed("seed-error", message("seeding.no_table", key=key, table=table, hint=hint))
         if column and column not in tables[table].columns:
             hint = suggest(f"{table}.{column}", (f"{table}.{name}" for name in tables[table].columns))
-            raise StackFailed("seed-error", f"`{key}` names `{table}.{column}`, which does not exist. {hint}")
+            raise StackFailed(
+                "seed-error", message("seeding.no_column", key=key, table=table, column=column, hint=hint)
+            )
 
 
 def _mentions(app: AppFile) -> Iterator[tuple[str, str, str]]:

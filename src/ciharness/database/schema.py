@@ -37,6 +37,8 @@ class Column:
     """Computed by the database from other columns."""
     default: str | None = None
     """As SQL."""
+    constant: str | None = None
+    """The default, where that is a plain value."""
     declared: str = ""
     """The type, as the database names it."""
 

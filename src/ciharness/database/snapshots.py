@@ -10,6 +10,7 @@ from ciharness.database.own import end_mysql_sessions
 from ciharness.database.schema import Table
 from ciharness.database.sql import LOCK_SECONDS, Sql
 from ciharness.errors import StackFailed
+from ciharness.messages import message
 
 PutBack = Callable[[], None]
 
@@ -34,12 +35,12 @@ def _copy_pages(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
 
     def give_up_when_late(status: int, *_: int) -> None:
         if status != sqlite3.SQLITE_DONE and time.monotonic() > deadline:
-            raise sqlite3.OperationalError("the app holds a transaction open")
+            raise sqlite3.OperationalError(message("seeding.open_transaction"))
 
     try:
         source.backup(target, progress=give_up_when_late, sleep=0.01)
     except sqlite3.Error as error:
-        raise StackFailed("seed-error", f"The data could not be copied: {error}.") from error
+        raise StackFailed("seed-error", message("seeding.not_copied", reason=error.args[0])) from error
 
 
 def _postgres(sql: Sql, tables: list[Table]) -> PutBack:

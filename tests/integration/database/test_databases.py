@@ -437,3 +437,18 @@ def test_a_missing_or_silent_server_is_named(tmp_path, monkeypatch):
             pass
     assert failure.value.kind == "stack-not-ready"
     assert "hunter2" not in failure.value.detail
+
+
+def test_twins_differ_only_in_what_tells_rows_apart_and_go_with_a_restore(seed, engine):
+    data, _ = seed(engine, SHOP, accounts=ACCOUNTS)
+    before = data.dump()
+    families = {table: data.add_twins(table, [0, 1, 2] * 11) for table in ("customers", "orders", "order_lines")}
+    after = data.dump()
+
+    assert [len(twins) for twins in families.values()] == [33, 33, 0]
+    assert len(set(column(after["customers"], "name"))) == len(before["customers"]) + 33
+    orders = {row["id"]: row for row in after["orders"]}
+    for twin, original in families["orders"].items():
+        assert {name for name, cell in orders[twin].items() if cell != orders[original][name]} == {"id", "created_at"}
+    data.restore()
+    assert data.dump() == before

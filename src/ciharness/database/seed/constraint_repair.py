@@ -21,9 +21,10 @@ class CheckRepair:
         self._sql = sql
         self._table = table
         self._stored = stored
+        self._parsed = {check: constraints.Expression(check, sql.dialect) for check in table.checks}
         self._named = {
-            check: [column for name, column in table.columns.items() if name.lower() in constraints.words(check)]
-            for check in table.checks
+            check: [column for name, column in table.columns.items() if name.lower() in parsed.columns()]
+            for check, parsed in self._parsed.items()
         }
 
     def repaired(self, row: Row, parents: Callable[[Column], list[Any]]) -> Row:
@@ -79,8 +80,8 @@ class CheckRepair:
             starts = [peer for peer in peers if type(peer) is type(value)] or [value]
             options = [start + timedelta(days=days) for start in starts for days in (1, -1, 0, -31)]
         elif isinstance(value, int | Decimal):
-            sides = constraints.split(check, r"(?<![<>!])=")
-            solved = [self._evaluate(side, check, row) for side in sides] if len(sides) == 2 else []
+            sides = self._parsed[check].sides()
+            solved = [self._evaluate(side, check, row) for side in sides]
             numbers = [Decimal(str(peer)) for peer in peers if isinstance(peer, int | Decimal)]
             near = [number + step for number in numbers for step in (13, -13, -1, 1)]
             guesses = [*solved, *near, value / 10, value / 100, value * 10, -value, 1, 0]
@@ -88,7 +89,7 @@ class CheckRepair:
             usable = [Decimal(str(guess)) for guess in guesses if isinstance(guess, int | float | Decimal)]
             options = [int(guess) if isinstance(value, int) else round(guess, scale) for guess in usable]
         elif isinstance(value, str):
-            patterns = [text.replace("%", value, 1).replace("%", "") for text in constraints.literals(check)]
+            patterns = [text.replace("%", value, 1).replace("%", "") for text in self._parsed[check].texts()]
             texts = [value.lower(), value.upper(), *patterns, *(text.replace("*", value) for text in patterns)]
             options = [from_stored(column, text[: column.length]) for text in texts]
         return options + [None] * column.nullable

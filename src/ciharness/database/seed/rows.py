@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
-from ciharness.database import column_names, constraints
+from ciharness.database import column_names
 from ciharness.database.cells import from_stored
 from ciharness.database.schema import FIRST_SENTINEL_KEY, Column, Reference, Row, Table
 from ciharness.database.seed.owners import Owners
 from ciharness.database.seed.values import Inventor, shuffled
 from ciharness.errors import StackFailed
+from ciharness.messages import message
 
 ROWS = 4
 ROWS_AN_OWNER = 3
@@ -119,8 +120,7 @@ class Planner:
         if not best and not nothing:
             raise StackFailed(
                 "seed-error",
-                f"`{table.name}.{columns[0].name}` must refer to a row of `{link.table}`, which has none.\n"
-                f"Give it one in `database.seed`, or add `{table.name}` to `database.unseeded`.",
+                message("seeding.no_parent", table=table.name, column=columns[0].name, parent=link.table),
             )
         account = self.owner(table, index)
         own = self.owners.parent(table, link, account) if account else None
@@ -153,11 +153,7 @@ def _collides(table: Table, row: Row, others: list[Row]) -> bool:
 
 def _default(column: Column) -> list[Any]:
     """The column's default where that is a plain value, as a list of one."""
-    text = (column.default or "").strip("()")
-    if text.startswith("'"):
-        return [from_stored(column, value) for value in constraints.literals(text)[:1]]
-    plain = constraints.number(text) is not None or text.lower() in ("true", "false")
-    return [from_stored(column, text)] if plain else []
+    return [] if column.constant is None else [from_stored(column, column.constant)]
 
 
 def _keeping_visible(column: Column) -> list[Any]:

@@ -18,14 +18,11 @@ from ciharness.database.seed.rows import Planner
 from ciharness.database.seed.values import Inventor
 from ciharness.database.sql import Sql, failing_as, reason
 from ciharness.errors import BadInput, StackFailed
+from ciharness.messages import message
 from ciharness.model.app_file import AppFile
 from ciharness.system.yaml_file import read_text
 
 MAX_SCRIPT_BYTES = 32 * 1024 * 1024
-_ADVICE = (
-    "List what a column accepts under `database.values`, "
-    "or fill the table from `database.seed` and add it to `database.unseeded`."
-)
 
 
 def run_seed_scripts(sql: Sql, scripts: list[str], root: Path) -> None:
@@ -33,7 +30,13 @@ def run_seed_scripts(sql: Sql, scripts: list[str], root: Path) -> None:
         try:
             _run_script(sql, read_text(root / name, limit=MAX_SCRIPT_BYTES))
         except (BadInput, sqlite3.Error, psycopg.Error, pymysql.Error) as error:
-            raise StackFailed("seed-error", f"The seed script {name} failed: {reason(error)}", name) from error
+            raise StackFailed(
+                "seed-error",
+                message(
+                    "seeding.script", name=name, reason=error.message if isinstance(error, BadInput) else reason(error)
+                ),
+                name,
+            ) from error
     if scripts and sql.dialect == "postgresql":
         _advance_sequences(sql)
 
@@ -51,13 +54,13 @@ def _run_script(sql: Sql, script: str) -> None:
 
 def seed_sentinels(sql: Sql, app: AppFile, today: date | None = None) -> Data:
     assert app.database
-    with failing_as("seed-error", "The database could not be seeded"):
+    with failing_as("seed-error", message("seeding.not_seeded")):
         tables = read_tables(sql, app)
         existing = {name: read_rows(sql, table) for name, table in tables.items()}
         planner = Planner(tables, find_owners(app, tables, existing), Inventor(today or date.today()), existing, {})
         for group in _in_order({name: table for name, table in tables.items() if name not in app.database.unseeded}):
-            names = ", ".join(f"`{table.name}`" for table in group)
-            with failing_as("seed-error", f"The database refused the sentinel rows of {names}", _ADVICE):
+            names = [f"`{table.name}`" for table in group]
+            with failing_as("seed-error", message("seeding.refused", tables=names), message("seeding.advice")):
                 _seed_group(sql, group, planner)
         if sql.dialect == "postgresql":
             _advance_sequences(sql)

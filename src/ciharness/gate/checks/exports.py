@@ -6,7 +6,7 @@ import re
 import zipfile
 
 from ciharness.browser.words import words
-from ciharness.gate.checks.listing import Item, Listing, has_words, plain
+from ciharness.gate.checks.listing import TOKEN, Item, Listing, plain
 from ciharness.messages import Message, message
 
 EXPORT = words("导出|下载", "export|download|csv|excel|xlsx")
@@ -37,28 +37,26 @@ def text_of(file: bytes) -> str | None:
     return html.unescape(re.sub(r"<[^>]*>", " ", markup.replace("</row>", "\n")))
 
 
-def holds(text: str, item: Item, listing: Listing) -> bool:
-    """By any text that is the item's own: an export may have other columns than the page."""
-
-    def own(other: Item) -> list[str]:
-        stored = [cell for cell in (other.record or {}).values() if isinstance(cell, str) and len(cell) > 3]
-        return [*(cell.text for cell in other.cells if re.search(r"[^\W\d_]{2}", cell.text)), *stored]
-
-    theirs = {cell for other in listing.items if other is not item for cell in own(other)}
-    marks = [cell.removesuffix("…").removesuffix("...") for cell in own(item) if cell not in theirs]
-    return not marks or any(mark.lower() in text or has_words(text[:200_000], mark) for mark in marks)
+def _telling_columns(listing: Listing) -> list[list[str]]:
+    """Those in which each item has a value of its own, shown or stored: an export may have any of them."""
+    shown = zip(*([cell.text for cell in item.cells] for item in listing.items), strict=False)
+    stored = zip(*(map(str, (item.record or {}).values()) for item in listing.items), strict=False)
+    columns = ([" ".join(TOKEN.findall(cell.lower())) for cell in cells] for cells in (*shown, *stored))
+    return [cells for cells in columns if len(set(cells)) == len(cells) and all(len(c.encode()) > 2 for c in cells)]
 
 
 def missing_rows(label: str, text: str, listing: Listing) -> tuple[list[Item], Message | None]:
     """The listed items that the file lacks, and the fault if that is one. It may be a report on other data."""
-    lowered = text.lower()
-    missing = [item for item in listing.items if not holds(lowered, item, listing)]
+    spaced = f" {' '.join(TOKEN.findall(text.lower()))} "
+    held = [[f" {cell} " in spaced for cell in cells] for cells in _telling_columns(listing)]
+    missing = [item for at, item in enumerate(listing.items) if not any(column[at] for column in held)]
     if len(text.strip().splitlines()) < 2 and len(missing) == len(listing.items) and len(text) < 300:
         return missing, message("results.export.empty", count=len(listing.items))
     if missing and (garbage := GARBAGE.search(text)):
         return missing, message("results.export.garbage", garbage=garbage[0])
     rest = plain(UNQUALIFIED.sub(" ", label)).split()
     is_whole = all(word.removesuffix("s") in listing.table.lower() for word in rest)
-    if is_whole and 0 < len(missing) < len(listing.items) and "\ufffd" not in text:
+    is_one_column = any(0 < sum(column) == len(listing.items) - len(missing) for column in held)
+    if missing and is_whole and is_one_column and "\ufffd" not in text:
         return missing, message("results.export.lacks", count=len(missing), row=missing[0].text[:200])
     return missing, None

@@ -102,7 +102,7 @@ def _on_the_page(attempt: Attempt, seen: Observation) -> Judgement | None:
     """Where the state is in the page, its own items are all the evidence."""
     site, widget, after = attempt.context.session.site, seen.actor, attempt.seen[-1].after
     assert widget
-    if attempt.has_database or left_page(seen) or after.modal or any(call.stopped for call in seen.calls):
+    if attempt.written or left_page(seen) or after.modal or any(call.stopped for call in seen.calls):
         return None
     records, deletes = site.records(), words.says(widget, words.DELETE)
     acts_on_row = widget.row and (deletes or widget.kind in ("checkbox", "button")) and not words.says(widget, MOVES)
@@ -129,6 +129,7 @@ async def _export(attempt: Attempt, seen: Observation, outcome: Judgement) -> Ju
         return None
     file = await session.tab.traffic.take_download(DOWNLOAD_SECONDS if any(seen.details("download")) else 1)
     lists = [each for each in listings(seen.before, session.site.records()) if each.table or each.headings]
+    lists = [replace(each, items=tuple(i for i in each.items if i.record or not each.table)) for each in lists]
     ticked = any(box.kind == "checkbox" and box.row and box.value for box in seen.before.widgets)
     if widget.row or words.says(widget, exports.NO_DATA_FILE) or not lists or len(lists[0].items) < 2:
         return None

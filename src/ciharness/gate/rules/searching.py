@@ -49,7 +49,9 @@ class Search:
                 return unsure(message("results.failed")) if any(map(crash, self.steps)) else None
             matches = term_matcher(term, self.listing, self.records)
             is_found = self._has(term)
-            if (is_found or (named and SEVERAL.search(hint))) and (wrong := self._judge(term.text, matches)):
+            must_find = is_found or (named and SEVERAL.search(hint))
+            keeps_others = any(matches(item) is False for item in self._later().items)
+            if (must_find or keeps_others) and (wrong := self._judge(term.text, matches)):
                 return wrong
             if is_found and not (named and SEVERAL.search(hint) and term is not named[-1]):
                 return await self._several(term) or self._passed()

@@ -1,0 +1,158 @@
+# ruff: noqa: E501
+"""Pages whose controls are all alive, and whose results are right or wrong."""
+
+import pytest
+
+from tests.support.verdicts import accused, assert_all_alive, verdicts
+
+SHOWS = {"/": ["items.title", "items.price"]}
+LEDGER = """
+    <div>
+      <input id="q" placeholder="Search" oninput="page = 0; show()">
+      <select id="status" aria-label="Status" onchange="page = 0; show()"><option value="">All<option>open<option>paid<option>sent</select>
+      <button onclick="save()">Export CSV</button>
+    </div>
+    <div><div>Revenue</div><div id="sum"></div></div>
+    <table><thead><tr><th style="cursor: pointer" onclick="by('title')">Title<th style="cursor: pointer" onclick="by('price')">Price<th>Status</thead><tbody></tbody></table>
+    <div><span id="count"></span> <button id="back" onclick="page--; show()">Previous</button><button id="on" onclick="page++; show()">Next</button></div>
+    <script>
+      let all = [], rows = [], key = '', order = 1, page = 0;
+      function by(name) { order = key === name ? -order : 1; key = name; show() }
+      function show() {
+        rows = all.filter((row) => row.title.toLowerCase().includes($('#q').value.toLowerCase()));
+        rows = rows.filter((row) => !$('#status').value || row.status === $('#status').value);
+        if (key) rows.sort((a, b) => order * (a[key] > b[key] ? 1 : a[key] < b[key] ? -1 : 0));
+        ['title', 'price'].forEach((name, at) => document.querySelectorAll('th')[at].textContent = ['Title', 'Price'][at] + (key === name ? order > 0 ? ' ▲' : ' ▼' : ''));
+        draw(rows.slice(page * 10, page * 10 + 10), (row) => [row.title, '$' + row.price.toFixed(2), row.status]);
+        $('#count').textContent = `${rows.length} items`;
+        $('#sum').textContent = '$' + all.reduce((sum, row) => sum + row.price, 0).toFixed(2);
+        $('#back').disabled = page === 0;
+        $('#on').disabled = page * 10 + 10 >= rows.length;
+      }
+      function save() {
+        const file = new Blob([['title,price', ...rows.map((row) => `${row.title},${row.price}`)].join('\\n')]);
+        Object.assign(document.createElement('a'), {href: URL.createObjectURL(file), download: 'items.csv'}).click();
+      }
+      api('items').then((answer) => { all = answer; show() });
+    </script>
+"""
+CHORES = """
+    <p id="left"></p>
+    <div id="chips"><button>All</button><button>Active</button><button>Completed</button></div>
+    <ul></ul>
+    <script>
+      let chores = [['Sweep', false], ['Dust', true], ['Mop', false], ['Iron', false], ['Cook', true]], view = 'All';
+      function show() {
+        const kept = chores.filter(([, done]) => view === 'All' || done === (view === 'Completed'));
+        $('ul').innerHTML = kept.map(([name, done]) => `<li><input type="checkbox" aria-label="Done" ${done ? 'checked' : ''} onchange="tick('${name}')"><span>${name}</span> <button onclick="drop('${name}')">Delete</button>`).join('');
+        $('#left').textContent = `${chores.filter(([, done]) => !done).length} items left`;
+        for (const chip of $('#chips').children) chip.className = chip.textContent === view ? 'active' : '';
+      }
+      const place = (name) => chores.findIndex((chore) => chore[0] === name);
+      function tick(name) { chores[place(name)][1] = !chores[place(name)][1]; show() }
+      function drop(name) { chores.splice(place(name), 1); show() }
+      $('#chips').onclick = ({target}) => { view = target.textContent; show() };
+      show();
+    </script>
+"""
+PLAIN = "<h2>%s</h2><table><tbody></tbody></table><script>api('items').then((rows) => draw(%s, (row) => [row.title, row.price]))</script>"
+ADDER = """
+    <form onsubmit="event.preventDefault(); api('items', 'POST', fields(this)).then(() => { this.reset(); ADDED })"><input name="title" aria-label="Title"><button>Save</button></form>
+    <table><tbody></tbody></table>
+    <script>
+      const drop = (id) => api(`items/${id}`, 'DELETE').then(() => { DELETED });
+      const load = async () => draw(await api('items'), (row) => [row.title, `<button onclick="drop(${row.id})">Delete</button>`]);
+      load();
+    </script>
+"""
+
+
+def changed(page, *swaps):
+    for old, new in swaps:
+        assert page.count(old) == 1, old
+        page = page.replace(old, new)
+    return page
+
+
+def wrong(*names):
+    return {("wrong-result", name) for name in names}
+
+
+def test_a_sound_ledger_is_proved_with_a_second_page(shop):
+    verdict = shop.gate(LEDGER, shows=SHOWS)
+    assert_all_alive(verdict, "Search", "Status", "Export CSV", "Title", "Price", "Previous", "Next")
+    assert not verdict.coverage.gaps
+
+
+def test_wrong_results_are_blamed_on_their_controls(shop):
+    page = changed(
+        LEDGER,
+        (
+            "row.title.toLowerCase().includes($('#q').value.toLowerCase())",
+            "!$('#q').value || !row.title.includes($('#q').value)",
+        ),
+        ("row.status === $('#status').value", "row.status === $('#status').value.replace('sent', 'paid')"),
+        ("order * (a[key]", "order * (key === 'price' ? -1 : 1) * (a[key]"),
+        ("...rows.map", "...rows.slice(1).map"),
+        ("page * 10, page * 10 + 10)", "page * 11, page * 11 + 10)"),
+        ("all.reduce", "all.slice(1).reduce"),
+    )
+    assert accused(shop.gate(page, shows=SHOWS)) == wrong(
+        "Search", "Status", "Price", "Export CSV", "Next", "Revenue $"
+    )
+
+
+@pytest.mark.parametrize(("heading", "faults"), [("Items", wrong("items")), ("Latest items", set())])
+def test_a_list_that_is_cut_off_must_say_so(shop, heading, faults):
+    assert accused(shop.gate(PLAIN % (heading, "rows.slice(-5)"), shows=SHOWS)) == faults
+
+
+def test_a_list_may_leave_out_a_whole_state(shop):
+    assert_all_alive(shop.gate(PLAIN % ("Items", "rows.filter((row) => row.status !== 'paid')"), shows=SHOWS))
+
+
+def test_a_page_with_its_own_state_is_held_to_its_own_rows(shop):
+    assert_all_alive(shop.gate(CHORES), "Active", "Completed", "Delete", "Done")
+    page = changed(
+        CHORES,
+        ("done === (view === 'Completed')", "done === (view !== 'Completed')"),
+        ("splice(place(name), 1)", "splice(place(name) - 1, 1)"),
+        ("!done).length}", "!done).length + 1}"),
+    )
+    assert accused(shop.gate(page)) == wrong("Active", "Completed", "Delete", "items left")
+
+
+@pytest.mark.parametrize(("then", "faults"), [("load()", set()), ("", wrong("Save", "Delete"))])
+def test_a_list_follows_a_write_without_a_reload(shop, then, faults):
+    assert accused(shop.gate(ADDER.replace("ADDED", then).replace("DELETED", then))) == faults
+
+
+def test_a_button_that_only_makes_an_excuse_is_dead(shop):
+    verdict = shop.gate("""
+        <button onclick="alert('功能开发中')">Share</button> <button onclick="say('Sent')">Send</button>
+        <div class="tab" onclick="0" style="cursor: pointer">Home</div>
+    """)
+    assert verdicts(verdict) == {"Share": "dead", "Send": "alive", "Home": "inconclusive"}
+
+
+def test_stand_ins_and_pages_with_nothing_to_check_are_not_green(shop):
+    shop.write("slow.html", "<button onclick='say(1)'>Filter</button><p>Fetching the diary…</p>")
+    verdict = shop.gate("<p>Something went wrong.</p>", routes=["/", "/slow.html"])
+    assert [gap.reason.id for gap in verdict.blocking_gaps] == ["routes.stand_in.broken", "routes.stand_in.waiting"]
+    assert [gap.reason.id for gap in shop.gate("<p>About us</p>").blocking_gaps] == ["routes.gap.unproved"]
+    assert shop.gate("<p>About us</p>", texts=["About us"]).status == "green"
+
+
+def test_rows_behind_a_tab_or_a_search_that_starts_empty(shop):
+    shop.write(
+        "find.html",
+        """<input type="search" aria-label="Search" oninput="find(value)"><p id="none">No results</p><table><tbody></tbody></table>
+        <script>async function find(text) { const rows = text ? await api('items?title=' + text) : [];
+          draw(rows, (row) => [row.title, row.price]); $('#none').hidden = rows.length }</script>""",
+    )
+    page = """<div role="tablist"><button role="tab" aria-selected="true" onclick="pick(this, [])">About</button><button role="tab" onclick="api('items').then((rows) => pick(this, rows))">Items</button></div>
+        <table><tbody></tbody></table>
+        <script>function pick(tab, rows) { for (const other of tab.parentNode.children) other.ariaSelected = other === tab;
+          say(tab.textContent + ' page'); draw(rows, (row) => [row.title, row.price]) }</script>"""
+    shows = {"/": [*SHOWS["/"], "items.note"], "/find.html": SHOWS["/"]}
+    assert accused(shop.gate(page, routes=["/", "/find.html"], shows=shows)) == {("sentinel-mismatch", "items.note")}
