@@ -10,6 +10,18 @@
     sort-arrow-only:
       expect: {dead-control: [order-sort]}
       replace: {'direction * (a.total - b.total)': 'direction * (a.amount - b.amount)'}
+    sort-against-its-arrow:
+      expect: {wrong-result: [order-sort]}
+      replace: {'direction * (a.total - b.total)': 'direction * (b.total - a.total)'}
+    filter-inverted:
+      expect: {wrong-result: [order-status]}
+      replace: {'order.status === status': 'order.status !== status'}
+    export-loses-a-row:
+      expect: {wrong-result: [order-export]}
+      replace: {'const lines = orders.map(': 'const lines = orders.slice(1).map('}
+    stale-after-delete:
+      expect: {wrong-result: [order-delete]}
+      replace: {"    reload();\n": ''}
     debounced-search-unused:
       expect: {dead-control: [order-search]}
       replace: {'`/orders?q=${encodeURIComponent(query)}`': '"/orders"'}
