@@ -60,15 +60,19 @@ def _build_of(states: list[BuildState], requirement: str | None) -> BuildState |
 def save_recording(local: LocalRepository, state: BuildState, folder: Path) -> None:
     """Write every answer and patch of the build so far, in the order in which they were given."""
     recording.start_recording(folder, state.requirement, state.stack)
-    calls = []
-    for path in local.results(state.build).glob(f"*/{RESULT_FILE}"):
-        result = Result.model_validate_json(path.read_bytes())
+    results = [
+        Result.model_validate_json(path.read_bytes()) for path in local.results(state.build).glob(f"*/{RESULT_FILE}")
+    ]
+    calls, unfinished = [], dict[str, bytes]()
+    for result in sorted(results, key=lambda result: (int(result.job.rpartition("-w")[2]), result.job)):
+        subject, role, _ = result.job.rsplit("-", 2)
+        file = local.results(state.build) / result.job / PATCH_FILE
+        # A call that was cut short has no answer, so its patch is played with that of the call that went on from it.
+        unfinished[subject] = unfinished.get(subject, b"") + (file.read_bytes() if file.exists() else b"")
         if result.answer is not None and not result.failure:
-            subject, role, wave = result.job.rsplit("-", 2)
-            calls.append((int(wave[1:]), subject, role, result.answer, path.with_name(PATCH_FILE)))
-    for _, subject, role, answer, patch in sorted(calls)[len(recording.load_recording(folder).calls) :]:
-        feature = subject if subject in state.features else ""
-        recording.record(folder, role, feature, answer, patch.read_bytes() if patch.exists() else b"")
+            calls.append((role, subject if subject in state.features else "", result.answer, unfinished.pop(subject)))
+    for call in calls[len(recording.load_recording(folder).calls) :]:
+        recording.record(folder, *call)
 
 
 def _start(

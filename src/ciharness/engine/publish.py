@@ -195,7 +195,8 @@ def _take_results(transaction: Transaction, stored: Stored, results: Path, refus
         outcomes.append(outcome)
     transaction.reduce(events.WaveEnded(outcomes))
     taken = [outcome for outcome in outcomes if was_taken(transaction.state, outcome)]
-    transaction.patches |= {outcome.job.subject: patches[outcome.job.subject] for outcome in taken if outcome.change}
+    kept = [*taken, *(outcome for outcome in outcomes if outcome.result.failure)]
+    transaction.patches |= {outcome.job.subject: patches[outcome.job.subject] for outcome in kept if outcome.change}
     return taken
 
 
@@ -205,15 +206,16 @@ def _outcome(transaction: Transaction, stored: Stored, job: Job, folder: Path) -
         return events.Outcome(
             job, output.result, steps=steps_in(output.result.answer, stored.state.layout.accounts)
         ), b""
-    if job.stage not in WRITING_ROLES or output.result.failure:
+    failure = output.result.failure
+    if job.stage not in WRITING_ROLES or (failure and not (failure.cut_short and output.patch)):
         return events.Outcome(job, output.result), b""
     try:
         admitted = admit(transaction.repository, stored, job, output.patch)
     except GitFailed as error:
         # On a full disk this raises too, and the result waits for the next publish in place of being blamed.
         transaction.repository.with_files(None, {job.id: job.id.encode() + output.patch})
-        failure = failed(job, "bad-result", message("engine.patch_unfit", detail=error.cause), output.result.usage)
-        return events.Outcome(job, failure.result), b""
+        unfit = failed(job, "bad-result", message("engine.patch_unfit", detail=error.cause), output.result.usage)
+        return events.Outcome(job, unfit.result), b""
     if not admitted:
         return events.Outcome(job, output.result), b""
     return events.Outcome(job, output.result, admitted.change), admitted.patch

@@ -8,7 +8,7 @@ from ciharness.engine.scenario_folder import edits_by_hand
 from ciharness.engine.store import Stored
 from ciharness.flow.handlers.landing import ready_to_land
 from ciharness.flow.reduce import reduce
-from ciharness.jobs.layout import layout_at
+from ciharness.jobs.layout import app_at, layout_at
 from ciharness.jobs.trees import Combined, changed_lines, combine, snapshot
 from ciharness.model import events
 from ciharness.model.work_item import Feature, WorkItem
@@ -40,7 +40,7 @@ class Transaction:
         """Take someone else's code as the head."""
         head, layout = snapshot(self.repository, commit), layout_at(self.repository, commit)
         edits = edits_by_hand(self.repository, self.head, commit) if self.state.with_scenarios else {}
-        self.reduce(events.Pushed(head, layout, base_commit, edits))
+        self.reduce(events.Pushed(head, layout, base_commit, edits), self._app_file_at(commit))
         for item in self.state.work_items:
             pending = item.pending
             if not pending:
@@ -102,7 +102,11 @@ class Transaction:
         commit = repository.commit(combined.tree, _message(item), self.head, *filter(None, [item.pending.merges]))
         lines = changed_lines(repository, self.head, commit)
         self.patches.pop(item.id, None)
-        self.reduce(events.Landed(item.id, snapshot(repository, commit), layout_at(repository, commit), lines))
+        merged = [self._app_file_at(commit)] if item.pending.merges else []
+        self.reduce(events.Landed(item.id, snapshot(repository, commit), layout_at(repository, commit), lines), *merged)
+
+    def _app_file_at(self, commit: str) -> events.AppFileArrived:
+        return events.AppFileArrived(app_at(self.repository, self.head), app_at(self.repository, commit))
 
 
 def _message(item: WorkItem) -> str:

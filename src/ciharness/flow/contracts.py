@@ -1,10 +1,10 @@
 """Path contracts: which changes a job's patch may hold."""
 
 import posixpath
-import re
 from dataclasses import dataclass
 from itertools import dropwhile
 
+from ciharness.flow.migration_files import fits, is_migration, migration_number
 from ciharness.flow.ownership import side_of
 from ciharness.messages import message
 from ciharness.model.app_file import APP_FILE
@@ -36,11 +36,6 @@ def refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
     return _path_refusal(job, layout, edit.path) or _migration_refusal(job, layout, edit)
 
 
-def migration_number(path: str) -> int | None:
-    match = re.match(r"[A-Za-z]?([0-9]{1,20})", posixpath.basename(path))
-    return int(match[1]) if match else None
-
-
 def _path_refusal(job: Job, layout: Layout, path: str) -> str | None:
     # A file or link in the place of a parent folder would hide what is closed.
     if any(within(path, closed) or within(closed, path) for closed in CLOSED_TO_ALL):
@@ -68,11 +63,10 @@ def _link_refusal(job: Job, layout: Layout, path: str, target: str) -> str | Non
 
 
 def _migration_refusal(job: Job, layout: Layout, edit: Edit) -> str | None:
-    number = migration_number(edit.path)
-    if not within(edit.path, layout.migrations) or number is None:
+    if not within(edit.path, layout.migrations) or not is_migration(edit.path):
         return None
     if edit.merged:
         return message("flow.contract.merged_migration")
-    if job.stage != "architect" and not edit.removed and number != job.migration:
+    if job.stage != "architect" and not edit.removed and not fits(migration_number(edit.path), job.migration):
         return message("flow.contract.migration_number", number=str(job.migration))
     return None

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from ciharness.flow import budget, scenarios
-from ciharness.flow.handlers import landing
+from ciharness.flow.handlers import landing, loosening
 from ciharness.flow.handlers.outcomes import wave_ended
 from ciharness.flow.handlers.rulings import take_ruling
 from ciharness.flow.handlers.sprints import awaiting_acceptance, current_sprint, due_for_sweep
@@ -33,6 +33,7 @@ HANDLERS: dict[type, Callable[[BuildState, Any], None]] = {
     events.PatchLost: landing.patch_lost,
     events.Documented: _documented,
     events.Pushed: landing.pushed,
+    events.AppFileArrived: loosening.arrived,
     events.BaseConflicted: landing.base_conflicted,
     events.Rewritten: landing.rewritten,
     events.Merged: _merged,

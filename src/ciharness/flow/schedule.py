@@ -95,7 +95,7 @@ def feature_stage(state: BuildState, feature: Feature) -> Stage | None:
 
 
 def _patch_steps(item: WorkItem, writer: Stage, check: Stage) -> list[Step]:
-    if item.open_findings or not item.pending:
+    if item.open_findings or not item.pending or (item.pending.unfinished and writer != "fix"):
         return [(writer, item)]
     return [] if item.pending.verified_on else [(check, item)]
 

@@ -6,7 +6,7 @@ from ciharness.jobs.blind import lay_out_blind
 from ciharness.jobs.briefing import brief, evidence_folders
 from ciharness.jobs.context import JobContext
 from ciharness.jobs.layout import app_at, holds_an_app, kept_folders
-from ciharness.jobs.results import MAX_PATCH_BYTES, JobOutput, failed
+from ciharness.jobs.results import AGENT_FOLDER, MAX_PATCH_BYTES, JobOutput, failed
 from ciharness.jobs.work_tree import capture
 from ciharness.messages import message, verbatim
 from ciharness.model.answers import ANSWERS
@@ -34,7 +34,7 @@ def run_agent(job: Job, place: JobContext, start: str) -> JobOutput:
             prompt=brief(job, place),
             schema=ANSWERS[job.role].model_json_schema(),
             tree=place.tree,
-            scratch=place.results / job.id / "agent",
+            scratch=place.results / job.id / AGENT_FOLDER,
             writes=job.stage in WRITING_ROLES,
             timeout=place.policy.agent_timeout,
             allowance=job.allowance,
@@ -43,7 +43,7 @@ def run_agent(job: Job, place: JobContext, start: str) -> JobOutput:
     )
     result = Result(job=job.id, commit=job.commit, answer=reply.answer, usage=reply.usage, failure=reply.failure)
     result.problems = [verbatim(note) for note in reply.notes]
-    if reply.failure or job.stage not in WRITING_ROLES:
+    if (reply.failure and not reply.failure.cut_short) or job.stage not in WRITING_ROLES:
         return JobOutput(result)
     return _with_patch(job, place, start, result, fresh=fresh)
 

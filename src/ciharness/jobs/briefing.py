@@ -46,6 +46,7 @@ def brief(job: Job, place: JobContext) -> str:
         features=[feature for feature in state.features.values() if not feature.inherited],
         findings=_findings(job, item),
         feedback=item.feedback,
+        unfinished=bool(item.pending and item.pending.unfinished),
         layout=state.layout,
         app=app,
         has_app=holds_an_app(place.repository, job.commit),

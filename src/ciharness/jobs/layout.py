@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from ciharness.errors import BadInput
-from ciharness.flow.contracts import migration_number
+from ciharness.flow.migration_files import migration_number
 from ciharness.model.app_file import APP_FILE, AppFile
 from ciharness.model.state import DOCUMENTS, Layout
 from ciharness.system.git import Repository

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from ciharness.agents.running_usage import saved_usage
 from ciharness.errors import BadInput
 from ciharness.messages import clipped, message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
 from ciharness.model.job import PATCH_FILE, RESULT_FILE, Job, Result
 from ciharness.system.secrets import redact, scrub_folder
 
+AGENT_FOLDER = "agent"
 MAX_RESULT_BYTES = 20 * 1024 * 1024
 MAX_PATCH_BYTES = 50 * 1024 * 1024
 
@@ -30,6 +32,8 @@ def failed(job: Job, kind: FailureKind, detail: str, usage: Usage | None = None)
 def write_result(folder: Path, output: JobOutput) -> None:
     """The result file appears whole or not at all, and only after everything that goes with it."""
     folder.mkdir(parents=True, exist_ok=True)
+    # However the job ended, what its agent had reported by then was spent.
+    output.result.usage = output.result.usage.at_least(saved_usage(folder / AGENT_FOLDER))
     scrub_folder(folder)
     if output.patch:
         (folder / PATCH_FILE).write_bytes(output.patch)
@@ -44,7 +48,7 @@ def read_result(folder: Path, job: Job) -> JobOutput:
         result = Result.model_validate_json(_read(folder / RESULT_FILE, MAX_RESULT_BYTES))
         patch = _read(folder / PATCH_FILE, MAX_PATCH_BYTES) if (folder / PATCH_FILE).exists() else b""
     except (FileNotFoundError, NotADirectoryError):
-        return failed(job, "bad-result", message("jobs.result.none"))
+        return failed(job, "bad-result", message("jobs.result.none"), saved_usage(folder / AGENT_FOLDER))
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         cause = message("jobs.result.malformed", place=str(first["loc"]), detail=first["msg"])

@@ -53,3 +53,8 @@ class Allowance(Record):
 class Failure(Record):
     kind: FailureKind
     detail: Message
+
+    @property
+    def cut_short(self) -> bool:
+        """The agent did nothing wrong, so the files that it had changed are worth keeping."""
+        return self.kind in ("timeout", "overloaded", "auth-failed", "over-budget", "usage-limit", "unpriced")

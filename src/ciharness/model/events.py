@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ciharness.messages import Message
+from ciharness.model.app_file import AppFile
 from ciharness.model.job import Job, Result
 from ciharness.model.proof import TrackedScenario
 from ciharness.model.ruling import Ruling
@@ -82,6 +83,14 @@ class Pushed:
 
 
 @dataclass(frozen=True)
+class AppFileArrived:
+    """The app file before and after someone else's commits. None where it is absent or wrong."""
+
+    before: AppFile | None
+    after: AppFile | None
+
+
+@dataclass(frozen=True)
 class BaseConflicted:
     base_commit: str
     files: list[str]
@@ -97,4 +106,16 @@ class Merged:
     """The base branch now holds the finished build."""
 
 
-Event = WaveEnded | Ruling | Landed | Conflicted | PatchLost | Documented | Pushed | BaseConflicted | Rewritten | Merged
+Event = (
+    WaveEnded
+    | Ruling
+    | Landed
+    | Conflicted
+    | PatchLost
+    | Documented
+    | Pushed
+    | AppFileArrived
+    | BaseConflicted
+    | Rewritten
+    | Merged
+)

@@ -25,6 +25,8 @@ HaltKind = Literal[
     "plan-approval",
     "failures",
     "auth",
+    "usage-limit",
+    "unpriced",
     "handbacks",
     "test-fixes",
     "review-rounds",
@@ -39,6 +41,7 @@ HaltKind = Literal[
     "money",
     "budget",
     "rewritten",
+    "loosened",
     "claims",
     "no-scenario",
     "stuck",
@@ -70,6 +73,14 @@ class Layout(Record):
     accounts: list[str] = []
     scenarios: str | None = None
     """The folder that holds them, or will."""
+
+
+class Terms(Record):
+    """What the app file demands of the gate, and what it excuses."""
+
+    demands: list[str]
+    waivers: dict[str, str]
+    unseeded: list[str]
 
 
 class Sprint(Record):
@@ -172,6 +183,8 @@ class BuildState(Record):
     """The highest number handed out."""
     head_unchecked: bool = False
     """The head holds a combination of changes that no test run has seen."""
+    agreed_terms: Terms | None = None
+    """Those of the app file before a commit loosened or broke it. None while the head's own count."""
     adopt_history: bool = False
     """A person has allowed the build to go on from rewritten history."""
     tests: dict[str, bool] = {}

@@ -58,6 +58,8 @@ class Pending(Record):
     merges: str | None = None
     """A commit of the base branch that landing this patch merges."""
     handed_back: bool = False
+    unfinished: bool = False
+    """The call that wrote it was cut short."""
     unresolved: list[str] = []
     """Files in which it still holds conflict markers."""
     verified_on: str | None = None

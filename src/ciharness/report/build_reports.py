@@ -43,6 +43,7 @@ def _report(
         own=[feature for feature in features if not feature.inherited],
         sprints=sprints,
         accounts=app.accounts if app else {},
+        waivers=list({waiver.id: waiver for waiver in [*(app.waivers if app else []), *state.waivers]}.values()),
         branch=build_branch(state.build),
         caught=[(subject, finding) for subject, finding in raised.values() if finding.source == "gate"],
         failed_scenarios=[(subject, finding) for subject, finding in raised.values() if finding.scenario],

@@ -10,7 +10,7 @@ from ciharness.model.state import BuildState, Halt, HaltKind
 from ciharness.model.work_item import Feature
 
 COMMANDS = {
-    **dict.fromkeys(("retry", "start", "assume", "continue", "double", "adopt", "judge"), "approve {halt}"),
+    **dict.fromkeys(("retry", "start", "assume", "continue", "double", "adopt", "allow", "judge"), "approve {halt}"),
     **dict.fromkeys(("changes", "replan"), "request-changes {halt} <text>"),
     "waive": "waive <id> <reason>",
     "amend": "amend <text>",
@@ -23,6 +23,8 @@ CHOICES: dict[HaltKind, tuple[str, ...]] = {
     "plan-approval": ("start", "replan", "amend"),
     "failures": ("retry", "changes"),
     "auth": ("retry",),
+    "usage-limit": ("retry",),
+    "unpriced": ("retry",),
     "handbacks": ("retry", "changes"),
     "test-fixes": ("retry", "changes"),
     "review-rounds": ("continue", "changes"),
@@ -37,6 +39,7 @@ CHOICES: dict[HaltKind, tuple[str, ...]] = {
     "money": ("budget",),
     "budget": ("double",),
     "rewritten": ("adopt",),
+    "loosened": ("allow", "revert"),
     "claims": ("retry",),
     "no-scenario": ("judge", "changes", "amend"),
     "stuck": ("changes", "amend"),

@@ -103,8 +103,12 @@ def _take(state: BuildState, outcome: Outcome, *, overtaken: bool) -> None:
 def _failed(state: BuildState, outcome: Outcome, failure: Failure) -> None:
     job, item = outcome.job, state.item(outcome.job.subject)
     item.feedback = failure.detail[:MAX_DETAIL]
+    if failure.cut_short and outcome.change:
+        work.keep_unfinished(state, job, outcome.change)
     if failure.kind == "auth-failed":
         halt(state, "auth", None, failure.detail, job)
+    elif failure.kind == "usage-limit" or failure.kind == "unpriced":
+        halt(state, failure.kind, None, failure.detail, job)
     elif failure.kind == "over-budget":
         budget.halt_for_budget(state, job, outcome.result.usage)
     elif failure.kind in ("timeout", "overloaded"):

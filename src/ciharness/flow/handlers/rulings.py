@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ciharness.flow import budget, scenarios
+from ciharness.flow.handlers import loosening
 from ciharness.flow.handlers.reviewing import JUDGED_BY_REVIEW, set_approval
 from ciharness.flow.handlers.sprints import current_sprint
 from ciharness.flow.ownership import first_named, owner_of_file, side_of
@@ -101,6 +102,8 @@ def _approve(state: BuildState, ruling: Ruling) -> None:
         _retry(state, halt)
         if halt.kind == "review-rounds" and halt.subject:
             _accept_open_findings(state, state.item(halt.subject))
+        elif halt.kind == "loosened":
+            loosening.accept(state, halt)
         elif halt.kind == "questions":
             planner = state.build_items["planner"]
             text = message("flow.assume", questions=halt.detail)
@@ -124,7 +127,7 @@ def _request_changes(state: BuildState, ruling: Ruling) -> None:
     command = ruling.command
     if not command.text.strip() and not command.remarks:
         raise RulingRefused("needs-text")
-    halts = _retriable(_addressed(state, ruling))
+    halts = [halt for halt in _retriable(_addressed(state, ruling)) if halt.kind != "loosened"]
     replan = not state.planned or any(halt.kind in PLAN_HALTS for halt in halts)
     held = [state.item(halt.subject) for halt in halts if halt.subject and _has_an_agent(halt)]
     for halt in halts:

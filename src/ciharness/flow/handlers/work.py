@@ -40,6 +40,7 @@ def take_scaffold(state: BuildState, outcome: Outcome) -> None:
         finding.addressed = True
     if outcome.change or not item.pending:
         _keep(state, item, outcome.job, outcome.change or Change(files=[]), summary)
+    _mark_finished(item)
 
 
 def take_work(state: BuildState, outcome: Outcome) -> None:
@@ -49,7 +50,8 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
     given = findings_for(job, item)
     disputes = _disputes(answer, given)
     passes_on = isinstance(item, Feature) and item.frontend and bool(answer.other_side or answer.scope_wrong)
-    if not outcome.change and not (job.stage == "fix" and (disputes or passes_on or _only_trimmed(item, given))):
+    changed = outcome.change or (item.pending and item.pending.unfinished)
+    if not changed and not (job.stage == "fix" and (disputes or passes_on or _only_trimmed(item, given))):
         raise Unusable(joined([message("flow.work.no_change"), *outcome.result.problems]))
 
     for finding in given:
@@ -58,6 +60,7 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
             finding.dispute = disputes.pop(finding.id, None)
     if outcome.change:
         _keep(state, item, job, outcome.change, answer.summary)
+    _mark_finished(item)
     if isinstance(item, Feature):
         item.developed = True
         if passes_on:
@@ -66,6 +69,19 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
         note(state, Note(kind="decision", subject=item.id, text=verbatim(decision)))
     if disputes:
         halt(state, "dispute", item.id, joined(labelled(name, reason) for name, reason in disputes.items()), job)
+
+
+def keep_unfinished(state: BuildState, job: Job, change: Change) -> None:
+    """It was paid for. Its findings stay open, so the same role is called again, on these files."""
+    item = state.item(job.subject)
+    pending = item.pending = item.pending or Pending(base=job.commit)
+    pending.base, pending.files, pending.unresolved = job.commit, change.files, change.unresolved
+    pending.unfinished, pending.verified_on = True, None
+
+
+def _mark_finished(item: WorkItem) -> None:
+    if item.pending:
+        item.pending.unfinished = False
 
 
 def send_to_spec(feature: Feature, reason: str) -> None:
