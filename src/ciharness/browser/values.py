@@ -1,5 +1,6 @@
 """Made-up values that an app is likely to accept, each of which can be found again in a request or a database."""
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from ciharness.browser.snapshot import Widget
-from ciharness.browser.words import hints, spaced, words
+from ciharness.browser.words import HEADINGS, hints, spaced, words
 from ciharness.database.schema import Column
 
 Trace = Literal["text", "number", "date", "choice", "flag", "none"]
@@ -28,9 +29,24 @@ AMOUNT = words(
     "金额|价格|单价|售价|进价|库存|费用|工资|年龄|分数|成绩|重量|预算|容量|面积|积分|额度",
     "amount|price|total|stock|cost|fee|salary|age|score|weight|budget|capacity|points",
 )
+MONEY = words("金额|价格|单价|售价|进价|费用", "amount|price|cost|fee")
 YEAR = words("年份|年度", "year")
 DAY = words("日期|生日|yyyy-mm-dd", "date|birthday")
 PAST = words("出生|生日", "birth|birthday|born|dob")
+LABELS = HEADINGS | {
+    "price": "价格 单价 售价",
+    "amount": "金额",
+    "quantity": "数量",
+    "qty": "数量",
+    "stock": "库存 库存数量",
+    "age": "年龄",
+    "score": "分数 成绩",
+    "salary": "工资 薪资",
+    "start date": "开始日期",
+    "end date": "结束日期",
+    "due date": "截止日期 到期日期",
+}
+"""For a column's name, the Chinese labels of its field."""
 EXAMPLE = re.compile(r"(?:例如|如|e\.g\.|example)[:：,\s]*([\w@.+-]+)", re.IGNORECASE)
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -63,6 +79,8 @@ class ValueRequest:
     known: Sequence[str] = ()
     """Values that the column is sure to take."""
     password: str = ""
+    repeat: int = 0
+    """How often the form was saved already. Each save gets other numbers, days and choices."""
 
 
 def column_for(widget: Widget, columns: Mapping[str, Column]) -> Column | None:
@@ -72,7 +90,9 @@ def column_for(widget: Widget, columns: Mapping[str, Column]) -> Column | None:
         for start in range(len(parts)):
             if column := columns.get(" ".join(parts[start:])):
                 return column
-    return None
+    label = re.sub(r"^请(?:输入|选择)|[(（].*|[\s*:：]", "", widget.name or widget.placeholder)
+    found = [columns[name] for name, labels in LABELS.items() if name in columns and label in labels.split()]
+    return found[0] if len(found) == 1 else None
 
 
 def token(serial: int) -> str:
@@ -84,25 +104,51 @@ def _limit(widget: Widget, name: str, default: float) -> float:
     return float(value) if NUMBER.fullmatch(value) else default
 
 
+def _fraction(wish: ValueRequest, whole: int) -> float:
+    """Cents, where the field and its column are meant to take them."""
+    widget, column = wish.widget, wish.column
+    step = widget.limits.get("step", "")
+    is_fine = step == "any" or 0 < _limit(widget, "step", 1) < 1
+    is_free = widget.type != "number" or "input-number" in widget.classes
+    is_decimal = column.kind == "decimal" if column else bool(MONEY.search(hints(widget)))
+    if not (is_fine or (is_free and is_decimal)) or (column and column.scale == 0):
+        return 0
+    if (size := _limit(widget, "step", 1)) < 1 and size > 0.01:
+        return size
+    if column and column.scale == 1:
+        return 0.5
+    # As a float, a hundred times such an amount lies just under the whole number, so cutting it off loses a cent.
+    telling = (cents for cents in range(41, 100) if cents % 10 and int(float(f"{whole}.{cents}") * 100) % 100 != cents)
+    return next(telling, 47) / 100
+
+
 def _number(wish: ValueRequest) -> str:
     widget = wish.widget
     if YEAR.search(hints(widget)):
         return str(date.today().year - wish.value_set)
     small = COUNT.search(hints(widget))
-    styles = (4 + wish.position if small else 23 + 6 * wish.position, 1 + wish.position, 1)
+    usual = 4 + 3 * wish.position - wish.repeat if small else 23 + 6 * wish.position + 14 * wish.repeat
+    styles = (usual, 1 + wish.position + wish.repeat, 1 + wish.repeat)
     low, high = _limit(widget, "min", float("-inf")), _limit(widget, "max", float("inf"))
+    if column := wish.column:
+        low = low if column.minimum is None else max(low, math.ceil(column.minimum))
+        high = high if column.maximum is None else min(high, math.floor(column.maximum))
     step = max(_limit(widget, "step", 1), 1 if high - low > 1 else 0.1)
     base = low if low > float("-inf") and step > 1 else 0
     number = min(max(base + styles[min(wish.value_set, 2)] * (step if step > 1 else 1), low), high)
     if NUMBER.fullmatch(widget.value) and float(widget.value) == number:
         number += step if number + step <= high else -step if number - step >= low else 0
+    if wish.value_set == 0 and number % 1 == 0 and 0 <= number < min(high, 9999):
+        number += _fraction(wish, int(number))
     return f"{number:g}" if abs(number) < 1e6 else str(int(number))
 
 
 def _moment(wish: ValueRequest) -> str:
     widget = wish.widget
     start = -9000 if PAST.search(hints(widget)) else (3, 0, -20)[min(wish.value_set, 2)]
-    day = date.today() + timedelta(days=start + 2 * wish.position * (wish.value_set != 1))
+    day = date.today() + timedelta(days=start + (3 * wish.position + 7 * wish.repeat) * (wish.value_set != 1))
+    if day.day == day.month and wish.value_set != 1:  # Exchanging the two would not show.
+        day += timedelta(days=1)
     clock = f"{min(10 + wish.position, 23)}:{'30' if wish.value_set == 0 else '00'}"
     forms = {"time": clock, "month": f"{day:%Y-%m}", "week": f"{day:%G-W%V}", "datetime-local": f"{day}T{clock}"}
     value = forms.get(widget.type, str(day))

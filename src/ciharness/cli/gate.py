@@ -127,6 +127,7 @@ def _progress(message: str) -> None:
 
 def _summarise(verdict: "Verdict", out: Path) -> None:
     from ciharness.cli.terminal import say
+    from ciharness.messages import message
 
     colour = {"green": "green", "red": "red", "blocked": "yellow"}[verdict.status]
     alive = sum(control.verdict == "alive" for control in verdict.controls)
@@ -143,5 +144,7 @@ def _summarise(verdict: "Verdict", out: Path) -> None:
         lines.append(f"{finding.id}: {finding.name or finding.selector or 'the page'} on {finding.route}{source}")
         lines.append(f"  {finding.actual}")
     lines += [f"{gap.id}: {gap.route} {gap.selector or ''}: {gap.reason}" for gap in verdict.blocking_gaps]
+    if withheld := [control.name for control in verdict.controls if control.detail.id == "writes.withheld"]:
+        lines.append(message("writes.not_checked", names=withheld))
     lines.append(f"Report: {out / verdict.feature / 'report.html'}")
     say(textwrap.indent("\n".join(lines), "  "))

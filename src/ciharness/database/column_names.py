@@ -28,6 +28,21 @@ MONEY = _words("price|amount|total|subtotal|cost|fee|balance|salary|budget|reven
 LIST = re.compile(r"^(?!.*(settings|pref|details|attr|prop|param|extras|headers|specs|address)).*(s|_list)(_json)?$")
 BIRTH = re.compile(r"birth|(^|_)dob$|^born")
 EXPIRY = re.compile(r"expir|valid_(until|to)")
+ENDING = re.compile(r"expir|(^|_)(end|ends|until|to|deadline)(_|$)")
+MINOR_UNIT = _words("cents|fen|minor")
+POSITION = re.compile(
+    r"(^|_)(position|pos|sort\w*|order|ordinal|ordering|rank|seq|sequence|index|idx|lft|rgt)$|^(sort|order_num)"
+)
+EXCLUSIVE = re.compile(r"default|primary|current|main|pinned|featured|selected|cover|latest|(^|_)top$")
+"""A mark that one row holds at a time."""
+STAMP = re.compile(
+    r"(last_)?(created?|updated?|modif(y|ied)|inserted|edited|changed)(_?(at|on|time|date|by|by_id))?"
+    r"|gmt_\w+|timestamp|(lock_|row_)?version|last_(login|seen|active|used)\w*|updater|creator"
+)
+"""What any write may set."""
+LOG_TABLE = re.compile(
+    r"audit|(^|_)(logs?|history|histories|activity_feed|outbox|notifications?|sessions?|revisions?)$"
+)
 
 _STATUS = _words("status|state|stage|phase")
 _CODE = _words("role|type|kind|priority|level|severity|gender|sex|method|mode|visibility")

@@ -15,13 +15,15 @@ from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input, ValueRequest, column_for
 from ciharness.database.schema import Column
 from ciharness.gate.checks.faults import Fault
-from ciharness.gate.checks.persistence import RowChange, Tables, changes
+from ciharness.gate.checks.persistence import RowChange, Tables, Write, changes
 from ciharness.gate.site import Site
+from ciharness.messages import joined, message
 from ciharness.model.app_file import Duty, Scope
 from ciharness.model.verdict import HardKind
 
 ControlVerdict = Literal["alive", "dead", "inconclusive", "not-driven"]
 MOST_ROWS_TRIED = 6
+GO_ON = words.words("^放弃", "^continue$|^discard")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Judgement:
 
 
 def alive(detail: str | list[str]) -> Judgement:
-    return Judgement("alive", detail if isinstance(detail, str) else ", ".join(detail[:3]))
+    return Judgement("alive", detail if isinstance(detail, str) else joined(detail[:3], "commas"))
 
 
 def unsure(detail: str, *, retry: bool = False) -> Judgement:
@@ -58,9 +60,17 @@ def accuse(control: Widget, kind: HardKind, expected: str, actual: str, *, backe
     return Judgement("dead", actual, Fault(kind, expected, actual, control, side="backend" if backend else "frontend"))
 
 
+@dataclass
+class ClickedRow:
+    """The row whose control was clicked last. A menu or a form that it opened is about that row."""
+
+    key: str = ""
+    text: str = ""
+
+
 @dataclass(frozen=True)
 class RouteContext:
-    """What all trials on one route share."""
+    """What all attempts on one route share."""
 
     session: Session[Site]
     scope: Scope
@@ -70,6 +80,7 @@ class RouteContext:
     """The route as it loaded."""
     working: set[str] = field(default_factory=set)
     """The keys of search buttons that were seen to work, so that a field they ignore is the one at fault."""
+    clicked: ClickedRow = field(default_factory=ClickedRow)
 
 
 @dataclass
@@ -90,6 +101,8 @@ class Attempt:
     before: Tables = field(default_factory=dict)
     """The database before the last action that was compared, as `tables` is after it."""
     tables: Tables = field(default_factory=dict)
+    row: str = ""
+    """The text of the row that the last compared action was about."""
 
     @property
     def actions(self) -> Actions:
@@ -123,11 +136,14 @@ class Attempt:
     def now(self, widget: Widget | None = None) -> Widget:
         if found := self.screen.current(widget or self.widget):
             return found
-        raise Unreachable("it left the page")
+        raise Unreachable(message("browser.unreachable.gone"))
 
     def instances(self) -> Iterator[Widget]:
         """The control, and then the same one in other rows, where it may have more to do."""
         first = self.now()
+        enabled = [widget for widget in self.screen.instances(first.key) if widget.row and not widget.disabled]
+        if len(enabled) > 2 and first.ref == enabled[0].ref and not first.layer:
+            first = enabled[1]  # The first row would hide a control that always acts on the first.
         yield first
         tried = {first.slot}
         while len(tried) < MOST_ROWS_TRIED:
@@ -148,21 +164,23 @@ class Attempt:
         self.seen.append(seen)
         return seen
 
-    def wish(self, widget: Widget, position: int = 0, value_set: int = 0) -> ValueRequest:
+    def wish(self, widget: Widget, position: int = 0, value_set: int = 0, repeat: int = 0) -> ValueRequest:
         session, columns = self.context.session, self.context.columns
         column = column_for(widget, {name: facts[0] for name, facts in columns.items()})
         known = columns[words.spaced(column.name)][1] if column else []
         password = session.site.app.accounts[session.account].password if session.account else ""
-        return ValueRequest(widget, next(session.serials), position, value_set, column, known, password)
+        return ValueRequest(widget, next(session.serials), position, value_set, column, known, password, repeat)
 
     async def prepare(self, widget: Widget) -> Observation:
         """Clicks another control, to give this one something to do."""
+        self._note_row(self.now(widget))
         seen = await self.actions.click(self.now(widget))
         self.borrowed |= seen.after.distinct.keys() - seen.before.distinct.keys()
         return seen
 
     async def click(self, widget: Widget | None = None) -> Observation:
         target, actions = self.now(widget), self.actions
+        self._note_row(target)
         if self.careful and not target.hover and not target.menu:  # Then a tooltip is no effect of the click.
             hovered = await actions.during(target, lambda: actions.hover(target))
             if hovered.new_layers:
@@ -172,7 +190,7 @@ class Attempt:
     async def commit(self, widget: Widget | None = None, *, key: str = "") -> Observation:
         """Clicks (or presses a key), agrees if asked “are you sure?”, and notes what the database did."""
         site = self.context.session.site
-        before = site.dump()
+        before, self.row = site.dump(), self.row_of(self.now(widget))
         seen = self.own(await self.actions.key(key, widget)) if key else await self.click(widget)
         self.confirmer = confirmation(seen)
         if self.confirmer:
@@ -183,6 +201,25 @@ class Attempt:
             seen = seen.then(self.own(confirmed))
         self.compare(before)
         return seen
+
+    def row_of(self, widget: Widget) -> str:
+        """The text of its own row, or of the row that opened its menu or form."""
+        clicked, screen = self.context.clicked, self.screen
+        opened = self.opener is not None and (widget.layer or self.opener.key == clicked.key)
+        if not widget.row:
+            return clicked.text if opened else ""
+        edited = [entry.widget for entry in self.entries if entry.widget.row == widget.row]
+        fields = edited or [other for other in screen.widgets if other.row == widget.row]
+        return " ".join([screen.rows.get(widget.row, ""), *(each.value for each in fields if each.kind == "text")])
+
+    def _note_row(self, target: Widget) -> None:
+        if not target.layer:
+            text = self.screen.rows.get(target.row, "")
+            self.context.clicked.key, self.context.clicked.text = target.key, text
+
+    def write(self, seen: Observation) -> Write:
+        """The record of the last action that was compared."""
+        return Write(self.before, self.tables, self.context.session.site.schema, seen.calls, seen.after.text)
 
     def compare(self, before: Tables) -> None:
         site = self.context.session.site
@@ -204,6 +241,6 @@ def confirmation(seen: Observation) -> Widget | None:
         return None
     buttons = [widget for widget in inside if is_button(widget) and not widget.disabled]
     agreeing = [widget for widget in buttons if not words.says(widget, words.CANCEL)]
-    meanings = (words.CONFIRM, words.DELETE, words.CHANGE_STATE, words.LOGOUT)
+    meanings = (words.CONFIRM, words.DELETE, words.CHANGE_STATE, words.LOGOUT, GO_ON)
     asks = len(agreeing) < len(buttons) or len(buttons) == 2
     return next((w for w in reversed(agreeing) if asks and any(words.says(w, meaning) for meaning in meanings)), None)

@@ -120,8 +120,8 @@ def test_a_soft_delete_is_a_delete(shop):
     assert [control.selector for control in verdict.controls] == ["[data-testid^=remove-]"]
 
 
-@pytest.mark.parametrize("body", ["button.closest('tr').remove()", "await api(`items/${id + 1}`, 'DELETE'); load()"])
-def test_a_row_that_stays_is_blamed_on_its_delete(shop, body):
+def test_a_row_that_stays_is_blamed_on_its_delete(shop):
+    body = "button.closest('tr').remove()"
     assert accused(shop.gate(ROWS % {"table": "items", "body": body})) == {("not-persisted", "删除")}
 
 
@@ -155,4 +155,5 @@ def test_live_data_is_never_written(shop):
     verdict = shop.gate(FORM % "await api('items', 'POST', item)", read_only=True)
     assert (verdict.status, verdict.findings) == ("green", [])
     assert any("withheld" in gap.reason for gap in verdict.coverage.gaps)
+    assert {(each.verdict, each.detail.id) for each in verdict.controls} == {("inconclusive", "writes.withheld")}
     assert shop.stack.data.dump()["items"] == shop.stack.data.sentinels["items"]

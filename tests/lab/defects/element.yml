@@ -13,6 +13,9 @@
     delete-not-committed:
       expect: {not-persisted: [order-delete, 确定]}
       backend: {"    db.commit()\n    return {\"deleted\"": '    return {"deleted"'}
+    delete-empties-the-table:
+      expect: {wrong-write: [order-delete, 确定]}
+      backend: {'table.delete().where(table.c.id.in_(row_ids))': 'table.delete()'}
     delete-sends-undefined:
       expect: {request-failed: [order-delete, 确定]}
       replace: {'${order.id}': '${order.orderId}'}
@@ -33,7 +36,7 @@
       expect: {dead-control: [备注], not-persisted: [order-save]}
       replace: {'v-model="form.note"': ':model-value="form.note"'}
     amount-saved-in-cents:
-      expect: {not-persisted: [order-save]}
+      expect: {wrong-write: [order-save]}
       replace: {'{ ...form, status': '{ ...form, total: form.total * 100, status'}
     value-outside-the-enum:
       expect: {request-failed: [order-save]}

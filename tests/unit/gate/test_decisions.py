@@ -17,7 +17,7 @@ from ciharness.database.schema import Column
 from ciharness.errors import BadInput, MissingTool
 from ciharness.gate.checks.faults import crash, garbage_faults
 from ciharness.gate.checks.formats import shows
-from ciharness.gate.checks.persistence import RowChange, persistence_result, sent_as, sent_pairs
+from ciharness.gate.checks.persistence import sent_as, sent_pairs
 from ciharness.gate.run import gate_app, gate_url
 from ciharness.model.app_file import AppFile
 from ciharness.model.paths import among
@@ -95,40 +95,13 @@ def test_a_bug_in_handling_a_refusal_is_still_an_error():
     assert crash(observed("已存在", exchanges=refused, errors=[PageError("TypeError", "x", "at x")])).kind == "js-error"
 
 
-COLUMNS = {
-    "items": {
-        "price": Column("price", "decimal", "decimal"),
-        "stock": Column("stock", "integer", "integer"),
-        "note": Column("note", "text", "text"),
-    }
-}
-OLD = {"price": Decimal(5), "stock": 100, "note": "old"}
-
-
-@pytest.mark.parametrize(
-    ("field", "value", "trace", "sent", "stored", "expected"),
-    [
-        ("note", "Zq101kj", "text", '{"note": "Zq101kj"}', {"note": "ZQ101KJ"}, "stored"),
-        ("note", "Zq101kj", "text", '{"note": "Zq101kj"}', {"stock": 1}, "dropped"),
-        ("note", "Zq101kj", "text", '{"note": "old"}', {"stock": 1}, "unsent"),
-        ("amount", "23", "number", '{"amount": 23}', {"stock": 77}, "stored"),
-        ("price", "23", "number", '{"price": 23}', {"stock": 1}, "dropped"),
-        ("price", "23", "number", '{"price": 23}', {"price": Decimal("25.99")}, "unknown"),
-        ("password", "secret", "none", '{"password": "secret"}', {"note": "5e88"}, "unknown"),
-    ],
-)
-def test_what_became_of_a_value(field, value, trace, sent, stored, expected):
-    entry = Input(Widget(1, "text", field=field), value, trace)
-    written, calls = [RowChange("items", OLD, OLD | stored)], [Exchange("PUT", "/api/items/1", sent=sent)]
-    assert persistence_result(entry, written, calls, {}, COLUMNS) == expected
-
-
 @pytest.mark.parametrize(
     ("widget", "pattern"),
     [
         ({"name": "手机号"}, r"1[3-9]\d{9}"),
         ({"name": "邮箱"}, r"\w+@example\.com"),
-        ({"name": "单价"}, r"\d+"),
+        ({"name": "单价"}, r"\d+\.\d\d"),
+        ({"name": "单价", "type": "number"}, r"\d+"),
         ({"type": "number", "limits": {"min": "1", "max": "5"}}, "[1-5]"),
         ({"name": "邮编", "limits": {"pattern": r"\d{6}"}}, r"\d{6}"),
         ({"name": "简称", "limits": {"maxlength": "4"}}, ".{4}"),

@@ -1,8 +1,9 @@
 """The roles that a control can have. To add one, write its rule and give it a line in ROLES."""
 
+import logging
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ciharness.browser import words
 from ciharness.browser.forms import Forms, is_add, is_button, is_save, is_search
@@ -10,11 +11,15 @@ from ciharness.browser.selectors import has_testid
 from ciharness.browser.snapshot import Widget
 from ciharness.browser.words import says
 from ciharness.gate.attempt import Attempt, Judgement
-from ciharness.gate.rules import buttons, deleting, fields, filters, links, lists, saving
+from ciharness.gate.rules import applying, buttons, cancelling, deleting, fields, filters, links, lists, saving
+from ciharness.gate.rules.frozen import frozen_page
 from ciharness.model.app_file import Scope
+
+log = logging.getLogger(__name__)
 
 SORT_MARK = re.compile(r"sort|order(ing|_?by)?=|up-down", re.IGNORECASE)
 """In the icon or the address of a control in a table's heading."""
+APPLY = re.compile(r"^\W*apply\b(?!.*(?:filter|search|sort|range))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Setting:
 class ControlRole:
     name: str
     fits: Callable[[Widget, Setting], bool]
-    rule: Callable[[Attempt], Awaitable[Judgement]]
+    own_rule: Callable[[Attempt], Awaitable[Judgement]]
     turn: int
     """Lower turns come first. What hides rows, destroys them or leaves the page comes late."""
     reveal: Callable[[Attempt], Awaitable[object]] = buttons.reveal
@@ -40,14 +45,29 @@ class ControlRole:
     wakes: bool = False
     """Its rule can enable it, so it is driven even when it is disabled."""
 
+    async def rule(self, attempt: Attempt) -> Judgement:
+        """Its own rule, and the one that holds for every control: the page takes clicks afterwards."""
+        outcome = await self.own_rule(attempt)
+        if outcome.verdict == "alive" and attempt.seen and (frozen := await frozen_page(attempt)):
+            outcome = replace(frozen, others=outcome.others)
+        log.debug("%s as %s is %s: %s", attempt.widget.selector, self.name, outcome.verdict, outcome.detail)
+        return outcome
+
 
 def _saves(widget: Widget, setting: Setting) -> bool:
-    return (is_save(widget) or is_add(widget)) and bool(setting.forms.saved_by(widget))
+    listed = any(duty.writes and has_testid(widget, duty.testid) for duty in setting.scope.controls)
+    may_save = is_save(widget) or is_add(widget) or (listed and is_button(widget))
+    return may_save and bool(setting.forms.saved_by(widget))
+
+
+def _applies(widget: Widget, setting: Setting) -> bool:
+    return is_search(widget) and bool(APPLY.search(widget.name)) and bool(setting.forms.fields(widget))
 
 
 def _deletes(widget: Widget, setting: Setting) -> bool:
     listed = any(duty.deletes and has_testid(widget, duty.testid) for duty in setting.scope.controls)
-    return not widget.is_field and (listed or (widget.kind != "link" and says(widget, words.DELETE)))
+    named = says(widget, words.DELETE) and (widget.kind != "link" or bool(widget.row))
+    return not widget.is_field and (listed or named)
 
 
 def _pages(widget: Widget, setting: Setting) -> bool:
@@ -80,9 +100,10 @@ ROLES = (
     ControlRole("delete", _deletes, deleting.delete, 70, wakes=True),
     ControlRole("link", _kind("link"), links.follow, 80),
     ControlRole("menu", lambda widget, _: widget.shell and not widget.is_field, buttons.press, 85),
+    ControlRole("apply", _applies, applying.apply, 39, wakes=True),
     ControlRole("search", lambda widget, _: is_search(widget), filters.search, 39, wakes=True),
     ControlRole("reset", _named(words.RESET), buttons.reset, 50, wakes=True),
-    ControlRole("cancel", _named(words.CANCEL), buttons.press, 30),
+    ControlRole("cancel", _named(words.CANCEL), cancelling.cancel, 30),
     ControlRole("toggle", _kind("checkbox", "radio"), fields.toggle, 38, fields.reveal),
     ControlRole("field", lambda widget, _: widget.is_field, fields.enter, 40, fields.reveal),
     ControlRole("button", lambda widget, _: True, buttons.press, 20, wakes=True),
@@ -90,4 +111,9 @@ ROLES = (
 
 
 def role_of(widget: Widget, setting: Setting) -> ControlRole:
-    return next(role for role in ROLES if role.fits(widget, setting))
+    role = next(role for role in ROLES if role.fits(widget, setting))
+    log.debug(
+        "%s has the role %s: a %s called %r, in a row: %s, with %d fields",
+        *(widget.selector, role.name, widget.kind, widget.label, bool(widget.row), len(setting.forms.fields(widget))),
+    )
+    return role

@@ -1,19 +1,24 @@
 """A button does something, once it has something to do."""
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from ciharness.browser import words
-from ciharness.browser.effects import claims_success, complaint, left_page, listed
-from ciharness.browser.forms import Forms, distance, is_button, is_save, is_search
+from ciharness.browser.effects import complaint, left_page, listed
+from ciharness.browser.forms import Forms, distance, is_button, is_search, looks_like_filter
 from ciharness.browser.page import Unreachable
-from ciharness.browser.snapshot import Observation, Widget
+from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.gate.attempt import MOST_ROWS_TRIED, Attempt, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
+from ciharness.gate.checks.persistence import sent_as, sent_pairs
+from ciharness.gate.rules import saving, writing
 from ciharness.gate.rules.filling import Filling, fields_near
 from ciharness.gate.rules.links import arrival
+from ciharness.gate.rules.state_change import judge_write
+from ciharness.messages import message
 
-DOES_SOMETHING = "Using it has an effect: on the page, in a request or outside the page."
+DOES_SOMETHING = message("controls.expected.effect")
+NOTHING = message("controls.actual.nothing")
 
 
 async def reveal(attempt: Attempt) -> None:
@@ -29,27 +34,70 @@ async def press(attempt: Attempt) -> Judgement:
     if widget.active:
         await leave(attempt)
     outcome = await _try_rows(attempt)
-    if outcome and outcome.verdict == "inconclusive" and attempt.seen and complaint(attempt.seen[-1]):
+    if outcome and not outcome.fault and attempt.seen and _may_want_fields(attempt, outcome, attempt.seen[-1]):
         outcome = await _with_fields_filled(attempt) or outcome
     if outcome is None and attempt.screen.current(widget) and await _select_text(attempt):
         outcome = await _try_rows(attempt)
     now = attempt.screen.current(widget)  # A menu's item is gone once it was clicked.
     if outcome is None and now and (attempt.careful or now.disabled):
-        async for _ in _preconditions(attempt):
-            if outcome := await _try_rows(attempt):
+        async for filling in _preconditions(attempt):
+            if outcome := await _try_rows(attempt, filling):
                 break
     return outcome or await _without_effect(attempt)
 
 
+async def press_seen(attempt: Attempt, seen: Observation) -> Judgement:
+    """For a control that was pressed already."""
+    if found := attempt.effects(seen):
+        return await arrival(attempt, seen) or writing.withheld(attempt, seen) or alive(found)
+    return await _without_effect(attempt)
+
+
+def _may_want_fields(attempt: Attempt, outcome: Judgement, seen: Observation) -> bool:
+    """A “Reject” may ask for the reason in a field beside it, and a save may be called anything."""
+    if outcome.verdict == "inconclusive" and complaint(seen):
+        return True
+    forms = Forms(attempt.screen)
+    loose = [field for field in fields_near(attempt.widget)(attempt.screen) if not forms.owner(field)]
+    is_beside = any(distance(attempt.widget, field) <= 2 and not looks_like_filter(field) for field in loose)
+    return is_beside and (any(call.writes and call.sent for call in seen.calls) or bool(complaint(seen)))
+
+
 async def _with_fields_filled(attempt: Attempt) -> Judgement | None:
-    """A “Reject” may ask for the reason in a field beside it."""
-    if attempt.widget.row or not fields_near(attempt.widget)(attempt.screen):
+    is_there = attempt.screen.current(attempt.widget) in attempt.screen.reachable
+    if attempt.widget.row or not is_there or not fields_near(attempt.widget)(attempt.screen):
         return None
-    await Filling(attempt, fields_near(attempt.widget)).run()
-    return await _try_rows(attempt)
+    return await _try_rows(attempt, await _fill_fields_near(attempt))
 
 
-async def _try_rows(attempt: Attempt) -> Judgement | None:
+def _helping_fields(button: Widget) -> Callable[[Screen], list[Widget]]:
+    """A field outside a row's button's own row may be a filter, which would take the row away."""
+    return lambda screen: [
+        field
+        for field in fields_near(button)(screen)
+        if not button.row or field.row or not (looks_like_filter(field) or Forms(screen).owner(field))
+    ]
+
+
+async def _fill_fields_near(attempt: Attempt) -> Filling:
+    filling = Filling(attempt, _helping_fields(attempt.widget))
+    await filling.run()
+    filling.saved = filling.held()
+    return filling
+
+
+def _carries_fields(seen: Observation, filling: Filling) -> bool:
+    """Only those that the request took along are its own, and the form is theirs if that is most of them."""
+    pairs = sent_pairs([call for call in seen.calls if call.writes])
+    texts = [entry for entry in filling.saved if entry.trace == "text" and not looks_like_filter(entry.widget)]
+    sent = [entry for entry in texts if sent_as(entry, pairs)]
+    if len(sent) * 2 <= len(texts) or not (seen.actor and (seen.actor.form or seen.actor.layer)):
+        filling.saved = [entry for entry in filling.saved if sent_as(entry, pairs)]
+        filling.entries = {entry.widget.ref: entry for entry in filling.saved}
+    return bool(sent)
+
+
+async def _try_rows(attempt: Attempt, filling: Filling | None = None) -> Judgement | None:
     """None if it did nothing. A row's state may keep its button from working, so the other rows get a turn."""
     outcome = None
     for instance in attempt.instances():
@@ -60,51 +108,23 @@ async def _try_rows(attempt: Attempt) -> Judgement | None:
             if not attempt.careful:
                 break
             continue
-        outcome = await arrival(attempt, seen) or judge_write(attempt, seen) or alive(found)
+        if filling and _carries_fields(seen, filling):
+            return await saving.save_pressed(attempt, filling, seen)
+        outcome = await arrival(attempt, seen) or await judge_write(attempt, seen) or alive(found)
+        if outcome.verdict == "alive" and (fault := await writing.say_no(attempt, seen)):
+            return fault
         settled = outcome.verdict == "alive" or (outcome.fault and outcome.fault.kind != "not-persisted")
         if settled or crash(seen) or left_page(seen) or not instance.row or not await attempt.actions.dismiss():
             break
     return outcome
 
 
-def judge_write(attempt: Attempt, seen: Observation) -> Judgement | None:
-    """For a control with no form, such as “Approve” or a switch in a row: did what it claims reach the database?"""
-    widget, duty = attempt.widget, attempt.duty
-    if any(call.stopped for call in seen.calls) and not attempt.context.session.site.read_only:
-        return unsure("it calls another origin, which the gate does not let it reach")
-    if not attempt.has_database or crash(seen) or words.says(widget, words.LOGOUT):
-        return None
-    table = duty and duty.writes
-    if any(table in (None, change.table) for change in attempt.written):
-        return alive(f"wrote to {', '.join(sorted({change.table for change in attempt.written}))}")
-    sent = next((call for call in seen.calls if call.writes), None)
-    if not claims_success(seen) and (reason := complaint(seen) or (sent and sent.refused and f"{sent.status}")):
-        return unsure(f"the app refused: {reason}") if sent or duty else None
-    changes_state = widget.is_field or words.says(widget, words.CHANGE_STATE) or is_save(widget)
-    if seen.new_layers or (not sent and (left_page(seen) or _opens_fields(seen))):
-        return None
-    if table or (changes_state and widget.row and (sent or claims_success(seen))):
-        actual = f"{sent} answered {sent.status}" if sent else "Nothing was sent"
-        expected = f"It writes to {table}." if table else "The change reaches the database."
-        actual += f", and {table or 'the database'} did not change."
-        return accuse(attempt.culprit, "not-persisted", expected, actual, backend=sent is not None)
-    return None
-
-
-def _opens_fields(seen: Observation) -> bool:
-    before, after = (
-        [(w.ref, w.value) for w in screen.widgets if w.kind == "text"] for screen in (seen.before, seen.after)
-    )
-    return bool(set(after) - set(before))
-
-
-async def _preconditions(attempt: Attempt) -> AsyncIterator[None]:
+async def _preconditions(attempt: Attempt) -> AsyncIterator[Filling | None]:
     """Yields after each change to the page that may give the button something to do."""
     if not attempt.widget.row and await select_row(attempt):
-        yield
-    if fields_near(attempt.widget)(attempt.screen):
-        await Filling(attempt, fields_near(attempt.widget)).run()
-        yield
+        yield None
+    if _helping_fields(attempt.widget)(attempt.screen):
+        yield await _fill_fields_near(attempt)
     if not attempt.careful:
         return
     for sibling in _siblings(attempt)[:3]:
@@ -115,9 +135,9 @@ async def _preconditions(attempt: Attempt) -> AsyncIterator[None]:
             if attempt.screen.current(attempt.widget) not in attempt.screen.reachable:
                 return
         if attempt.effects(seen) and not seen.new_layers:
-            yield
+            yield None
     await attempt.actions.run("scrollDown")
-    yield
+    yield None
 
 
 async def _select_text(attempt: Attempt) -> bool:
@@ -181,34 +201,37 @@ async def _without_effect(attempt: Attempt) -> Judgement:
     if widget.disabled and not had_its_chance:
         return await _never_enabled(attempt)
     if widget.active:
-        return unsure("it is the active one already, and no other could take its place")
+        return unsure(message("controls.already_active"))
     if words.says(widget, words.CLOSE_OTHERS):
-        return unsure("there may be nothing else open for it to close")
+        return unsure(message("controls.nothing_to_close"))
     if not widget.menu and any(seen.restyled for seen in clicks):
-        return unsure("only its own look changed")
+        return unsure(message("controls.only_restyled"))
     if widget.kind in ("pointer", "double-click") and not (widget.testid or widget.handled):
-        return unsure("only the cursor marks it as a control, and a click does nothing")
+        return unsure(message("controls.only_cursor"))
     may_steer = attempt.careful and attempt.context.session.tab.has_timers and widget in attempt.screen.reachable
     if may_steer and await _steers_timers(attempt):
-        return alive("changed what the page does by itself")
-    return accuse(widget, "dead-control", DOES_SOMETHING, "Nothing happens.")
+        return alive(message("controls.steers_timers"))
+    return accuse(widget, "dead-control", DOES_SOMETHING, NOTHING)
 
 
 async def _never_enabled(attempt: Attempt) -> Judgement:
     """A button may be disabled for good reasons. One that acts on ticked rows has none, once each was ticked."""
     boxes = _row_boxes(attempt)
     if attempt.widget.row or not boxes or not any(words.says(attempt.widget, m) for m in (words.BULK, words.DELETE)):
-        return Judgement("not-driven", "it stayed disabled")
+        return Judgement("not-driven", message("controls.stayed_disabled"))
     for box in [box for box in boxes if box.value]:
         await attempt.prepare(box)
     alone = [box for box in boxes[:MOST_ROWS_TRIED] for _ in ("tick", "untick")] if attempt.careful else []
     for box in alone + boxes[:2]:
         await attempt.prepare(box)
         if not attempt.now().disabled:
-            return await _try_rows(attempt) or accuse(
-                attempt.widget, "dead-control", DOES_SOMETHING, "Nothing happens."
-            )
-    return accuse(attempt.widget, "dead-control", "It is enabled once rows are ticked.", "It stays disabled.")
+            return await _try_rows(attempt) or accuse(attempt.widget, "dead-control", DOES_SOMETHING, NOTHING)
+    return accuse(
+        attempt.widget,
+        "dead-control",
+        message("controls.expected.enabled_by_ticks"),
+        message("controls.actual.stays_disabled"),
+    )
 
 
 async def _steers_timers(attempt: Attempt) -> bool:
@@ -236,7 +259,7 @@ async def reset(attempt: Attempt) -> Judgement:
     kept = {w.ref: w.value for w in seen.after.widgets}
     was = {w.ref: w.value for w in seen.before.widgets}
     if any(kept.get(entry.widget.ref) != was.get(entry.widget.ref) for entry in filled):
-        return alive("put the fields back")
+        return alive(message("controls.reset"))
     forms, noise = Forms(seen.after), attempt.context.noise
     of_a_search = any((owner := forms.owner(entry.widget)) and is_search(owner) for entry in filled)
     cleared_other = not of_a_search and listed(seen.before, noise) != listed(seen.after, noise)
@@ -245,7 +268,7 @@ async def reset(attempt: Attempt) -> Judgement:
     if not is_button(attempt.widget) or attempt.widget.row:
         return await press(attempt)
     return accuse(
-        attempt.widget, "dead-control", "It puts the fields back as they were.", "They keep what was entered."
+        attempt.widget, "dead-control", message("controls.expected.resets"), message("controls.actual.not_reset")
     )
 
 

@@ -1,16 +1,23 @@
-"""A delete takes its own row out of the database."""
+"""A delete takes its own row out of the database, and no other."""
+
+from dataclasses import replace
 
 from ciharness.browser import words
 from ciharness.browser.effects import claims_success, complaint, left_page
-from ciharness.browser.forms import Forms, is_search
+from ciharness.browser.forms import Forms, is_button, is_search
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import MADE_UP
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
-from ciharness.gate.checks.persistence import removals, wrong_row
-from ciharness.gate.rules import buttons
+from ciharness.gate.checks.own_row import is_in
+from ciharness.gate.checks.written_rows import Intent, is_coded_state, removals, takes_away, touches
+from ciharness.gate.rules import buttons, writing
+from ciharness.gate.rules.links import arrival
+from ciharness.messages import message
 
-REMOVES = "Deleting takes the row out of the database."
+REMOVES = message("writes.expected.removes")
+REMOVE = words.words("移除", "remove")
+"""It may take a row off a list, and leave it in the database."""
 
 
 async def delete(attempt: Attempt) -> Judgement:
@@ -24,17 +31,56 @@ async def delete(attempt: Attempt) -> Judgement:
     # Seeded rows refer to one another, and an app may rightly refuse to delete them. One that the gate added is free.
     rows = attempt.screen.rows
     ours = [w for w in attempt.screen.instances(widget.key) if MADE_UP.search(rows.get(w.row, "")) and not w.disabled]
-    attempt.widget = ours[0] if ours else widget
-    outcome = unsure("it left the page")
+    outcome = await _delete_a_row(attempt, ours[-1]) if ours else None
+    if outcome and outcome.verdict == "alive":
+        return await _delete_a_seeded_row(attempt) or outcome
+    if outcome and not (outcome.retry and await attempt.actions.dismiss()):
+        return outcome
     for instance in attempt.instances():
-        row = attempt.screen.rows.get(instance.row, "")
-        seen = await attempt.commit(instance)
-        outcome = _judge(attempt, seen, instance, row)
-        if not outcome.retry or left_page(seen) or not await attempt.actions.dismiss():
+        outcome = await _delete_a_row(attempt, instance)
+        if not outcome.retry or left_page(attempt.seen[-1]) or not await attempt.actions.dismiss():
             break
+    assert outcome, "There is always a first instance."
     if outcome.retry and not widget.row and await buttons.select_row(attempt):
-        return _judge(attempt, await attempt.commit(), widget, "")
+        return await _delete_a_row(attempt, widget)
     return outcome
+
+
+async def _delete_a_seeded_row(attempt: Attempt) -> Judgement | None:
+    """The gate's own row is the newest and has no children, which hides some mistakes. None unless it shows one."""
+    screen = attempt.screen
+    seeded = [w for w in screen.instances(attempt.widget.key) if not MADE_UP.search(screen.rows.get(w.row, ""))]
+    enabled = [widget for widget in seeded if not widget.disabled]
+    if len(enabled) < 3 or not attempt.written:
+        return None
+    trial = replace(attempt, seen=[])
+    outcome = await _delete_a_row(trial, enabled[1], asks=False)
+    attempt.seen += trial.seen
+    return outcome if outcome.fault and (trial.written or not trial.effects(trial.seen[-1])) else None
+
+
+async def _delete_a_row(attempt: Attempt, widget: Widget, *, asks: bool = True) -> Judgement:
+    seen = await attempt.commit(widget)
+    if widget.kind == "link" and not attempt.written:
+        if broken := await arrival(attempt, seen):
+            return broken
+        seen = await _agree_on_its_page(attempt, seen)
+    outcome = await _judge(attempt, seen, widget)
+    if outcome.verdict == "alive" and asks and (fault := await writing.say_no(attempt, seen)):
+        return fault
+    return outcome
+
+
+async def _agree_on_its_page(attempt: Attempt, seen: Observation) -> Observation:
+    """A link may lead to a page that asks “are you sure?”."""
+    own = [widget for widget in attempt.screen.reachable if not widget.shell]
+    agreeing = [w for w in own if is_button(w) and (words.says(w, words.CONFIRM) or words.says(w, words.DELETE))]
+    if not left_page(seen) or len(agreeing) != 1 or any(widget.is_field for widget in own):
+        return seen
+    confirmed = await attempt.actions.click(agreeing[0])
+    confirmed.actor = attempt.widget
+    attempt.compare(attempt.before)
+    return seen.then(attempt.own(confirmed))
 
 
 def _edits_a_form(attempt: Attempt) -> bool:
@@ -50,29 +96,71 @@ def _edits_a_form(attempt: Attempt) -> bool:
     return not attempt.duty and ((beside and bool(widget.row)) or inside)
 
 
-def _judge(attempt: Attempt, seen: Observation, widget: Widget, row: str) -> Judgement:
+async def _judge(attempt: Attempt, seen: Observation, widget: Widget) -> Judgement:
     found = attempt.effects(seen)
     if not found:
-        return accuse(widget, "dead-control", "It deletes, or asks whether to.", "Nothing happens.")
-    if any(call.stopped for call in seen.calls) or crash(seen):
-        return alive("the gate withheld its request") if attempt.context.session.site.read_only else unsure("it failed")
+        return accuse(widget, "dead-control", message("controls.expected.deletes"), message("controls.actual.nothing"))
+    if unchecked := writing.withheld(attempt, seen):
+        return unchecked
+    if crash(seen):
+        return unsure(message("controls.failed"))
     table = attempt.duty.deletes if attempt.duty else None
-    if removed := removals(attempt.written, table):
-        if row and wrong_row(row, removed, attempt.tables):
-            actual = f"Another row of {removed[0].table} was deleted, and “{row[:100]}” stays."
-            return accuse(attempt.culprit, "not-persisted", REMOVES, actual)
-        return alive(f"deleted from {removed[0].table}")
-    refused = next((f"{call} answered {call.status}" for call in seen.calls if call.refused), "")
+    if any(change.old and table in (None, change.table) for change in attempt.written):
+        intent = writing.intent_of(attempt, seen, "delete")
+        if outcome := await _judge_rows(attempt, seen, intent, table):
+            return outcome
+    refused = writing.refused_request(seen)
     if (refused or not claims_success(seen)) and (reason := complaint(seen) or refused):
-        return unsure(f"the app refused: {reason}", retry=True)
+        return unsure(message("writes.refused", reason=reason), retry=True)
     sent = next((call for call in seen.calls if call.writes), None)
     asks_more = bool(seen.new_layers) or (left_page(seen) and not sent and not claims_success(seen))
     cells = (cell for rows in attempt.tables.values() for stored in rows[-500:] for cell in stored.values())
-    gone = " ".join([row, *set(seen.before.rows.values()) - set(seen.after.rows.values())])
+    gone = " ".join([attempt.row, *set(seen.before.rows.values()) - set(seen.after.rows.values())])
     is_stored = any(isinstance(cell, str) and len(cell) > 4 and cell in gone for cell in cells)
     is_data = attempt.duty or sent or attempt.confirmer or is_stored
     if not attempt.has_database or asks_more or not is_data:
         return alive(found)
-    actual = f"{sent} answered {sent.status}" if sent else "Nothing was sent"
-    actual += f", and the row is still in {table or 'the database'}."
+    request = writing.answered(seen)
+    actual = (
+        message("writes.row_stays_in", request=request, table=table)
+        if table
+        else message("writes.row_stays", request=request)
+    )
     return accuse(attempt.culprit, "not-persisted", REMOVES, actual, backend=sent is not None)
+
+
+async def _judge_rows(attempt: Attempt, seen: Observation, intent: Intent, table: str | None) -> Judgement | None:
+    """None if nothing changed that could be a delete."""
+    write = attempt.write(seen)
+    removed = removals(write, table)
+    edited = [change for change in write.changes if change.old and change.columns and not change.is_log]
+    if not (removed or edited):
+        return None
+    changed = (removed or edited)[0]
+    outcome = writing.accounted(attempt, seen, intent, alive(message("writes.deleted", table=changed.table)))
+    if outcome.fault:
+        return outcome
+    if removed and (not intent.own.table or touches(write, intent.own)):
+        return await writing.followed_by_page(attempt, seen, outcome)
+    is_plain = bool(table or writing.BARE.fullmatch(attempt.widget.name)) and not words.says(attempt.widget, REMOVE)
+    if not removed and not is_plain and any(map(takes_away, edited)):
+        return outcome
+    # It may be a soft delete by a column of any name, and then the row does not come back.
+    why = message("writes.rows.only_edited", table=changed.table, columns=changed.columns)
+    if removed:
+        why = message("writes.rows.other_table", table=changed.table, own=intent.own.table or "")
+    if not await _row_is_still_listed(attempt, seen, intent):
+        return outcome if intent.own.table else writing.with_doubt(attempt, outcome, "rows", why)
+    if not removed and any(map(is_coded_state, edited)):
+        return writing.with_doubt(attempt, outcome, "rows", why)
+    return accuse(attempt.culprit, "wrong-write", message("writes.expected.delete"), why)
+
+
+async def _row_is_still_listed(attempt: Attempt, seen: Observation, intent: Intent) -> bool:
+    stored = (row for row in intent.own.rows[:1] if intent.row)
+    marks = [cell for row in stored for cell in row.values() if is_in(cell, intent.row)]
+    if not marks:
+        return False
+    mark = max(marks, key=len)
+    screen = await writing.reloaded(attempt, seen.before.url)
+    return any(is_in(mark, screen.rows.get(widget.row, "")) for widget in screen.widgets)

@@ -10,13 +10,16 @@ from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, confirmation, unsure
-from ciharness.gate.rules import buttons
+from ciharness.gate.rules import writing
 from ciharness.gate.rules.filling import carried, give, same_group
 from ciharness.gate.rules.filters import is_idle_filter, narrow, search_button, undo
 from ciharness.gate.rules.links import arrival
-from ciharness.gate.rules.saving import judge_save
+from ciharness.gate.rules.save_outcome import judge_save
+from ciharness.gate.rules.state_change import judge_write
+from ciharness.gate.rules.unresponsive_field import lost_focus
+from ciharness.messages import message
 
-GOES_SOMEWHERE = "Its value reaches the page, a request or the browser's storage."
+GOES_SOMEWHERE = message("controls.expected.value_used")
 
 
 async def reveal(attempt: Attempt) -> None:
@@ -29,17 +32,19 @@ async def enter(attempt: Attempt) -> Judgement:
     widget = attempt.widget
     if widget.readonly:
         seen = await attempt.click()
-        return alive(attempt.effects(seen) or "shows a value that cannot be edited")
+        return alive(attempt.effects(seen) or message("controls.read_only"))
     if search_button(attempt) or (looks_like_filter(widget) and not widget.row):
         return await narrow(attempt)
     for value_set in range(3 if attempt.careful else 1):
         entry, seen = await give(attempt, value_set)
         if entry is None:
-            return unsure("it offers nothing to choose")
+            return unsure(message("controls.no_options"))
+        if lost := await lost_focus(attempt, entry):
+            return lost
         if outcome := await _goes_somewhere(attempt, entry, seen):
             return await narrow(attempt) if outcome.verdict == "alive" and is_idle_filter(attempt, entry) else outcome
     if widget.pager:
-        return unsure("there are too few rows for it to matter")
+        return unsure(message("controls.too_few_rows"))
     return await _used_by_a_button(attempt) or _accuse_field(attempt)
 
 
@@ -47,9 +52,12 @@ def _accuse_field(attempt: Attempt) -> Judgement:
     states = (screen.current(attempt.widget) for seen in attempt.seen for screen in (seen.before, seen.after))
     if len({widget.value for widget in states if widget}) == 1:
         return accuse(
-            attempt.widget, "dead-control", "It takes the value that it is given.", "Its value does not change."
+            attempt.widget,
+            "dead-control",
+            message("controls.expected.takes_value"),
+            message("controls.actual.value_stays"),
         )
-    return accuse(attempt.widget, "dead-control", GOES_SOMEWHERE, "Nothing else changes, and nothing is sent.")
+    return accuse(attempt.widget, "dead-control", GOES_SOMEWHERE, message("controls.actual.value_unused"))
 
 
 async def _goes_somewhere(attempt: Attempt, entry: Input, seen: Observation) -> Judgement | None:
@@ -59,21 +67,22 @@ async def _goes_somewhere(attempt: Attempt, entry: Input, seen: Observation) -> 
         had_rows = len(data_rows(seen.before))
         if len(data_rows(seen.after)) < had_rows:
             await undo(attempt, widget, None)
-            return alive("narrowed the list")
+            return alive(message("controls.narrowed"))
         for key in ("Enter", "Tab"):  # Some fields act only once they are submitted, or left.
             pressed = await attempt.commit(attempt.now(), key=key)
             if _loses_edit(widget, entry, pressed):
-                return accuse(widget, "dead-control", GOES_SOMEWHERE, "The edit ends, and the old value stays.")
+                return accuse(widget, "dead-control", GOES_SOMEWHERE, message("controls.actual.edit_lost"))
             if more := attempt.effects(replace(pressed, actor=widget)):
                 added = any(entry.value in row for row in pressed.after.rows.values())
                 if added or any(call.writes for call in pressed.calls):
-                    return replace(judge_save(attempt, pressed, [entry]), retry=False)
+                    outcome = replace(judge_save(attempt, pressed, [entry]), retry=False)
+                    return await writing.followed_by_page(attempt, pressed, outcome)
                 return await arrival(attempt, pressed) or alive(more)
             if found:
                 break
     if not found:
         return None
-    return buttons.judge_write(attempt, seen) or alive(found)
+    return await judge_write(attempt, seen) or alive(found)
 
 
 def _loses_edit(editor: Widget, entry: Input, pressed: Observation) -> bool:
@@ -98,7 +107,7 @@ async def _used_by_a_button(attempt: Attempt) -> Judgement | None:
     if ticks and any(
         words.says(other, words.BULK) or (words.says(other, words.DELETE) and not other.row) for other in near
     ):
-        return alive("selects rows for an action on several")
+        return alive(message("controls.selects_rows"))
     closest = min((distance(widget, other) for other in near), default=0)
     near = [
         w
@@ -112,12 +121,12 @@ async def _used_by_a_button(attempt: Attempt) -> Judgement | None:
             if agree := confirmation(seen):
                 seen = seen.then(await attempt.prepare(agree))
             if carried(attempt.entries, seen):
-                return alive(f"“{button.label}” used its value")
+                return alive(message("controls.used_by", name=button.label))
             if attempt.effects(seen) and not (seen.new_layers or left_page(seen) or words.says(button, words.EDIT)):
                 worked = worked or widget.kind != "checkbox" or await _depends_on_tick(attempt, button, seen)
             if left_page(seen) or (seen.new_layers and not await attempt.actions.dismiss()):
                 break
-    return unsure("a button beside it may use its value") if worked and closest <= 3 else None
+    return unsure(message("controls.may_be_used")) if worked and closest <= 3 else None
 
 
 async def _depends_on_tick(attempt: Attempt, button: Widget, first: Observation) -> bool:
@@ -130,6 +139,17 @@ async def _depends_on_tick(attempt: Attempt, button: Widget, first: Observation)
     return result(await attempt.prepare(button)) != result(first)
 
 
+async def _switch_back(attempt: Attempt, box: Widget) -> Judgement | None:
+    """A switch may write in one direction only. None unless it does."""
+    now = attempt.screen.current(box)
+    if now is None or now.disabled or now not in attempt.screen.reachable:
+        return None
+    trial = replace(attempt, seen=[])
+    outcome = await judge_write(trial, await trial.commit(now))
+    attempt.seen += trial.seen
+    return outcome if outcome and outcome.fault else None
+
+
 async def toggle(attempt: Attempt) -> Judgement:
     widget = attempt.widget
     if widget.kind == "radio" and widget.value:
@@ -138,17 +158,20 @@ async def toggle(attempt: Attempt) -> Judgement:
         if other := next((other for other in group if not other.disabled), None):
             await attempt.prepare(other)
         if attempt.now().value:
-            return unsure("it is chosen already, and no other could take its place")
+            return unsure(message("controls.already_chosen"))
     if search_button(attempt):
         return await narrow(attempt)
-    seen = await attempt.commit()
+    box = next(attempt.instances()) if widget.kind == "checkbox" else widget
+    seen = await attempt.commit(box)
     attempt.entries = [Input(widget, "on", "flag")]
     if found := attempt.effects(seen):
-        outcome = buttons.judge_write(attempt, seen) or alive(found)
+        outcome = await judge_write(attempt, seen) or alive(found)
         narrowed = len(data_rows(seen.after)) < len(data_rows(seen.before))
         if narrowed and widget.kind == "checkbox" and not widget.row and not attempt.written:
             await undo(attempt, widget, None)
+        if outcome.verdict == "alive" and widget.kind == "checkbox" and widget.row and attempt.written:
+            return await _switch_back(attempt, box) or outcome
         return outcome
     if widget.kind == "radio" and attempt.careful and not data_rows(attempt.screen) and attempt.screen.rows:
-        return unsure("the list is empty")
+        return unsure(message("controls.list_empty"))
     return await _used_by_a_button(attempt) or _accuse_field(attempt)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from ciharness.browser.actions import NO_CHOICE
 from ciharness.browser.forms import Forms, distance
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Screen, Widget
@@ -25,8 +26,15 @@ class Filling:
     value_set: int = 0
     originals: dict[int, str] = field(default_factory=dict)
     """By slot, what the fields held before the first pass."""
+    repeat: int = 0
+    """How often the form was saved already."""
+    sparing: bool = False
+    """It keeps what the form holds, but for one text."""
     entries: dict[int, Input] = field(default_factory=dict)
     unfilled: list[Widget] = field(default_factory=list)
+    saved: list[Input] = field(default_factory=list)
+    """What the form held when its button was pressed, and `pressed` what followed."""
+    pressed: Observation | None = None
     _visited: set[int] = field(default_factory=set)
     _positions: Counter[str] = field(default_factory=Counter)
 
@@ -64,16 +72,29 @@ class Filling:
 
     def _fresh(self) -> list[Widget]:
         usable = (w for w in self.fields(self.attempt.screen) if not w.disabled and not w.readonly)
-        return [widget for widget in usable if widget.ref not in self._visited]
+        # A field that is built anew at each key is still the one that was typed into.
+        typed = {(each.widget.key, each.widget.slot) for each in self.entries.values() if each.widget.kind == "text"}
+        return [w for w in usable if w.ref not in self._visited and not (w.value and (w.key, w.slot) in typed)]
+
+    def _spares(self, widget: Widget) -> bool:
+        if not self.sparing or widget.kind in ("radio", "checkbox"):
+            return self.sparing and (widget.kind == "checkbox" or self.repeat > 0)
+        if not widget.value or (widget.kind == "select" and NO_CHOICE.search(widget.value)):
+            return False
+        if widget.kind != "text":
+            return True
+        return not self.repeat and any(entry.trace == "text" for entry in self.entries.values())
 
     async def _fill(self, widget: Widget, form: list[Widget]) -> None:
         original = self.originals.setdefault(widget.slot, widget.value)
+        if self._spares(widget):
+            return
         if widget.kind in ("radio", "checkbox") and not self._should_click(widget, form):
             if widget.kind == "checkbox" and widget.value:
                 self.entries[widget.ref] = Input(widget, "on", "flag")
             return
         sort = widget.key if widget.kind == "select" else widget.type or widget.kind
-        wish = self.attempt.wish(widget, self._positions[sort], self.value_set)
+        wish = self.attempt.wish(widget, self._positions[sort], self.value_set, self.repeat)
         self._positions[sort] += 1
         entry = None
         with contextlib.suppress(Unreachable):
@@ -128,18 +149,18 @@ def fields_near(button: Widget) -> Callable[[Screen], list[Widget]]:
 
 
 async def give(attempt: Attempt, value_set: int) -> tuple[Input | None, Observation]:
-    """Gives the trial's own field a value, and watches what follows."""
+    """Gives the attempt's own field a value, and watches what follows."""
     widget, actions = attempt.now(), attempt.actions
     given: list[Input | None] = []
 
     async def act() -> None:
         given.append(await actions.enter(attempt.wish(widget, value_set=value_set), widget.value))
 
-    before = attempt.context.session.site.dump()
+    before, attempt.row = attempt.context.session.site.dump(), attempt.row_of(widget)
     seen = await actions.during(widget, act)
     attempt.compare(before)
     entry, now = given[0], seen.after.current(widget)
-    if entry and entry.trace == "text" and now and now.value not in ("", widget.value):
+    if entry and entry.trace == "text" and now and now.value not in ("", widget.value, entry.value[:1]):
         entry = replace(entry, value=now.value)  # The page may tidy what is typed.
     attempt.entries = [entry] if entry else []
     return entry, attempt.own(seen)

@@ -1,24 +1,31 @@
-"""A save puts every field's value in the database."""
+"""A save puts every field's value in the database, and does so a second time."""
 
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ciharness.browser import words
-from ciharness.browser.effects import claims_success, complaint, left_page, standing_complaint
+from ciharness.browser.effects import left_page, standing_complaint
 from ciharness.browser.forms import Forms, describe, is_login, is_save
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import Input
-from ciharness.gate.attempt import Attempt, ControlVerdict, Judgement, accuse, alive, unsure
-from ciharness.gate.checks.faults import crash
-from ciharness.gate.checks.persistence import PersistenceResult, persistence_result, sent_as, sent_pairs
-from ciharness.gate.rules.filling import Filling, fields_of
+from ciharness.gate.attempt import Attempt, ControlVerdict, GapNote, Judgement, accuse, alive, unsure
+from ciharness.gate.checks.persistence import sent_as, sent_pairs
+from ciharness.gate.checks.written_values import TracedValue, borne_out, trace_values
+from ciharness.gate.rules import writing
+from ciharness.gate.rules.filling import Filling, carried, fields_of
 from ciharness.gate.rules.links import arrival
+from ciharness.gate.rules.save_outcome import judge_save, mismatch
 from ciharness.gate.rules.unresponsive_field import unresponsive_field
+from ciharness.messages import message
 
 VALUE_SETS = 3
-STORES = "Saving puts the value of every field in the database."
+OTHER_ROWS_TRIED = 3
+ISSUED = words.words(
+    "优惠|兑换|邀请|激活|折扣码|卡号", "coupon|promo|voucher|invit\\w+|redeem|licen[cs]e|card number|cvv|cvc"
+)
+"""Fields whose value someone hands out, so that none which is made up will do."""
 
 
 async def reveal(attempt: Attempt) -> None:
@@ -31,21 +38,122 @@ async def save(attempt: Attempt) -> Judgement:
     if is_login(fields, attempt.widget):
         return await _log_in(attempt, fields)
     originals: dict[int, str] = {}
-    outcome = unsure("its form left the page")
     for value_set in range(VALUE_SETS):
         filling = Filling(attempt, fields_of(attempt.widget), value_set, originals)
-        await _fill(attempt, filling)
         outcome = await _submit(attempt, filling)
-        if not outcome.retry or attempt.screen.current(attempt.widget) not in attempt.screen.reachable:
+        if not outcome.retry or not _is_open(attempt):
             break
-    return replace(outcome, retry=outcome.retry and attempt.duty is not None)
+    for row in range(OTHER_ROWS_TRIED if attempt.opener else 0):
+        # What the form opens with is valid, and another row may be in a state that allows the change.
+        if not outcome.retry or (row and not attempt.row) or not await _reopen(attempt, row):
+            break
+        filling = Filling(attempt, fields_of(attempt.widget), sparing=True)
+        outcome = await _submit(attempt, filling)
+    if outcome.retry:
+        return _never_saved(attempt, filling, outcome)
+    if outcome.verdict != "alive" or not filling.pressed:
+        return outcome
+    first = trace_values(filling.saved, attempt.write(filling.pressed)) if attempt.written else []
+    outcome = await writing.followed_by_page(attempt, filling.pressed, outcome)
+    return outcome if outcome.fault else await _save_again(attempt, filling, first, outcome)
+
+
+async def save_pressed(attempt: Attempt, filling: Filling, seen: Observation) -> Judgement:
+    """For a button that showed itself to be a save only when it was pressed."""
+    outcome = judge_save(attempt, seen, filling.saved)
+    if outcome.retry and _is_open(attempt) and fields_of(attempt.widget)(attempt.screen):
+        return await save(attempt)
+    fields = [entry.widget for entry in filling.entries.values()]
+    return await writing.followed_by_page(attempt, seen, _with_fields(replace(outcome, retry=False), fields))
+
+
+def _is_open(attempt: Attempt) -> bool:
+    return attempt.screen.current(attempt.widget) in attempt.screen.reachable
+
+
+async def _reopen(attempt: Attempt, row: int = 0) -> bool:
+    """Opens the form anew, as it was opened before."""
+    with contextlib.suppress(Unreachable):
+        if attempt.opener is None or attempt.opener.is_field or not await attempt.actions.dismiss():
+            return False
+        openers = [widget for widget in attempt.screen.instances(attempt.opener.key) if not widget.disabled]
+        if row < len(openers) and not is_save(attempt.opener):
+            await attempt.prepare(openers[row])
+            return _is_open(attempt)
+    return False
+
+
+def _never_saved(attempt: Attempt, filling: Filling, outcome: Judgement) -> Judgement:
+    """Refused for every value. That blocks, unless the form asks for what the gate cannot know, or only looks up."""
+    button, calls = attempt.widget, [call for seen in attempt.seen for call in seen.calls]
+    needs_more = any(
+        ISSUED.search(words.hints(entry.widget)) or (entry.trace == "none" and entry.widget.type != "password")
+        for entry in filling.entries.values()
+    )
+    is_write = (
+        is_save(button) or words.says(button, words.ADD) or any(call.writes and call.status != 404 for call in calls)
+    )
+    is_denied = any(call.status in (401, 403, 429) for call in calls)  # Another account may be allowed to.
+    blocking = is_write and not (needs_more or is_denied or filling.unfilled or attempt.context.session.site.read_only)
+    gap = GapNote("never saved", message("writes.gap.never_saved", name=button.label, why=outcome.detail), blocking)
+    # A listed control that did not do its duty has a gap of its own.
+    return replace(outcome, retry=blocking or attempt.duty is not None, gaps=() if attempt.duty else (gap,))
+
+
+async def _save_again(attempt: Attempt, filling: Filling, first: list[TracedValue], outcome: Judgement) -> Judgement:
+    """A form may work only once, and one input cannot tell a unit from a mistake. A refusal now is no fault."""
+    unproved = [each for each in first if each.result in ("converted", "changed")]
+    trial, second = replace(attempt, seen=[]), []
+    with contextlib.suppress(Unreachable):
+        if await _offers_another_save(trial, filling, must=bool(unproved)):
+            again = Filling(
+                trial, fields_of(trial.widget), filling.value_set, filling.originals, repeat=1, sparing=True
+            )
+            verdict = await _submit(trial, again)
+            attempt.seen += trial.seen
+            if verdict.fault and (attempt.written or not carried(again.saved, trial.seen[-1])):
+                actual = message("writes.second_time", what=verdict.fault.actual)
+                return replace(verdict, detail=actual, fault=replace(verdict.fault, actual=actual))
+            if again.pressed and trial.written and verdict.verdict == "alive":
+                second = trace_values(again.saved, trial.write(again.pressed))
+    attempt.borrowed |= trial.borrowed
+    for value in unproved:
+        twin = next((each for each in second if each.entry.widget.key == value.entry.widget.key), None)
+        result = borne_out(value, twin) if twin else "unknown"
+        if twin and result == "altered":
+            return replace(mismatch(trial, [value, twin]), others=outcome.others)
+        if result == "unknown" and value.cell:
+            field, stored = describe(value.entry.widget), str(value.cell.value)
+            why = message(
+                "writes.value.altered", field=field, value=value.entry.value, column=value.cell.place, stored=stored
+            )
+            outcome = writing.with_doubt(attempt, outcome, value.cell.place, why)
+    return outcome
+
+
+async def _offers_another_save(attempt: Attempt, filling: Filling, *, must: bool) -> bool:
+    """`must` says that it is worth loading the form's page again."""
+    seen, traces = filling.pressed, {entry.trace for entry in filling.entries.values()}
+    if seen is None or "none" in traces or not traces & {"text", "number"}:
+        return False
+    if not (attempt.written or (not attempt.has_database and carried(filling.saved, seen))):
+        return False
+    if left_page(seen):
+        if not must:
+            return False
+        await writing.reloaded(attempt, seen.before.url)
+    if not (_is_open(attempt) or await _reopen(attempt)):
+        return False
+    # A wizard's next step may have the same button.
+    keys = {field.key for field in fields_of(attempt.widget)(attempt.screen) if not (field.disabled or field.readonly)}
+    return any(entry.widget.key in keys for entry in filling.saved if entry.trace in ("text", "number"))
 
 
 async def _fill(attempt: Attempt, filling: Filling) -> None:
     await filling.run()
     if filling.value_set:
         await _fill_other_tabs(attempt, filling)
-    if filling.value_set or not is_save(attempt.widget):
+    if filling.value_set or not is_save(attempt.widget) or (filling.sparing and attempt.row):
         return
     for adder in Forms(attempt.screen).adders(attempt.now())[:2]:
         with contextlib.suppress(Unreachable):
@@ -77,28 +185,38 @@ async def _finish_inner_dialog(attempt: Attempt) -> None:
 
 
 async def _submit(attempt: Attempt, filling: Filling) -> Judgement:
-    """The fields share their form's fate: alone, each would seem to do nothing."""
+    """Fills the form and saves it. The fields share its fate: alone, each would seem to do nothing."""
+    await _fill(attempt, filling)
     fields = [field for field in filling.fields(attempt.screen) if not field.disabled and not field.readonly]
     fields += [entry.widget for entry in filling.entries.values() if not attempt.screen.current(entry.widget)]
     outcome = await _press_save(attempt, filling)
     if outcome is None:
-        return await arrival(attempt, attempt.seen[-1]) or alive(attempt.effects(attempt.seen[-1]))
+        seen = attempt.seen[-1]
+        outcome = await arrival(attempt, seen) or writing.withheld(attempt, seen) or alive(attempt.effects(seen))
+        return writing.accounted(attempt, seen, writing.intent_of(attempt, seen, "any"), outcome)
+    return _with_fields(outcome, fields)
+
+
+def _with_fields(outcome: Judgement, fields: Sequence[Widget]) -> Judgement:
     known = {widget.key for widget, _, _ in outcome.others}
     verdict: ControlVerdict = "alive" if outcome.verdict == "alive" else "inconclusive"
-    note = "its form was saved" if verdict == "alive" else "its form was not saved"
-    rest = ((field, verdict, note) for field in fields if field.key not in known)
+    is_withheld = any(gap.sort == "withheld" for gap in outcome.gaps)
+    note = message("writes.field.form_saved" if verdict == "alive" else "writes.field.form_not_saved")
+    rest = ((field, verdict, outcome.detail if is_withheld else note) for field in fields if field.key not in known)
     return replace(outcome, others=(*outcome.others, *rest))
 
 
 async def _press_save(attempt: Attempt, filling: Filling) -> Judgement | None:
     """None if it turns out to be no save."""
-    if unresponsive := await unresponsive_field(attempt, filling):
+    if not filling.repeat and (unresponsive := await unresponsive_field(attempt, filling)):
         return unresponsive
-    entries = filling.held()
+    entries = filling.saved = filling.held()
     if attempt.now().disabled:
-        if filling.unfilled or standing_complaint(attempt.screen) or filling.value_set < VALUE_SETS - 1:
-            return unsure("it stayed disabled for the values that the gate made up", retry=True)
-        return accuse(attempt.widget, "dead-control", "It is enabled once its form is filled in.", "It stays disabled.")
+        is_last = filling.value_set == VALUE_SETS - 1 and not filling.repeat
+        if filling.unfilled or standing_complaint(attempt.screen) or not (is_last or filling.repeat):
+            return unsure(message("writes.stayed_disabled"), retry=True)
+        expected, actual = message("controls.expected.enabled_by_form"), message("controls.actual.stays_disabled")
+        return accuse(attempt.widget, "dead-control", expected, actual)
     has_other_save = Forms(attempt.screen).has_other_save(attempt.widget) or len(attempt.screen.layers) > 1
     seen = await attempt.commit()
     if not attempt.written and not is_save(attempt.widget) and _only_opens(seen, entries):
@@ -106,8 +224,9 @@ async def _press_save(attempt: Attempt, filling: Filling) -> Judgement | None:
     if _ignores_fields(attempt, seen, entries):
         return None
     if not attempt.effects(seen) and filling.unfilled:
-        return unsure(f"the field {describe(filling.unfilled[0])} could not be filled in")
-    return judge_save(attempt, seen, entries, draft=has_other_save)
+        return unsure(message("writes.unfilled", field=describe(filling.unfilled[0])))
+    filling.pressed = seen
+    return judge_save(attempt, seen, entries, draft=has_other_save, again=filling.repeat > 0)
 
 
 def _ignores_fields(attempt: Attempt, seen: Observation, entries: Sequence[Input]) -> bool:
@@ -126,86 +245,6 @@ def _only_opens(seen: Observation, entries: Sequence[Input]) -> bool:
     )
 
 
-def judge_save(attempt: Attempt, seen: Observation, entries: Sequence[Input], *, draft: bool = False) -> Judgement:
-    """`draft` says that another button may be the one that really saves."""
-    writes = [call for call in seen.calls if call.writes]
-    if any(call.stopped for call in seen.calls) or any(seen.details("withheld")):
-        return Judgement(
-            "alive" if attempt.context.session.site.read_only else "inconclusive", "the gate withheld its request"
-        )
-    if crash(seen):
-        return unsure("it failed")
-    accepted = (claims_success(seen) or bool(attempt.written)) and not any(call.refused for call in writes)
-    if not accepted and (reason := _refusal(seen) or _same_refusal(attempt, seen)):
-        return unsure(f"the app refused the values that the gate made up: {reason}", retry=True)
-    if not (found := attempt.effects(seen)):
-        return accuse(attempt.widget, "dead-control", "It saves its form.", "With the form filled in, nothing happens.")
-    if not attempt.has_database:
-        return alive(found)
-    if attempt.written:
-        return _judge_fields(attempt, seen, entries)
-    if _should_have_written(attempt, seen, entries, draft=draft):
-        sent = next((call for call in writes if call.status), None)
-        actual = f"{sent} answered {sent.status}, but the database" if sent else "Nothing was sent, and the database"
-        return accuse(attempt.culprit, "not-persisted", STORES, f"{actual} did not change.", backend=sent is not None)
-    return alive(found) if not attempt.duty else unsure("it wrote nothing")
-
-
-def _refusal(seen: Observation) -> str:
-    refused = next((f"{call} answered {call.status}" for call in seen.calls if call.refused), "")
-    stays = seen.actor is not None and seen.after.current(seen.actor) is not None
-    return complaint(seen) or refused or (standing_complaint(seen.after) if stays else "")
-
-
-def _same_refusal(attempt: Attempt, seen: Observation) -> str:
-    """A page that turns the next values down in the same words does not change at all."""
-    told = (complaint(earlier) for earlier in attempt.seen)
-    return "" if attempt.effects(seen) else next((text for text in told if text and text in seen.after.text), "")
-
-
-def _should_have_written(attempt: Attempt, seen: Observation, entries: Sequence[Input], *, draft: bool) -> bool:
-    typed = [entry for entry in entries if entry.trace in ("text", "number", "date")]
-    button = attempt.widget
-    if attempt.duty:
-        return not seen.new_layers
-    if not typed or seen.new_layers or any(seen.details("download", "window", "print", "clipboard")):
-        return False
-    promised = words.says(button, words.KEEP) or claims_success(seen)
-    if any(call.writes for call in seen.calls):
-        updates = any(call.method in ("PUT", "PATCH") or call.status == 201 for call in seen.calls)
-        return not words.says(button, words.SEND) and (promised or updates or bool(button.layer))
-    listed = any(entry.trace == "text" and entry.value in row for entry in typed for row in seen.after.rows.values())
-    closed = bool(button.layer) and button.layer not in seen.after.layers and not seen.calls
-    reloaded = seen.after.document != seen.before.document and not left_page(seen)
-    return not draft and (promised or listed or closed or reloaded)
-
-
-def _judge_fields(attempt: Attempt, seen: Observation, entries: Sequence[Input]) -> Judgement:
-    schema, duty = attempt.context.session.site.schema, attempt.duty
-    results: list[tuple[Input, PersistenceResult]] = [
-        (entry, persistence_result(entry, attempt.written, seen.calls, attempt.tables, schema)) for entry in entries
-    ]
-    lost = [(entry, end) for entry, end in results if end in ("dropped", "unsent")]
-    notes: dict[PersistenceResult, tuple[ControlVerdict, str]] = {
-        "stored": ("alive", "its value reached the database"),
-        "unknown": ("alive", "its form was saved"),
-        "dropped": ("inconclusive", "its value was not saved"),
-        "unsent": ("inconclusive", "its value was not sent"),
-    }
-    others = tuple((entry.widget, *notes[end]) for entry, end in results)
-    tables = sorted({change.table for change in attempt.written})
-    if lost:
-        dropped = all(end == "dropped" for _, end in lost)
-        named = ", ".join(f"{describe(entry.widget)} = {entry.label or entry.value}" for entry, _ in lost[:5])
-        cause = "The request carried it." if dropped else "The request did not carry it."
-        actual = f"Missing from the database after the save: {named}. {cause}"
-        return replace(accuse(attempt.culprit, "not-persisted", STORES, actual, backend=dropped), others=others)
-    if duty and duty.writes and duty.writes not in tables:
-        actual = f"It changed only {', '.join(tables)}."
-        return accuse(attempt.culprit, "not-persisted", f"It writes to {duty.writes}.", actual, backend=True)
-    return Judgement("alive", f"wrote to {', '.join(tables)}", others=others)
-
-
 async def _log_in(attempt: Attempt, fields: Sequence[Widget]) -> Judgement:
     account = next(iter(attempt.context.session.site.app.accounts.values()), None)
     texts = [field for field in fields if field.kind == "text"]
@@ -218,8 +257,11 @@ async def _log_in(attempt: Attempt, fields: Sequence[Widget]) -> Judgement:
 
     await attempt.actions.during(None, fill)
     if attempt.now().disabled:
-        return unsure("it stayed disabled")
+        return unsure(message("controls.stayed_disabled"))
     seen = await attempt.commit()
     if not (found := attempt.effects(seen)):
-        return accuse(attempt.widget, "dead-control", "It logs in.", "With the form filled in, nothing happens.")
-    return replace(alive(found), others=tuple((field, "alive", "its form was sent") for field in fields))
+        expected, actual = message("controls.expected.logs_in"), message("controls.actual.nothing_when_filled")
+        return accuse(attempt.widget, "dead-control", expected, actual)
+    if unchecked := writing.withheld(attempt, seen):
+        return replace(unchecked, others=tuple((field, "inconclusive", unchecked.detail) for field in fields))
+    return replace(alive(found), others=tuple((field, "alive", message("writes.field.form_sent")) for field in fields))

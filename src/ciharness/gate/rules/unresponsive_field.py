@@ -9,22 +9,42 @@ from ciharness.browser.snapshot import Widget
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, Judgement, accuse
 from ciharness.gate.rules.filling import Filling
+from ciharness.messages import message
 
-UNCHANGED = "Its value does not change."
+UNCHANGED = message("controls.actual.value_stays")
 
 
 async def unresponsive_field(attempt: Attempt, filling: Filling) -> Judgement | None:
     """Another field may have put the old value back, so each suspect is tried again alone."""
     for entry in list(filling.entries.values()):
         field = entry.widget
+        if lost := await lost_focus(attempt, entry):
+            return lost
         if not _is_unchanged(attempt, field):
             continue
         if field.kind == "text" and await _takes_no_text(attempt, entry):
-            return accuse(field, "dead-control", "The field takes what is typed.", UNCHANGED)
+            return accuse(field, "dead-control", message("controls.expected.takes_text"), UNCHANGED)
         with contextlib.suppress(Unreachable):
             if await _takes_no_choice(attempt, entry) or await _takes_no_tick(attempt, field):
-                return accuse(field, "dead-control", "It takes the value that it is given.", UNCHANGED)
+                return accuse(field, "dead-control", message("controls.expected.takes_value"), UNCHANGED)
     return None
+
+
+async def lost_focus(attempt: Attempt, entry: Input) -> Judgement | None:
+    """A field that is built anew at each key keeps only the first. One box of a code passes the focus on."""
+
+    def is_cut_short(text: str) -> bool:
+        now = attempt.screen.current(entry.widget)
+        return now is not None and now.ref != field.ref and now.value == text[:1] != text
+
+    field = entry.widget
+    if field.kind != "text" or not is_cut_short(entry.value):
+        return None
+    field = attempt.now(field)
+    await attempt.actions.during(None, partial(attempt.actions.type, field, entry.value))
+    if attempt.screen.focus or not is_cut_short(entry.value):
+        return None
+    return accuse(field, "dead-control", message("controls.expected.takes_text"), message("controls.actual.focus_lost"))
 
 
 def _is_unchanged(attempt: Attempt, old: Widget) -> bool:

@@ -1,0 +1,264 @@
+"""Traces each field's value to its own column."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from ciharness.browser.values import Input, column_for
+from ciharness.browser.words import spaced
+from ciharness.database.column_names import HIDING_STAMP, MILESTONE, STAMP, snake
+from ciharness.database.schema import Column
+from ciharness.gate.checks.formats import shows
+from ciharness.gate.checks.persistence import RowChange, Write, as_number, fitting_table, holds_text, sent_as
+from ciharness.gate.checks.stored_forms import DAMAGED, Likeness, date_likeness, number_likeness, typed_moments
+
+Result = Literal["stored", "converted", "changed", "misplaced", "altered", "dropped", "unsent", "unknown"]
+"""`converted` and `changed` are numbers that a second input must bear out. `misplaced` is in another field's column.
+`dropped` reached the server and not the database; `unsent` never left the page."""
+SCRAMBLED = re.compile(r"[\w+/=$.:-]{24,}|.*\*\*.*")
+"""Hashed, encrypted or masked."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    change: RowChange
+    column: Column
+
+    @property
+    def value(self) -> Any:
+        return self.change.row[self.column.name]
+
+    @property
+    def old(self) -> Any:
+        return (self.change.old or {}).get(self.column.name)
+
+    @property
+    def place(self) -> str:
+        return f"{self.change.table}.{self.column.name}"
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether it holds what it would without the save."""
+        if self.change.old:
+            return bool(self.value == self.old)
+        return self.value in (None, "", 0) or str(self.value) == (self.column.default or "").split("::")[0].strip(
+            "('\")"
+        )
+
+
+@dataclass(frozen=True)
+class TracedValue:
+    entry: Input
+    result: Result
+    cell: Cell | None = None
+
+
+def trace_values(entries: Sequence[Input], write: Write) -> list[TracedValue]:
+    tracer = _Tracer(entries, write)
+    return [tracer.trace(entry) for entry in entries]
+
+
+def borne_out(first: TracedValue, second: TracedValue) -> Result:
+    """What two different inputs say of a number that was not stored as it was typed."""
+    typed = [as_number(each.entry.value) for each in (first, second)]
+    stored = [as_number(each.cell.value) if each.cell else None for each in (first, second)]
+    if not (typed[0] and typed[1] and stored[0] and stored[1]) or typed[0] == typed[1]:
+        return "unknown"
+    if first.result == second.result == "converted":
+        return "stored"
+    factors = {round(stored[0] / typed[0], 4), round(stored[1] / typed[1], 4)}
+    is_offset = stored[0] - typed[0] == stored[1] - typed[1]
+    # No unit is twice or ten times another. A tax or a rate of exchange may be any other factor.
+    return "altered" if stored[0] == stored[1] or is_offset or factors in ({2}, {10}) else "unknown"
+
+
+def _is_on(value: object) -> bool:
+    return str(value).lower() not in ("0", "false", "none", "", "n", "no", "off", "b'\\x00'")
+
+
+class _Tracer:
+    def __init__(self, entries: Sequence[Input], write: Write) -> None:
+        self.write = write
+        self.entries = [entry for entry in entries if entry.trace not in ("none", "flag")]
+        self.cells = [
+            Cell(change, column)
+            for change in write.changes[:200]
+            if change.new
+            for column in write.schema[change.table].values()
+        ]
+        self.columns = {spaced(cell.column.name): cell.column for cell in self.cells}
+        for name, column in list(self.columns.items()):
+            self.columns.setdefault(re.sub(" (id|cents|fen)$| in cents$", "", name), column)
+
+    def trace(self, entry: Input) -> TracedValue:
+        if entry.trace == "flag":
+            return self._flag(entry)
+        if entry.trace == "none" or not (entry.value or entry.label):
+            return TracedValue(entry, "unknown")
+        for tie in (self._by_field, self._by_request):
+            if cell := self._in_anothers_column(entry, tie):
+                return TracedValue(entry, "misplaced", cell)
+        own = self._by_request(entry) or self._by_field(entry)
+        free = self._unclaimed(entry, is_tied=bool(own))
+        places = own + self._by_field(entry) + ([] if self._damaged(entry, own) else free)
+        if cell := self._find(entry, places):
+            return TracedValue(entry, "stored", cell)
+        if cell := self._find(entry, places, "converted"):
+            return TracedValue(entry, "converted", cell)
+        if cell := self._damaged(entry, own or [cell for cell in free if self._may_be_for(entry, cell)]):
+            return TracedValue(entry, "unknown" if self._is_shown_as_typed(entry, cell) else "altered", cell)
+        return self._missing(entry, own)
+
+    def _named(self, columns: Sequence[Column | None]) -> list[Cell]:
+        names = {column.name for column in columns if column}
+        return sorted((cell for cell in self.cells if cell.column.name in names), key=lambda cell: cell.change.is_log)
+
+    def _by_field(self, entry: Input) -> list[Cell]:
+        """The cells that the field showed before it was edited, or that it is named after."""
+        was = entry.widget.value
+        showed = [cell for cell in self.cells if len(was) > 3 and str(cell.old) == was and entry.trace != "choice"]
+        return showed or self._named([column_for(entry.widget, self.columns)])
+
+    def _by_request(self, entry: Input) -> list[Cell]:
+        cells = self._named([self.columns.get(name) for name in sent_as(entry, self.write.pairs)])
+        if entry.trace == "choice":  # Its value, a small number, may be sent under other names by chance.
+            return [cell for cell in cells if not cell.column.primary_key or cell.column.foreign_key]
+        return [cell for cell in cells if not self._is_key(cell) or entry.trace == "text"]
+
+    @staticmethod
+    def _is_key(cell: Cell) -> bool:
+        return cell.column.primary_key or bool(cell.column.foreign_key)
+
+    def _find(self, entry: Input, cells: Sequence[Cell], likeness: str = "same") -> Cell | None:
+        return next((cell for cell in cells if self._likeness(entry, cell) == likeness), None)
+
+    def _in_anothers_column(self, entry: Input, tie: Callable[[Input], list[Cell]]) -> Cell | None:
+        """Its own column lacks it, and it stands in that of another field, in the place of that field's value."""
+        own = tie(entry)
+        if not own or self._find(entry, own) or self._find(entry, own, "converted"):
+            return None
+        for other in self.entries:
+            theirs = tie(other) if other is not entry else []
+            if (cell := self._find(entry, theirs)) and not self._find(other, theirs):
+                is_telling = entry.trace != "choice" and not cell.is_untouched and not self._damaged(other, theirs)
+                if is_telling or (self._find(other, own) and other.value != entry.value):
+                    return cell
+        return None
+
+    def _unclaimed(self, entry: Input, *, is_tied: bool) -> list[Cell]:
+        """Where else the value may rightly be."""
+        if entry.trace == "text":  # A log that quotes the request does not make up for the row's own column.
+            quotes = [cell for cell in self.cells if cell.change.is_log and len(str(cell.value)) > len(entry.value) + 5]
+            meant = fitting_table([entry], self.write.calls, self.write.schema)
+            only_logs = not meant and all(change.is_log for change in self.write.changes)
+            return [cell for cell in self.cells if cell not in quotes or only_logs]
+        others = [other for other in self.entries if other is not entry and other.value != entry.value]
+        taken = [self._find(other, self._by_request(other) + self._by_field(other)) for other in others]
+        free = [cell for cell in self.cells if cell not in taken or not isinstance(cell.value, int)]
+        free = [cell for cell in free if not STAMP.fullmatch(snake(cell.column.name))]
+        if entry.trace == "choice":
+            return [
+                c
+                for c in free
+                if not (is_tied and as_number(entry.value) is not None and not self._is_key(c))
+                and (c.column.foreign_key or not c.column.primary_key)
+            ]
+        return [cell for cell in free if not self._is_key(cell)]
+
+    def _may_be_for(self, entry: Input, cell: Cell) -> bool:
+        """Whether a near miss in a column that no name ties to the field is too near to be chance."""
+        if cell.change.is_log or any(self._find(other, [cell]) for other in self.entries if other is not entry):
+            return False
+        number = as_number(entry.value)
+        if entry.trace == "number" and number is not None:
+            return number > 10 or any(as_number(v) == as_number(cell.value) for _, v in self.write.pairs)
+        return entry.trace == "date"
+
+    def _damaged(self, entry: Input, cells: Sequence[Cell]) -> Cell | None:
+        return next((cell for cell in cells if not cell.is_untouched and self._likeness(entry, cell) in DAMAGED), None)
+
+    def _likeness(self, entry: Input, cell: Cell) -> Likeness:
+        if entry.trace == "number" and (number := as_number(entry.value)) is not None:
+            return number_likeness(number, cell.value, cell.old, cell.column)
+        if entry.trace == "choice":
+            return "same" if self._is_chosen(entry, cell) else "unlike"
+        if entry.trace == "date" and (moments := typed_moments(entry.value)):
+            found = [date_likeness(moment, cell.value, cell.column) for moment in moments]
+            return "same" if "same" in found else "shifted" if "shifted" in found else "unlike"
+        return "same" if holds_text(cell.value, entry.value.partition(" ~ ")[0]) else "unlike"
+
+    def _is_chosen(self, entry: Input, cell: Cell) -> bool:
+        text = str(cell.value).lower()
+        parts = {text, *re.split(r"[\s,;|\[\]\"']+", text)} - {""}
+        if isinstance(cell.value, bool) or as_number(cell.value) is not None:
+            parts.add(f"{float(cell.value):g}")
+        if {entry.value.lower(), entry.label.lower()} & parts:
+            return True
+        table, key = cell.column.foreign_key or ("", "")
+        parent = next((row for row in self.write.after.get(table, []) if row.get(key) == cell.value), {})
+        return any(isinstance(name, str) and len(name) > 1 and name in entry.label for name in parent.values())
+
+    def _is_shown_as_typed(self, entry: Input, cell: Cell) -> bool:
+        """An app that keeps cents in a decimal column, or instants in a date's, converts them back for the page."""
+        if entry.trace == "number":
+            return self._likeness(entry, cell) == "hundredfold" and bool(
+                re.search(rf"(?<![\d.,]){re.escape(entry.value)}(?![\d,])", self.write.page)
+            )
+        instant = any(re.search(r"T\d\d:\d\d.*Z", str(v)) and str(cell.value) in str(v) for _, v in self.write.pairs)
+        is_shown = any(shows(self.write.page, moment) for moment in typed_moments(entry.value))
+        return instant and (cell.column.stored != "date" or is_shown)
+
+    def _missing(self, entry: Input, own: list[Cell]) -> TracedValue:
+        """Only text is sure to be stored as it was typed, so the rest must have a column that lacks it."""
+        is_carried = entry.trace == "text" and any(call.carries(entry.value) for call in self.write.calls)
+        is_sent = is_carried or bool(sent_as(entry, self.write.pairs))
+        lost: Result = "dropped" if is_sent else "unsent"
+        cell = next((cell for cell in own if not cell.is_untouched), None)
+        if entry.trace == "text":
+            if cell and (isinstance(cell.value, bytes) or SCRAMBLED.fullmatch(str(cell.value))):
+                return TracedValue(entry, "unknown", cell)
+            return TracedValue(entry, "altered" if cell else lost, cell)
+        if not entry.value:  # A library's option whose value the gate could not read.
+            return TracedValue(entry, "unknown")
+        if cell is None:
+            return TracedValue(entry, lost if own or self._has_empty_date(entry) else "unknown")
+        traced = TracedValue(entry, "unknown", cell)
+        if entry.trace == "number":
+            return replace(traced, result="changed")
+        if entry.trace == "date":
+            is_read = typed_moments(entry.value) and cell.column.kind in ("date", "datetime")
+            return replace(traced, result="altered") if is_read and not _is_period(cell) else traced
+        if cell.column.allowed and not cell.change.old:
+            return replace(traced, result=lost) if self._is_allowed(entry, cell) or not is_sent else traced
+        is_coded = self._is_allowed(entry, cell) or (cell.column.foreign_key and as_number(entry.value) is not None)
+        return replace(traced, result="altered") if is_coded else traced
+
+    @staticmethod
+    def _is_allowed(entry: Input, cell: Cell) -> bool:
+        return entry.value.lower() in (str(value).lower() for value in cell.column.allowed)
+
+    def _has_empty_date(self, entry: Input) -> bool:
+        """Whether a date is nowhere, while the one column that could take it stayed empty."""
+        dates = [
+            cell
+            for cell in self.cells
+            if cell.column.kind in ("date", "datetime") and not cell.change.is_log
+            if not any(kind.fullmatch(snake(cell.column.name)) for kind in (STAMP, HIDING_STAMP, MILESTONE))
+        ]
+        return entry.trace == "date" and bool(typed_moments(entry.value)) and [c.value for c in dates] == [None]
+
+    def _flag(self, entry: Input) -> TracedValue:
+        for cell in self._named([column_for(entry.widget, self.columns)]):
+            if cell.column.kind == "boolean" and entry.widget.kind == "checkbox":
+                if _is_on(cell.value) == bool(entry.value):
+                    return TracedValue(entry, "stored", cell)
+                name = spaced(cell.column.name)
+                sent = any(key == name and _is_on(value) == bool(entry.value) for key, value in self.write.pairs)
+                return TracedValue(entry, "dropped" if sent else "unsent", cell)
+        return TracedValue(entry, "unknown")
+
+
+def _is_period(cell: Cell) -> bool:
+    """A day may stand for its week or month, and is then stored as that period's first."""
+    return bool(re.search("week|month|period", cell.column.name))
