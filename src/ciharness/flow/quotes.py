@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ciharness.model.state import BuildState
 
 CLAUSE_END = re.compile(r"[\n。；！？，、：]|[.;!?,:](?=\s|$)")
+CONJUNCTION = re.compile(r"^\s*(?:(?:and|or|but|so)\b|并且?|而且|且|或者?|但是?|以及)", re.IGNORECASE)
 HEADING = re.compile(r"^ {0,3}#{1,6}\s.*\n(?=\s*\S)", re.MULTILINE)
 LIST_MARK = re.compile(r"^\s*(?:[-*+]\s+\[[ xX]\]|[(（]?[0-9]{1,3}[.)）、](?![0-9]))", re.MULTILINE)
 QUOTED_SHARE = 0.75
@@ -31,7 +32,7 @@ def unquoted_clauses(requirement: str, quotes: Iterable[str]) -> list[str]:
             quoted[start : start + len(quote)] = b"\1" * len(quote)
     missed, start = [], 0
     for clause, own in clauses:
-        if quoted.count(1, start, start + len(own)) < QUOTED_SHARE * len(own):
+        if quoted.count(1, start, start + len(own)) < QUOTED_SHARE * len(_letters(CONJUNCTION.sub("", clause))):
             missed.append(clause)
         start += len(own)
     return missed
