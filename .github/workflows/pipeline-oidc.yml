@@ -83,13 +83,13 @@ jobs:
   agent-1:
     name: ${{ matrix.id }}
     needs: plan
-    if: ${{ !cancelled() && needs.plan.outputs.agents }}
+    if: ${{ !cancelled() && needs.plan.result != 'skipped' && needs.plan.outputs.agents }}
     runs-on: ${{ needs.plan.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.plan.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.plan.result != 'skipped' && needs.plan.outputs.agents || '[]') }}
     cache-mode: read
     permissions: &agent-permissions
       actions: read # for the gate's evidence
@@ -155,13 +155,13 @@ jobs:
   check-1:
     name: ${{ matrix.id }}
     needs: plan
-    if: ${{ !cancelled() && needs.plan.outputs.checks }}
+    if: ${{ !cancelled() && needs.plan.result != 'skipped' && needs.plan.outputs.checks }}
     runs-on: ${{ needs.plan.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.plan.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.plan.result != 'skipped' && needs.plan.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -184,7 +184,7 @@ jobs:
 
   publish-1:
     needs: [plan, agent-1, check-1]
-    if: ${{ !cancelled() && needs.plan.outputs.wave }}
+    if: ${{ !cancelled() && needs.plan.result != 'skipped' && needs.plan.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -199,13 +199,13 @@ jobs:
   agent-2:
     name: ${{ matrix.id }}
     needs: publish-1
-    if: ${{ !cancelled() && needs.publish-1.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-1.result != 'skipped' && needs.publish-1.outputs.agents }}
     runs-on: ${{ needs.publish-1.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-1.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-1.result != 'skipped' && needs.publish-1.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -214,13 +214,13 @@ jobs:
   check-2:
     name: ${{ matrix.id }}
     needs: publish-1
-    if: ${{ !cancelled() && needs.publish-1.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-1.result != 'skipped' && needs.publish-1.outputs.checks }}
     runs-on: ${{ needs.publish-1.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-1.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-1.result != 'skipped' && needs.publish-1.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -228,7 +228,7 @@ jobs:
 
   publish-2:
     needs: [publish-1, agent-2, check-2]
-    if: ${{ !cancelled() && needs.publish-1.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-1.result != 'skipped' && needs.publish-1.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -243,13 +243,13 @@ jobs:
   agent-3:
     name: ${{ matrix.id }}
     needs: publish-2
-    if: ${{ !cancelled() && needs.publish-2.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-2.result != 'skipped' && needs.publish-2.outputs.agents }}
     runs-on: ${{ needs.publish-2.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-2.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-2.result != 'skipped' && needs.publish-2.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -258,13 +258,13 @@ jobs:
   check-3:
     name: ${{ matrix.id }}
     needs: publish-2
-    if: ${{ !cancelled() && needs.publish-2.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-2.result != 'skipped' && needs.publish-2.outputs.checks }}
     runs-on: ${{ needs.publish-2.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-2.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-2.result != 'skipped' && needs.publish-2.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -272,7 +272,7 @@ jobs:
 
   publish-3:
     needs: [publish-2, agent-3, check-3]
-    if: ${{ !cancelled() && needs.publish-2.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-2.result != 'skipped' && needs.publish-2.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -287,13 +287,13 @@ jobs:
   agent-4:
     name: ${{ matrix.id }}
     needs: publish-3
-    if: ${{ !cancelled() && needs.publish-3.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-3.result != 'skipped' && needs.publish-3.outputs.agents }}
     runs-on: ${{ needs.publish-3.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-3.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-3.result != 'skipped' && needs.publish-3.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -302,13 +302,13 @@ jobs:
   check-4:
     name: ${{ matrix.id }}
     needs: publish-3
-    if: ${{ !cancelled() && needs.publish-3.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-3.result != 'skipped' && needs.publish-3.outputs.checks }}
     runs-on: ${{ needs.publish-3.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-3.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-3.result != 'skipped' && needs.publish-3.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -316,7 +316,7 @@ jobs:
 
   publish-4:
     needs: [publish-3, agent-4, check-4]
-    if: ${{ !cancelled() && needs.publish-3.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-3.result != 'skipped' && needs.publish-3.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -331,13 +331,13 @@ jobs:
   agent-5:
     name: ${{ matrix.id }}
     needs: publish-4
-    if: ${{ !cancelled() && needs.publish-4.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-4.result != 'skipped' && needs.publish-4.outputs.agents }}
     runs-on: ${{ needs.publish-4.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-4.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-4.result != 'skipped' && needs.publish-4.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -346,13 +346,13 @@ jobs:
   check-5:
     name: ${{ matrix.id }}
     needs: publish-4
-    if: ${{ !cancelled() && needs.publish-4.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-4.result != 'skipped' && needs.publish-4.outputs.checks }}
     runs-on: ${{ needs.publish-4.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-4.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-4.result != 'skipped' && needs.publish-4.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -360,7 +360,7 @@ jobs:
 
   publish-5:
     needs: [publish-4, agent-5, check-5]
-    if: ${{ !cancelled() && needs.publish-4.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-4.result != 'skipped' && needs.publish-4.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -375,13 +375,13 @@ jobs:
   agent-6:
     name: ${{ matrix.id }}
     needs: publish-5
-    if: ${{ !cancelled() && needs.publish-5.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-5.result != 'skipped' && needs.publish-5.outputs.agents }}
     runs-on: ${{ needs.publish-5.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-5.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-5.result != 'skipped' && needs.publish-5.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -390,13 +390,13 @@ jobs:
   check-6:
     name: ${{ matrix.id }}
     needs: publish-5
-    if: ${{ !cancelled() && needs.publish-5.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-5.result != 'skipped' && needs.publish-5.outputs.checks }}
     runs-on: ${{ needs.publish-5.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-5.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-5.result != 'skipped' && needs.publish-5.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -404,7 +404,7 @@ jobs:
 
   publish-6:
     needs: [publish-5, agent-6, check-6]
-    if: ${{ !cancelled() && needs.publish-5.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-5.result != 'skipped' && needs.publish-5.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -419,13 +419,13 @@ jobs:
   agent-7:
     name: ${{ matrix.id }}
     needs: publish-6
-    if: ${{ !cancelled() && needs.publish-6.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-6.result != 'skipped' && needs.publish-6.outputs.agents }}
     runs-on: ${{ needs.publish-6.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-6.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-6.result != 'skipped' && needs.publish-6.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -434,13 +434,13 @@ jobs:
   check-7:
     name: ${{ matrix.id }}
     needs: publish-6
-    if: ${{ !cancelled() && needs.publish-6.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-6.result != 'skipped' && needs.publish-6.outputs.checks }}
     runs-on: ${{ needs.publish-6.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-6.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-6.result != 'skipped' && needs.publish-6.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -448,7 +448,7 @@ jobs:
 
   publish-7:
     needs: [publish-6, agent-7, check-7]
-    if: ${{ !cancelled() && needs.publish-6.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-6.result != 'skipped' && needs.publish-6.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -463,13 +463,13 @@ jobs:
   agent-8:
     name: ${{ matrix.id }}
     needs: publish-7
-    if: ${{ !cancelled() && needs.publish-7.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-7.result != 'skipped' && needs.publish-7.outputs.agents }}
     runs-on: ${{ needs.publish-7.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-7.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-7.result != 'skipped' && needs.publish-7.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -478,13 +478,13 @@ jobs:
   check-8:
     name: ${{ matrix.id }}
     needs: publish-7
-    if: ${{ !cancelled() && needs.publish-7.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-7.result != 'skipped' && needs.publish-7.outputs.checks }}
     runs-on: ${{ needs.publish-7.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-7.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-7.result != 'skipped' && needs.publish-7.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -492,7 +492,7 @@ jobs:
 
   publish-8:
     needs: [publish-7, agent-8, check-8]
-    if: ${{ !cancelled() && needs.publish-7.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-7.result != 'skipped' && needs.publish-7.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -507,13 +507,13 @@ jobs:
   agent-9:
     name: ${{ matrix.id }}
     needs: publish-8
-    if: ${{ !cancelled() && needs.publish-8.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-8.result != 'skipped' && needs.publish-8.outputs.agents }}
     runs-on: ${{ needs.publish-8.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-8.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-8.result != 'skipped' && needs.publish-8.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -522,13 +522,13 @@ jobs:
   check-9:
     name: ${{ matrix.id }}
     needs: publish-8
-    if: ${{ !cancelled() && needs.publish-8.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-8.result != 'skipped' && needs.publish-8.outputs.checks }}
     runs-on: ${{ needs.publish-8.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-8.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-8.result != 'skipped' && needs.publish-8.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -536,7 +536,7 @@ jobs:
 
   publish-9:
     needs: [publish-8, agent-9, check-9]
-    if: ${{ !cancelled() && needs.publish-8.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-8.result != 'skipped' && needs.publish-8.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -551,13 +551,13 @@ jobs:
   agent-10:
     name: ${{ matrix.id }}
     needs: publish-9
-    if: ${{ !cancelled() && needs.publish-9.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-9.result != 'skipped' && needs.publish-9.outputs.agents }}
     runs-on: ${{ needs.publish-9.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-9.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-9.result != 'skipped' && needs.publish-9.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -566,13 +566,13 @@ jobs:
   check-10:
     name: ${{ matrix.id }}
     needs: publish-9
-    if: ${{ !cancelled() && needs.publish-9.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-9.result != 'skipped' && needs.publish-9.outputs.checks }}
     runs-on: ${{ needs.publish-9.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-9.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-9.result != 'skipped' && needs.publish-9.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -580,7 +580,7 @@ jobs:
 
   publish-10:
     needs: [publish-9, agent-10, check-10]
-    if: ${{ !cancelled() && needs.publish-9.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-9.result != 'skipped' && needs.publish-9.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions

@@ -82,13 +82,13 @@ jobs:
   agent-1:
     name: ${{ matrix.id }}
     needs: plan
-    if: ${{ !cancelled() && needs.plan.outputs.agents }}
+    if: ${{ !cancelled() && needs.plan.result != 'skipped' && needs.plan.outputs.agents }}
     runs-on: ${{ needs.plan.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.plan.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.plan.result != 'skipped' && needs.plan.outputs.agents || '[]') }}
     cache-mode: read
     permissions: &agent-permissions
       actions: read # for the gate's evidence
@@ -153,13 +153,13 @@ jobs:
   check-1:
     name: ${{ matrix.id }}
     needs: plan
-    if: ${{ !cancelled() && needs.plan.outputs.checks }}
+    if: ${{ !cancelled() && needs.plan.result != 'skipped' && needs.plan.outputs.checks }}
     runs-on: ${{ needs.plan.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.plan.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.plan.result != 'skipped' && needs.plan.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -182,7 +182,7 @@ jobs:
 
   publish-1:
     needs: [plan, agent-1, check-1]
-    if: ${{ !cancelled() && needs.plan.outputs.wave }}
+    if: ${{ !cancelled() && needs.plan.result != 'skipped' && needs.plan.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -197,13 +197,13 @@ jobs:
   agent-2:
     name: ${{ matrix.id }}
     needs: publish-1
-    if: ${{ !cancelled() && needs.publish-1.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-1.result != 'skipped' && needs.publish-1.outputs.agents }}
     runs-on: ${{ needs.publish-1.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-1.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-1.result != 'skipped' && needs.publish-1.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -212,13 +212,13 @@ jobs:
   check-2:
     name: ${{ matrix.id }}
     needs: publish-1
-    if: ${{ !cancelled() && needs.publish-1.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-1.result != 'skipped' && needs.publish-1.outputs.checks }}
     runs-on: ${{ needs.publish-1.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-1.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-1.result != 'skipped' && needs.publish-1.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -226,7 +226,7 @@ jobs:
 
   publish-2:
     needs: [publish-1, agent-2, check-2]
-    if: ${{ !cancelled() && needs.publish-1.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-1.result != 'skipped' && needs.publish-1.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -241,13 +241,13 @@ jobs:
   agent-3:
     name: ${{ matrix.id }}
     needs: publish-2
-    if: ${{ !cancelled() && needs.publish-2.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-2.result != 'skipped' && needs.publish-2.outputs.agents }}
     runs-on: ${{ needs.publish-2.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-2.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-2.result != 'skipped' && needs.publish-2.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -256,13 +256,13 @@ jobs:
   check-3:
     name: ${{ matrix.id }}
     needs: publish-2
-    if: ${{ !cancelled() && needs.publish-2.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-2.result != 'skipped' && needs.publish-2.outputs.checks }}
     runs-on: ${{ needs.publish-2.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-2.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-2.result != 'skipped' && needs.publish-2.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -270,7 +270,7 @@ jobs:
 
   publish-3:
     needs: [publish-2, agent-3, check-3]
-    if: ${{ !cancelled() && needs.publish-2.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-2.result != 'skipped' && needs.publish-2.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -285,13 +285,13 @@ jobs:
   agent-4:
     name: ${{ matrix.id }}
     needs: publish-3
-    if: ${{ !cancelled() && needs.publish-3.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-3.result != 'skipped' && needs.publish-3.outputs.agents }}
     runs-on: ${{ needs.publish-3.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-3.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-3.result != 'skipped' && needs.publish-3.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -300,13 +300,13 @@ jobs:
   check-4:
     name: ${{ matrix.id }}
     needs: publish-3
-    if: ${{ !cancelled() && needs.publish-3.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-3.result != 'skipped' && needs.publish-3.outputs.checks }}
     runs-on: ${{ needs.publish-3.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-3.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-3.result != 'skipped' && needs.publish-3.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -314,7 +314,7 @@ jobs:
 
   publish-4:
     needs: [publish-3, agent-4, check-4]
-    if: ${{ !cancelled() && needs.publish-3.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-3.result != 'skipped' && needs.publish-3.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -329,13 +329,13 @@ jobs:
   agent-5:
     name: ${{ matrix.id }}
     needs: publish-4
-    if: ${{ !cancelled() && needs.publish-4.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-4.result != 'skipped' && needs.publish-4.outputs.agents }}
     runs-on: ${{ needs.publish-4.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-4.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-4.result != 'skipped' && needs.publish-4.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -344,13 +344,13 @@ jobs:
   check-5:
     name: ${{ matrix.id }}
     needs: publish-4
-    if: ${{ !cancelled() && needs.publish-4.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-4.result != 'skipped' && needs.publish-4.outputs.checks }}
     runs-on: ${{ needs.publish-4.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-4.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-4.result != 'skipped' && needs.publish-4.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -358,7 +358,7 @@ jobs:
 
   publish-5:
     needs: [publish-4, agent-5, check-5]
-    if: ${{ !cancelled() && needs.publish-4.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-4.result != 'skipped' && needs.publish-4.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -373,13 +373,13 @@ jobs:
   agent-6:
     name: ${{ matrix.id }}
     needs: publish-5
-    if: ${{ !cancelled() && needs.publish-5.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-5.result != 'skipped' && needs.publish-5.outputs.agents }}
     runs-on: ${{ needs.publish-5.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-5.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-5.result != 'skipped' && needs.publish-5.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -388,13 +388,13 @@ jobs:
   check-6:
     name: ${{ matrix.id }}
     needs: publish-5
-    if: ${{ !cancelled() && needs.publish-5.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-5.result != 'skipped' && needs.publish-5.outputs.checks }}
     runs-on: ${{ needs.publish-5.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-5.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-5.result != 'skipped' && needs.publish-5.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -402,7 +402,7 @@ jobs:
 
   publish-6:
     needs: [publish-5, agent-6, check-6]
-    if: ${{ !cancelled() && needs.publish-5.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-5.result != 'skipped' && needs.publish-5.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -417,13 +417,13 @@ jobs:
   agent-7:
     name: ${{ matrix.id }}
     needs: publish-6
-    if: ${{ !cancelled() && needs.publish-6.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-6.result != 'skipped' && needs.publish-6.outputs.agents }}
     runs-on: ${{ needs.publish-6.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-6.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-6.result != 'skipped' && needs.publish-6.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -432,13 +432,13 @@ jobs:
   check-7:
     name: ${{ matrix.id }}
     needs: publish-6
-    if: ${{ !cancelled() && needs.publish-6.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-6.result != 'skipped' && needs.publish-6.outputs.checks }}
     runs-on: ${{ needs.publish-6.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-6.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-6.result != 'skipped' && needs.publish-6.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -446,7 +446,7 @@ jobs:
 
   publish-7:
     needs: [publish-6, agent-7, check-7]
-    if: ${{ !cancelled() && needs.publish-6.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-6.result != 'skipped' && needs.publish-6.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -461,13 +461,13 @@ jobs:
   agent-8:
     name: ${{ matrix.id }}
     needs: publish-7
-    if: ${{ !cancelled() && needs.publish-7.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-7.result != 'skipped' && needs.publish-7.outputs.agents }}
     runs-on: ${{ needs.publish-7.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-7.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-7.result != 'skipped' && needs.publish-7.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -476,13 +476,13 @@ jobs:
   check-8:
     name: ${{ matrix.id }}
     needs: publish-7
-    if: ${{ !cancelled() && needs.publish-7.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-7.result != 'skipped' && needs.publish-7.outputs.checks }}
     runs-on: ${{ needs.publish-7.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-7.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-7.result != 'skipped' && needs.publish-7.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -490,7 +490,7 @@ jobs:
 
   publish-8:
     needs: [publish-7, agent-8, check-8]
-    if: ${{ !cancelled() && needs.publish-7.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-7.result != 'skipped' && needs.publish-7.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -505,13 +505,13 @@ jobs:
   agent-9:
     name: ${{ matrix.id }}
     needs: publish-8
-    if: ${{ !cancelled() && needs.publish-8.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-8.result != 'skipped' && needs.publish-8.outputs.agents }}
     runs-on: ${{ needs.publish-8.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-8.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-8.result != 'skipped' && needs.publish-8.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -520,13 +520,13 @@ jobs:
   check-9:
     name: ${{ matrix.id }}
     needs: publish-8
-    if: ${{ !cancelled() && needs.publish-8.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-8.result != 'skipped' && needs.publish-8.outputs.checks }}
     runs-on: ${{ needs.publish-8.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-8.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-8.result != 'skipped' && needs.publish-8.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -534,7 +534,7 @@ jobs:
 
   publish-9:
     needs: [publish-8, agent-9, check-9]
-    if: ${{ !cancelled() && needs.publish-8.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-8.result != 'skipped' && needs.publish-8.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions
@@ -549,13 +549,13 @@ jobs:
   agent-10:
     name: ${{ matrix.id }}
     needs: publish-9
-    if: ${{ !cancelled() && needs.publish-9.outputs.agents }}
+    if: ${{ !cancelled() && needs.publish-9.result != 'skipped' && needs.publish-9.outputs.agents }}
     runs-on: ${{ needs.publish-9.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-9.outputs.agents || '[]') }}
+        include: ${{ fromJSON(needs.publish-9.result != 'skipped' && needs.publish-9.outputs.agents || '[]') }}
     cache-mode: read
     permissions: *agent-permissions
     services: *services
@@ -564,13 +564,13 @@ jobs:
   check-10:
     name: ${{ matrix.id }}
     needs: publish-9
-    if: ${{ !cancelled() && needs.publish-9.outputs.checks }}
+    if: ${{ !cancelled() && needs.publish-9.result != 'skipped' && needs.publish-9.outputs.checks }}
     runs-on: ${{ needs.publish-9.outputs.runner || inputs.runner }}
     timeout-minutes: ${{ matrix.minutes }}
     strategy:
       fail-fast: false
       matrix:
-        include: ${{ fromJSON(needs.publish-9.outputs.checks || '[]') }}
+        include: ${{ fromJSON(needs.publish-9.result != 'skipped' && needs.publish-9.outputs.checks || '[]') }}
     cache-mode: read
     permissions: {contents: read}
     services: *services
@@ -578,7 +578,7 @@ jobs:
 
   publish-10:
     needs: [publish-9, agent-10, check-10]
-    if: ${{ !cancelled() && needs.publish-9.outputs.wave }}
+    if: ${{ !cancelled() && needs.publish-9.result != 'skipped' && needs.publish-9.outputs.wave }}
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 60
     permissions: *control-permissions

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.github.act import Runner, fill_caches
 from tests.support.github.act.builds import KEY, PINS, initialised, services, state_of, statuses, verdicts
-from tests.support.github.pipeline import Pipeline, posts
+from tests.support.github.pipeline import BUILD, Pipeline, posts, released_caller
 from tests.support.isolation import call_isolated
 from tests.support.paths import ROOT
 
@@ -75,7 +75,7 @@ def a_whole_build(folder, caches):
     policy |= {"sandbox_read": [str(TINY_APP)], "setup": ["test -f .nvmrc"]}
     with initialised(folder, policy) as github:
         runner, alice = Runner(github, folder, caches, private=True), github.person("alice")
-        alice.push("main", {".nvmrc": "v20.19.1\n"})
+        alice.push("main", {".nvmrc": "v20.19.1\n", BUILD: released_caller()})
         alice.dispatch("ciharness.yml", {"requirement": "Keep notes, and count them."})
         runner.settle()
         pull = github.pulls[2]

@@ -1,10 +1,8 @@
 """`ciharness doctor`."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 import typer
 
@@ -13,7 +11,7 @@ from ciharness.errors import BadInput
 
 if TYPE_CHECKING:
     from ciharness.engine.local_repository import LocalRepository
-    from ciharness.github.doctor import Diagnosis
+    from ciharness.github.doctor import Diagnosis, Verdict
     from ciharness.model.policy import Policy
 
 ON_GITHUB = "the secrets, settings, reviewers and ruleset on GitHub"
@@ -38,32 +36,35 @@ def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
     from ciharness.browser.launch import find_browser
     from ciharness.github.doctor import Diagnosis
     from ciharness.github.policy import check_names
+    from ciharness.github.setup import CALLER
     from ciharness.starters.scaffold import check_stack
 
     yield (sound := _tried("policy", lambda: check_names(local.policy())))
     policy = local.policy() if sound.verdict == "ok" else None
-    yield _tried("browser, for builds on this machine", find_browser)
+    # Where builds run on GitHub, what this machine lacks is no fault.
+    lack: Verdict = "note" if (local.root / CALLER).is_file() else "fault"
+    yield _tried("browser, for builds on this machine", find_browser, lack)
     if policy:
-        yield _tried("the stack's tools, for builds on this machine", lambda: check_stack(policy.stack))
-        yield _tried("agent, for builds on this machine", choose_agent(policy, local.root).check)
+        yield _tried("the stack's tools, for builds on this machine", lambda: check_stack(policy.stack), lack)
+        yield _tried("agent, for builds on this machine", choose_agent(policy, local.root).check, lack)
     else:
         yield Diagnosis("the stack's tools, the agent, its secret and the reviewers", "unchecked", "Mend the policy.")
-    yield _tried("workflow files", lambda: _check_workflows(local.root))
+    yield _tried("workflow files", lambda: _check_workflows(local.root, policy))
     yield from _on_github(local.root, policy)
 
 
-def _tried(subject: str, check: Callable[[], object]) -> "Diagnosis":
+def _tried(subject: str, check: Callable[[], object], verdict: "Verdict" = "fault") -> "Diagnosis":
     from ciharness.github.doctor import Diagnosis
 
     try:
         check()
     except BadInput as error:
-        return Diagnosis(subject, "fault", error.cause, error.next_step)
+        return Diagnosis(subject, verdict, error.cause, error.next_step)
     return Diagnosis(subject, "ok")
 
 
-def _check_workflows(root: Path) -> None:
-    from ciharness.github.setup import UNKNOWN_PROJECT, WORKFLOWS, source_in
+def _check_workflows(root: Path, policy: "Policy | None") -> None:
+    from ciharness.github.setup import UNKNOWN_PROJECT, WORKFLOWS, check_caller, source_in
 
     if missing := [name for name in WORKFLOWS if not (root / name).is_file()]:
         raise BadInput(f"Missing: {', '.join(missing)}.", "Run `ciharness init`.")
@@ -73,19 +74,17 @@ def _check_workflows(root: Path) -> None:
         raise BadInput("They do not say which repository holds ciharness.", remedy)
     if len(sources) > 1:
         raise BadInput("They call different versions of ciharness.", remedy)
+    if policy:
+        check_caller(root, policy)
 
 
 def _on_github(root: Path, policy: "Policy | None") -> Iterator["Diagnosis"]:
-    from ciharness.github.client import Client, Patience
-    from ciharness.github.doctor import Diagnosis, examine
-    from ciharness.github.setup import origin_of, project_at
+    from ciharness.github.doctor import Diagnosis, client_for, examine
+    from ciharness.github.setup import CALLER, source_in
 
-    host = urlsplit(os.environ.get("GITHUB_SERVER_URL", "https://github.com")).netloc
-    project, token = project_at(origin_of(root), host), os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")
-    if not project:
-        yield Diagnosis(ON_GITHUB, "unchecked", f"The remote `origin` is not a repository on {host}.")
-    elif not token:
-        yield Diagnosis(ON_GITHUB, "unchecked", "There is no token.", "Run GH_TOKEN=$(gh auth token) ciharness doctor")
+    try:
+        client = client_for(root)
+    except BadInput as error:
+        yield Diagnosis(ON_GITHUB, "unchecked", error.cause, error.next_step)
     else:
-        api_url = os.environ.get("GITHUB_API_URL", "https://api.github.com")
-        yield from examine(Client(token.strip(), api_url, project, Patience(timeout=10, pauses=())), policy)
+        yield from examine(client, policy, source_in(root / CALLER))

@@ -29,6 +29,10 @@ class Refused(GitHubFailed):
         advice = message("github.remedy.permissions") if "not accessible" in self.said else ""
         super().__init__(message("github.fault.refused", purpose=purpose, said=f"{self.status} {self.said}"), advice)
 
+    @property
+    def needs_a_paid_plan(self) -> bool:
+        return self.status == HTTPStatus.FORBIDDEN and "Upgrade to GitHub" in self.said
+
 
 @dataclass(frozen=True)
 class Patience:
@@ -87,6 +91,9 @@ class Client:
     def get(self, path: str, **parameters: object) -> Any:
         """JSON from a route of the repository that PyGithub does not wrap."""
         return self.api.requester.requestJsonAndCheck("GET", f"{self.repo.url}/{path}", parameters)[1]
+
+    def send(self, method: str, path: str, body: object) -> Any:
+        return self.api.requester.requestJsonAndCheck(method, f"{self.repo.url}/{path}", input=body)[1]
 
     def graphql(self, query: str, **variables: object) -> Any:
         return self.api.requester.graphql_query(query, variables)[1]["data"]

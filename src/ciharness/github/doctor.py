@@ -1,23 +1,36 @@
 """What `doctor` asks GitHub about a repository."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
+from pathlib import Path
 from typing import Literal
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
-from ciharness.errors import GitHubFailed
-from ciharness.github.client import Client, Refused
+from ciharness.agents.choice import secrets_for
+from ciharness.errors import BadInput, GitHubFailed
+from ciharness.github.client import Client, Patience, Refused
 from ciharness.github.names import BUILD_WORKFLOW, REQUIRED_STATUS, RULESET_FILE, WAKE_WORKFLOW
 from ciharness.github.policy import vendor_cli
+from ciharness.github.setup import Source, origin_of, project_at
 from ciharness.messages import message
 from ciharness.model.policy import Policy
+from ciharness.system.secrets import CUSTOM_HEADERS
 
 IMPORT_RULESET = (
     f"Import {RULESET_FILE} under Settings → Rules → Rulesets → New ruleset. "
     "If you work alone, add yourself to its bypass list: nobody can approve their own pull request."
 )
 
+NO_RULESETS = (
+    "A private repository on the Free plan has no rulesets. Builds work, but nothing holds a merge: "
+    "wait for the status `ciharness` yourself, or make the repository public, or upgrade the plan."
+)
+
+Verdict = Literal["ok", "fault", "note", "unchecked"]
+"""A note is a lack that stops no build on GitHub."""
 Fault = tuple[str, str] | None
 """The cause and the remedy."""
 
@@ -25,26 +38,73 @@ Fault = tuple[str, str] | None
 @dataclass(frozen=True)
 class Diagnosis:
     subject: str
-    verdict: Literal["ok", "fault", "unchecked"]
+    verdict: Verdict
     cause: str = ""
     remedy: str = ""
 
 
-def examine(client: Client, policy: Policy | None) -> Iterator[Diagnosis]:
-    """Without a policy, what depends on it is left out."""
-    checks: dict[str, Callable[[Client, Policy], Fault]]
-    checks = {"workflows on GitHub": _workflows, "Actions may open pull requests": _pulls, "ruleset": _ruleset}
-    checks |= {"secrets": _secrets, "reviewers": _reviewers} if policy else {}
+def client_for(root: Path) -> Client:
+    """Of the repository that this is a clone of, with the user's token."""
+    host = urlsplit(os.environ.get("GITHUB_SERVER_URL", "https://github.com")).netloc
+    project, token = project_at(origin_of(root), host), os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")
+    if not project:
+        raise BadInput(f"The remote `origin` is not a repository on {host}.")
+    if not token:
+        raise BadInput("There is no token.", "Run GH_TOKEN=$(gh auth token) ciharness doctor")
+    api_url = os.environ.get("GITHUB_API_URL", "https://api.github.com")
+    return Client(token.strip(), api_url, project, Patience(timeout=10, pauses=()))
+
+
+def examine(client: Client, policy: Policy | None, source: Source | None) -> Iterator[Diagnosis]:
+    """Without a policy or a source, what depends on it is left out."""
+    checks: dict[str, Callable[[], Fault]] = {
+        "workflows on GitHub": partial(_workflows, client),
+        **({"access to ciharness": partial(_access, client, source)} if source else {}),
+        "Actions may open pull requests": partial(pulls_fault, client),
+        "ruleset": partial(_ruleset, client),
+    }
+    if policy:
+        checks |= {"secrets": partial(secrets_fault, client, policy), "reviewers": partial(_reviewers, client, policy)}
     for subject, check in checks.items():
         try:
-            fault = check(client, policy or Policy())
+            fault = check()
         except GitHubFailed as error:
-            yield Diagnosis(subject, "unchecked", error.cause, "Use the token of one of the repository's admins.")
+            if isinstance(error, Refused) and error.needs_a_paid_plan:
+                yield Diagnosis(subject, "note", NO_RULESETS)
+            else:
+                yield Diagnosis(subject, "unchecked", error.cause, "Use the token of one of the repository's admins.")
         else:
             yield Diagnosis(subject, "fault", *fault) if fault else Diagnosis(subject, "ok")
 
 
-def _workflows(client: Client, _policy: Policy) -> Fault:
+def keys_for(policy: Policy) -> list[str]:
+    """The secrets of which one must be there. None, where the agent may do without."""
+    own_sign_in = policy.oidc or any(name.startswith("CLAUDE_CODE_SKIP_") for name in policy.agent_env)
+    return [name for name in secrets_for(policy) if name != CUSTOM_HEADERS and vendor_cli(policy) and not own_sign_in]
+
+
+def usual_key(policy: Policy) -> str:
+    return max(keys_for(policy), key=lambda name: name.endswith("_API_KEY"))
+
+
+def _access(client: Client, source: Source) -> Fault:
+    copy = client.api.get_repo(source.project)
+    if source.project.lower() == f"{client.owner}/{client.name}".lower():
+        return None
+    if not client.read("show_the_repository", lambda: copy.private):
+        return None
+    if not client.read("show_the_repository", lambda: client.repo.private):
+        return f"{source.project} is private, and a public repository cannot call it.", "Use a public copy."
+    ask = partial(client.api.requester.requestJsonAndCheck, "GET", f"{copy.url}/actions/permissions/access")
+    if client.read("show_the_settings", ask)[1]["access_level"] == "none":
+        return (
+            f"{source.project} is private, and shares no workflows.",
+            "Allow that in its Settings → Actions → General.",
+        )
+    return None
+
+
+def _workflows(client: Client) -> Fault:
     states = client.read("list_workflows", lambda: {each.path: each.state for each in client.repo.get_workflows()})
     for name in (BUILD_WORKFLOW, WAKE_WORKFLOW):
         state = states.get(f".github/workflows/{name}")
@@ -55,7 +115,7 @@ def _workflows(client: Client, _policy: Policy) -> Fault:
     return None
 
 
-def _pulls(client: Client, _policy: Policy) -> Fault:
+def pulls_fault(client: Client) -> Fault:
     settings = client.read("show_the_settings", lambda: client.get("actions/permissions/workflow"))
     return (
         None
@@ -64,7 +124,7 @@ def _pulls(client: Client, _policy: Policy) -> Fault:
     )
 
 
-def _ruleset(client: Client, _policy: Policy) -> Fault:
+def _ruleset(client: Client) -> Fault:
     rules = client.read(
         "show_the_rules",
         lambda: client.get(f"rules/branches/{quote(client.repo.default_branch, safe='')}", per_page=100),
@@ -80,13 +140,13 @@ def _ruleset(client: Client, _policy: Policy) -> Fault:
     return (f"No ruleset requires {', or '.join(missing)}.", IMPORT_RULESET) if missing else None
 
 
-def _secrets(client: Client, policy: Policy) -> Fault:
-    cli = vendor_cli(policy)
-    if not cli:
+def secrets_fault(client: Client, policy: Policy) -> Fault:
+    keys = keys_for(policy)
+    if not keys:
         return None
     own = client.read("list_secrets", lambda: {secret.name for secret in client.repo.get_secrets()})
-    if own.isdisjoint(cli.key_variables) and _shared_secrets(client).isdisjoint(cli.key_variables):
-        cause = f"No secret is named {' or '.join(cli.key_variables)}."
+    if own.isdisjoint(keys) and _shared_secrets(client).isdisjoint(keys):
+        cause = f"No secret is named {' or '.join(keys)}."
         return cause, "Add one under Settings → Secrets and variables → Actions."
     return None
 

@@ -51,11 +51,13 @@ def signed_in(oidc: Oidc, aws_region: str | None) -> Iterator[None]:
                 sign_in()
 
     sign_in()
-    threading.Thread(target=renew, daemon=True).start()
+    renewing = threading.Thread(target=renew, daemon=True)
+    renewing.start()
     try:
         yield
     finally:
         ended.set()
+        renewing.join()
 
 
 def _aws(oidc: Oidc, region: str) -> str:

@@ -1,5 +1,6 @@
 """The files that set a repository up, and which copy of ciharness they call."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -9,13 +10,15 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from ciharness.errors import BadInput
-from ciharness.github.names import BUILD_WORKFLOW, RULESET_FILE, WAKE_WORKFLOW
-from ciharness.model.policy import POLICY_FILE
+from ciharness.github.names import APP_SECRETS, BUILD_WORKFLOW, RULESET_FILE, WAKE_WORKFLOW
+from ciharness.messages import message
+from ciharness.model.policy import POLICY_FILE, Policy
 from ciharness.system.git import git
 
 TEMPLATES = Path(__file__).with_name("templates")
+CALLER = f".github/workflows/{BUILD_WORKFLOW}"
 WORKFLOWS = {
-    f".github/workflows/{BUILD_WORKFLOW}": "build.yml",
+    CALLER: "build.yml",
     f".github/workflows/{WAKE_WORKFLOW}": "wake.yml",
     ".github/workflows/ciharness-pass.yml": "pass.yml",
 }
@@ -31,6 +34,9 @@ PROJECT, REF = r"[A-Za-z0-9][\w-]*/[\w.-]+", r"\w[\w./-]*"
 USES = re.compile(rf"uses: (?!actions/)({PROJECT})(?:/\S+?)?@({REF})", re.ASCII)
 # No account can have this name, so a caller that was left unfinished runs nobody's code.
 UNKNOWN_PROJECT = "YOUR_ACCOUNT/ciharness"
+
+# Of templates as earlier releases had them, so that a file written from one does not pass for edited.
+EARLIER_TEMPLATES = {"eb631edfa0d7de5c0584ba7edcd8f793a9c2d6b245fbd823a381c19c408aea4a"}
 
 FileOutcome = Literal["wrote", "updated", "unchanged", "kept"]
 
@@ -88,11 +94,26 @@ def write_file(path: Path, template: str, source: Source) -> FileOutcome:
         present = _read(path) if path.is_file() else None
         if present == text:
             return "unchanged"
-        if present != rendered(template, source_in(path) or source):
+        if present is None or not _is_unedited(present, template, source_in(path) or source):
             return "kept"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     return "updated" if existed else "wrote"
+
+
+def check_caller(root: Path, policy: Policy) -> None:
+    """What the policy opts into, the caller must grant."""
+    text = re.sub(r"(?m)#.*", "", _read(root / CALLER))
+    if policy.oidc and not ("/pipeline-oidc.yml@" in text and re.search(r"id-token:\s*write", text)):
+        raise BadInput(message("github.fault.no_oidc"), message("github.remedy.no_oidc"))
+    if missing := [name for name in policy.app_secrets if APP_SECRETS not in text or name not in text]:
+        remedy = message("github.remedy.app_secrets", name=missing[0])
+        raise BadInput(message("github.fault.app_secrets", names=missing), remedy)
+
+
+def _is_unedited(text: str, template: str, called: Source) -> bool:
+    blank = text.replace(f"uses: {called.project}", "uses: @PROJECT@").replace(f"@{called.ref}\n", "@@REF@\n")
+    return text == rendered(template, called) or hashlib.sha256(blank.encode()).hexdigest() in EARLIER_TEMPLATES
 
 
 def _read(path: Path) -> str:

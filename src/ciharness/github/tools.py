@@ -18,6 +18,7 @@ from ciharness.system import process
 INSTALL_SECONDS = 600
 FONT = "fonts-wqy-microhei"
 """It covers simplified and traditional Chinese in a fraction of Noto's size."""
+FONT_FOLDER = "/usr/local/share/fonts/ciharness"
 
 
 def install_agent(policy: Policy, temp: Path) -> None:
@@ -61,10 +62,11 @@ def install_font(folder: Path) -> None:
     if os.environ.get("RUNNER_ENVIRONMENT") != "github-hosted":
         log(f"This runner has no Chinese font, so screenshots may show boxes. Install one, such as {FONT}.")
         return
-    apt = "sudo --non-interactive apt-get --quiet --yes -o DPkg::Lock::Timeout=120"
+    # Unpacking is much quicker than installing. The image's list of packages may be out of date.
+    download, sudo = f"apt-get --quiet download {FONT}", "sudo --non-interactive"
+    unpack = f"{sudo} mkdir -p {FONT_FOLDER} && {sudo} dpkg-deb --extract {FONT}_*.deb {FONT_FOLDER}"
     try:
-        # The image's list of packages may be out of date.
-        _install(FONT, f"{apt} install {FONT} || {{ {apt} update && {apt} install {FONT}; }}", folder)
+        _install(FONT, f"{{ {download} || {{ {sudo} apt-get --quiet update && {download}; }}; }} && {unpack}", folder)
     except MissingTool as error:
         log(error.cause)
 

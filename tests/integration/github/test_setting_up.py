@@ -8,19 +8,23 @@ import pytest
 from typer.testing import CliRunner
 
 from ciharness.cli.main import app
-from ciharness.errors import BadInput
+from ciharness.errors import BadInput, MissingTool
 from ciharness.github import setup
 from ciharness.github.names import RULESET_FILE
 from ciharness.github.steps.trial import trial
 from ciharness.model.policy import POLICY_FILE, Policy
+from ciharness.system.secrets import MODEL_KEY_VARIABLES
 from ciharness.system.yaml_file import parse_record
+from tests.support.github.pipeline import released_caller
 
 FIRST, SECOND = (f"makers/ciharness@{digit * 40}" for digit in "12")
 BUILD, WAKE, _ = setup.WORKFLOWS
 
 
 @pytest.fixture
-def clone(tmp_path):
+def clone(tmp_path, monkeypatch):
+    for name in ("GH_TOKEN", "GITHUB_TOKEN", *MODEL_KEY_VARIABLES):
+        monkeypatch.delenv(name, raising=False)
     folder = tmp_path / "我的 项目"
     subprocess.run(["git", "init", "--quiet", folder], check=True)
     return folder
@@ -138,6 +142,73 @@ def test_doctor_says_what_it_could_not_check(examined, clone):
     status, said = run("")
     assert status == 2 and re.match("fault.*agent", said["policy"]) and "ciharness init" in said["workflow files"]
     assert any(words.startswith("unchecked There is no token") for words in said.values())
+
+
+def test_doctor_knows_the_free_plan_and_a_user_who_builds_only_on_github(examined, clone, monkeypatch):
+    def absent(_):
+        raise MissingTool("`claude` was not found on PATH.")
+
+    github, run = examined
+    monkeypatch.setattr("ciharness.agents.claude.Claude.check", absent)
+    github.private = github.free_plan = True
+    github.secrets["ANTHROPIC_API_KEY"], github.roles["tom"] = "dummy", "write"
+    status, said = run(github.person("octo", "admin").token)
+    assert status == 0 and said["agent, for builds on this machine"].startswith("note `claude`")
+    assert re.match("note.*Free plan", said["ruleset"]) and "admins" not in said["ruleset"]
+
+    (clone / BUILD).unlink()
+    assert run("")[1]["agent, for builds on this machine"].startswith("fault")
+
+
+def test_doctor_says_when_a_private_copy_cannot_be_called(examined):
+    github, run = examined
+    said = []
+    for github.private, github.others["makers/ciharness"] in ((False, "user"), (True, "none"), (True, "user")):
+        said.append(run(github.person("octo", "admin").token)[1]["access to ciharness"])
+    assert "public repository cannot" in said[0] and "shares no workflows" in said[1] and said[2] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("policy", "remedy"), [("oidc: {aws_role: arn}", "pipeline-oidc.yml"), ("app_secrets: [PAY]", "secrets.PAY")]
+)
+def test_doctor_says_what_the_caller_must_grant(examined, clone, policy, remedy):
+    (clone / POLICY_FILE).write_text(policy, encoding="utf-8")
+    assert re.match(f"fault.*{remedy}", examined[1]("")[1]["workflow files"])
+
+
+def test_init_moves_a_caller_that_the_release_wrote(clone):
+    (clone / BUILD).parent.mkdir(parents=True)
+    (clone / BUILD).write_text(released_caller(), encoding="utf-8")
+    assert f"updated   {BUILD}" in ciharness("init", clone, "--from", SECOND).output
+    assert setup.source_in(clone / BUILD).ref == "2" * 40
+
+
+def test_with_an_admins_token_init_shows_the_settings_and_then_makes_them(examined, clone, monkeypatch):
+    github, doctor = examined
+    github.actions_may_open_pulls, github.default_workflow_permissions, github.roles["tom"] = False, "write", "write"
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-dummy-0123456789")
+    monkeypatch.setenv("GH_TOKEN", github.person("alice").token)
+    assert "not an admin's" in ciharness("init", clone, "--yes").output
+
+    monkeypatch.setenv("GH_TOKEN", admin := github.person("octo", "admin").token)
+    shown = ciharness("init", clone).output
+    assert shown.count("to change") == 4 and not [each for each in github.requests if each.writes]
+
+    said = ciharness("init", clone, "--yes").output
+    assert "sk-dummy" not in shown + said and "Settings →" not in said
+    assert (github.secrets, list(github.labels)) == ({"ANTHROPIC_API_KEY": "sk-dummy-0123456789"}, ["ciharness"])
+    assert (github.default_workflow_permissions, doctor(admin)[0]) == ("write", 0)
+    assert "to change" not in ciharness("init", clone).output
+
+
+def test_what_github_refuses_init_is_left_for_the_user_and_the_rest_is_made(examined, clone, monkeypatch):
+    github, _ = examined
+    github.private = github.free_plan = True
+    github.actions_may_open_pulls = github.organization_allows_pulls = False
+    monkeypatch.setenv("GH_TOKEN", github.person("octo", "admin").token)
+    said, _, left = ciharness("init", clone, "--yes").output.partition("What is left")
+    assert "organization does not allow" in said and "Free plan" in said and list(github.labels) == ["ciharness"]
+    assert "create and approve" in left and "ANTHROPIC_API_KEY" in left and RULESET_FILE not in left
 
 
 def test_the_trial_never_calls_a_model(new):

@@ -183,3 +183,26 @@ def test_of_two_builds_that_start_at_once_one_waits(new):
     github.before("git/push", overtake)
     assert not pipeline.run(first).last.error
     assert pipeline.state("2") and not pipeline.state("1") and "#2" in posts(github.issues[1], "queued")[0]
+
+
+@pytest.mark.parametrize("start", ["dispatch", "label"])
+def test_a_halt_asks_whoever_started_the_build_though_the_issue_is_not_theirs(new, start):
+    github, pipeline = new("parallel: 2\n")
+    pipeline.script.on("planner", "planner", answer={"product_spec": "?", "features": [], "questions": ["For whom?"]})
+    if start == "dispatch":
+        github.person("alice").dispatch("ciharness.yml", {"requirement": "Keep notes."})
+    else:
+        github.person("alice").label(github.person("olga", "none").open_issue("Notes", "Keep notes."), "ciharness")
+    pipeline.settle()
+    assert (pipeline.state().status, github.pulls[2].requested_reviewers) == ("halted", ["alice"])
+
+
+def test_trouble_is_told_in_the_builds_language_to_someone_by_name(new):
+    github, pipeline = new("parallel: 2\n")
+    declared = pipeline.permissions
+    pipeline.permissions = lambda job: declared(job) | {"statuses": "read"}
+    github.person("alice").open_issue("[ciharness] 便签", "做一个便签应用。")
+    pipeline.settle(allow_failure=True)
+    (comment,) = posts(github.pulls[2], "trouble")
+    assert "GitHub 拒绝设置提交状态：403" in comment and "请给任务授予" in comment and comment.endswith(" @alice")
+    assert pipeline.runs[-1].plan.outputs["ended"] == "true"

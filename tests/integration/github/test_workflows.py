@@ -17,7 +17,7 @@ from ciharness.github.steps import run
 from ciharness.system.secrets import MODEL_KEY_VARIABLES
 from tests.support.github import workflow_file
 from tests.support.github.act import startup
-from tests.support.github.pipeline import SOURCE
+from tests.support.github.pipeline import SOURCE, released_caller
 from tests.support.paths import ROOT
 
 SHIPPED = {
@@ -111,6 +111,19 @@ def test_a_caller_grants_what_its_jobs_ask_for(name):
         return workflow_file.parse(SHIPPED[uses.partition("@")[0].rpartition("/")[2]])
 
     assert list(startup.jobs_of(workflow_file.parse(CALLERS[name]), called, {}))
+
+
+def test_the_released_caller_still_starts_and_only_one_that_opts_in_gets_oidc():
+    def start(caller):
+        called = lambda uses: workflow_file.parse(SHIPPED[uses.partition("@")[0].rpartition("/")[2]])  # noqa: E731
+        return {name: permissions for name, _, permissions in startup.jobs_of(workflow_file.parse(caller), called, {})}
+
+    assert "id-token" not in str(start(released_caller()))
+    with_oidc = released_caller().replace("pipeline.yml", "pipeline-oidc.yml")
+    with pytest.raises(startup.StartupFailure, match="id-token"):
+        start(with_oidc)
+    jobs = start(with_oidc.replace("      issues: write", "      issues: write\n      id-token: write"))
+    assert {name.split("-")[0] for name in jobs if "id-token" in jobs[name]} == {"wave", "agent"}
 
 
 def test_the_form_the_ruleset_and_the_code_agree():

@@ -40,6 +40,12 @@ JOBS = {
 WAVES_A_RUN = sum(name.startswith("publish") for name in JOBS)
 
 
+def released_caller():
+    """`ciharness.yml` as the first release's `init` wrote it."""
+    text = Path(__file__).with_name("released").joinpath("build.yml").read_text(encoding="utf-8")
+    return text.replace("@PROJECT@", SOURCE.project).replace("@REF@", SOURCE.ref)
+
+
 def repository(folder, policy="reviewers: [rita]\n", files=None, **options):
     """A repository as `init` leaves it, with the writers alice and rita."""
     written = {name: setup.rendered(template, SOURCE) for name, template in setup.FILES.items()}

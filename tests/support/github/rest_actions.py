@@ -217,3 +217,11 @@ def set_secret(call):
 def list_caches(call):
     keys = [key for key in call.hub.caches if key.startswith(call.query.get("key", ""))]
     return page(call, keys, lambda key: {"key": key}, key="actions_caches")
+
+
+@handles("actions/get-workflow-access-to-repository", "administration:read", role="admin")
+def get_workflow_access(call):
+    access = call.hub.others.get(call.repository, "none" if call.hub.private else "public")
+    if access == "public":
+        raise Refusal(422, "Access policy only applies to internal and private repositories.")
+    return {"access_level": access}

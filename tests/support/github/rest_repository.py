@@ -14,6 +14,9 @@ from tests.support.github.state import Status
 
 @handles("repos/get", "metadata:read")
 def get(call):
+    if access := call.hub.others.get(call.repository):
+        url = f"{call.hub.api_url}/repos/{call.repository}"
+        return views.repository(call.hub) | {"full_name": call.repository, "url": url, "private": access != "public"}
     roles = {"admin": "admin", "maintain": "maintain", "push": "write", "triage": "triage", "pull": "read"}
     # For a workflow's token these say nothing of its scopes.
     held = {key: not call.token.of_workflow and has_role(call.hub, call.token.login, to) for key, to in roles.items()}

@@ -9,6 +9,7 @@ from tests.support.github.refusal import Refusal, found
 from tests.support.github.state import State
 
 HANDLERS = {}
+OF_ANY_REPOSITORY = ("repos/get", "actions/get-workflow-access-to-repository")
 
 
 @dataclass
@@ -20,6 +21,10 @@ class Call:
     body: object
     url: str = ""
     accept: str = ""
+
+    @property
+    def repository(self):
+        return f"{self.path['owner']}/{self.path['repo']}".lower()
 
     def pick(self, records, key):
         """The record whose id is the path parameter `key`."""
@@ -59,7 +64,8 @@ def route(method, path):
 def perform(name, call):
     handler, needs, role, filters = HANDLERS[name]
     described = description.operation(name)
-    if "repo" in call.path and f"{call.path['owner']}/{call.path['repo']}".lower() != call.hub.full_name.lower():
+    known = [call.hub.full_name.lower(), *(call.hub.others if name in OF_ANY_REPOSITORY else ())]
+    if "repo" in call.path and call.repository not in known:
         raise Refusal(404, "Not Found")
     authorise(call.hub, call.token, needs, role)
     for key in call.query:

@@ -142,6 +142,8 @@ class State:
         self.secrets: dict[str, str] = {}
         self.organization_secrets: dict[str, str] = {}
         self.variables: dict[str, str] = {}
+        self.others: dict[str, str] = {"makers/ciharness": "public"}
+        """Other repositories: each is "public", or private with this level of access for workflows."""
         self.rulesets: list[dict] = []
         self.roles = {self.owner: "admin"}
 

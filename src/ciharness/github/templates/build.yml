@@ -1,4 +1,4 @@
-# Each run is one wave of a build, and dispatches the next by this file's name.
+# Each run holds several waves of a build, and dispatches the next by this file's name.
 name: ciharness
 run-name: ciharness build ${{ inputs.build || '(new)' }}
 
@@ -18,7 +18,7 @@ concurrency:
 permissions: {}
 
 jobs:
-  wave:
+  waves:
     uses: @PROJECT@/.github/workflows/pipeline.yml@@REF@
     # The most that any job gets. Those that run agents or the app can only read.
     permissions:
@@ -36,3 +36,6 @@ jobs:
       CODEX_ACCESS_TOKEN: ${{ secrets.CODEX_ACCESS_TOKEN }}
       OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       CIHARNESS_MODEL_KEY: ${{ secrets.CIHARNESS_MODEL_KEY }}
+      AWS_BEARER_TOKEN_BEDROCK: ${{ secrets.AWS_BEARER_TOKEN_BEDROCK }}
+      ANTHROPIC_FOUNDRY_API_KEY: ${{ secrets.ANTHROPIC_FOUNDRY_API_KEY }}
+      ANTHROPIC_CUSTOM_HEADERS: ${{ secrets.ANTHROPIC_CUSTOM_HEADERS }}

@@ -23,6 +23,8 @@ ACT_FLAGS = (
     *("--cache-server-addr=127.0.0.1", "--artifact-server-addr=127.0.0.1"),
     *(f"--{kind}-file={os.devnull}" for kind in ("secret", "env", "var", "input")),
 )
+# act copies an action's whole repository for each job.
+NOT_RUN = ("tests/", "docs/", "benchmarks/")
 LABELS = ("ubuntu-24.04", "ubuntu-latest", "self-hosted")
 
 
@@ -203,7 +205,7 @@ def _export(project, target):
     """The working tree's files, as a commit of all that git does not ignore would have them."""
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     for name in subprocess.check_output(listing, cwd=project, encoding="utf-8").split("\0"):
-        if (project / name).is_file():
+        if (project / name).is_file() and not name.startswith(NOT_RUN):
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(project / name, target / name)
 
