@@ -18,8 +18,8 @@ import pytest
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
-from ciharness.database.scratch import SERVER_VARIABLES
 from ciharness.database.sql import connect
+from ciharness.model.app_file import SERVER_VARIABLES
 from ciharness.system.process import Child, base_env, require, run
 from ciharness.system.sharing import free_port
 

@@ -9,9 +9,9 @@ from time import monotonic
 from ciharness.agents.answer import BadAnswer, Json, without_secrets
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.running_usage import save_usage
-from ciharness.database.scratch import SERVER_VARIABLES
 from ciharness.messages import Message, clipped, joined, message
 from ciharness.model.agent_call import Failure, Usage
+from ciharness.model.app_file import SERVER_VARIABLES
 from ciharness.sandbox.seam import Access, current
 from ciharness.system import process
 from ciharness.system.secrets import holds_secret, redact

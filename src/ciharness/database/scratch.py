@@ -14,13 +14,12 @@ from ciharness.database.own import on_server, own_database
 from ciharness.database.sql import Sql, connect
 from ciharness.errors import BadInput, MissingTool, StackFailed
 from ciharness.messages import joined, message
-from ciharness.model.app_file import Database
+from ciharness.model.app_file import SERVER_VARIABLES, Database
 from ciharness.sandbox.hosts import spelled
 from ciharness.sandbox.relay import forward_to
 from ciharness.sandbox.seam import Access, current
 from ciharness.system.sharing import scratch_folder, turn_on, wait_for_turn
 
-SERVER_VARIABLES = {"postgres": "CIHARNESS_POSTGRES_URL", "mysql": "CIHARNESS_MYSQL_URL"}
 LENT_VARIABLES = {"postgres": "CIHARNESS_LENT_POSTGRES_URL", "mysql": "CIHARNESS_LENT_MYSQL_URL"}
 _PORTS = {"postgresql": 5432, "mysql": 3306}
 _HARMLESS_OPTIONS = {"sslmode", "charset", "client_encoding", "connect_timeout", "options"}

@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 from ciharness.agents.prompt import render_prompt
-from ciharness.database.scratch import SERVER_VARIABLES
 from ciharness.flow import scenarios
 from ciharness.flow.criteria import all_criteria
 from ciharness.flow.handlers.reviewing import JUDGED_BY_REVIEW
@@ -18,7 +17,7 @@ from ciharness.jobs.context import JobContext
 from ciharness.jobs.layout import app_at, holds_an_app
 from ciharness.jobs.review_inputs import lay_out_review
 from ciharness.jobs.work_tree import INPUTS, inputs_folder
-from ciharness.model.app_file import AppFile
+from ciharness.model.app_file import SERVER_VARIABLES, AppFile
 from ciharness.model.job import CODE_BLIND_ROLES, WRITING_ROLES, Job
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature, MustFix, WorkItem

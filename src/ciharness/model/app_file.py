@@ -7,6 +7,7 @@ from pydantic import Field
 from ciharness.model.record import Engine, FeatureId, Record, Route
 
 APP_FILE = "ciharness.app.yml"
+SERVER_VARIABLES = {"postgres": "CIHARNESS_POSTGRES_URL", "mysql": "CIHARNESS_MYSQL_URL"}
 
 
 class Database(Record):
