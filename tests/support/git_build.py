@@ -75,12 +75,12 @@ class UserRepository:
     def agent_calls(self):
         return self.calls.read_text(encoding="utf-8").splitlines() if self.calls.exists() else []
 
-    def start(self, *words, module=SCRIPTED_CHECKS, env=None, **options):
+    def start(self, *words, module=SCRIPTED_CHECKS, env=None, sandbox="none", **options):
         env = (
             os.environ | {"PYTHONPATH": str(PROJECT), "XDG_CACHE_HOME": str(self.root.with_name("cache"))} | (env or {})
         )
         # The scripted agents and their logs lie outside the repository.
-        words += ("--sandbox", "none") if words[0] == "build" and "--sandbox" not in words else ()
+        words += ("--sandbox", sandbox) if sandbox and words[0] == "build" and "--sandbox" not in words else ()
         command = [sys.executable, "-P", "-m", module, *map(str, words)]
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.Popen(command, cwd=self.root, env=env, encoding="utf-8", **streams, **options)

@@ -18,8 +18,9 @@ from ciharness.database.scratch import ScratchDatabase, empty_database
 from ciharness.database.seed.seeding import run_seed_scripts, seed_sentinels
 from ciharness.database.sql import connect, failing_as
 from ciharness.errors import StackFailed
-from ciharness.messages import message
+from ciharness.messages import joined, message
 from ciharness.model.app_file import AppFile, Process
+from ciharness.sandbox.hosts import parse_rule, spelled
 from ciharness.sandbox.relay import forward_to
 from ciharness.sandbox.seam import Access, current
 from ciharness.system.process import Child, base_env
@@ -58,6 +59,7 @@ def start_stack(
 ) -> Iterator[RunningStack]:
     """Without `seed` there are no sentinels. The seed SQL still runs, since accounts may come from it."""
     stack, sandbox = RunningStack(), current()
+    _check_origins(app)
     with ExitStack() as cleanup:
         cleanup.enter_context(sandbox.granting(Access(write=[root])))
         database = cleanup.enter_context(empty_database(app.database, root)) if app.database else None
@@ -92,6 +94,14 @@ def environment(app: AppFile, process: Process | None, extra: Mapping[str, str])
         direct = [variables.get("no_proxy") or variables.get("NO_PROXY"), "localhost", *_LOOPBACK]
         variables["no_proxy"] = variables["NO_PROXY"] = ",".join(filter(None, direct))
     return variables | app.env | (process.env if process else {}) | dict(extra)
+
+
+def _check_origins(app: AppFile) -> None:
+    """The browser runs outside the sandbox, and an agent may have written the list of what else it reaches."""
+    for rule in map(parse_rule, app.allow_origins):
+        if rule.port and not current().may_reach(rule.host, rule.port):
+            blocked = message("sandbox.blocked_host", host=spelled(rule.host, rule.port))
+            raise StackFailed("stack-not-ready", joined([message("running.origin_closed"), blocked]))
 
 
 def _fill(database: ScratchDatabase, app: AppFile, root: Path, cleanup: ExitStack, *, seed: bool) -> Data:

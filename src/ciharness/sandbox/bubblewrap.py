@@ -7,7 +7,7 @@ import shutil
 import socket
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import psutil
@@ -67,6 +67,10 @@ class Bubblewrap(Sandbox):
         self._rules = [parse_rule(host) for host in (*opened.hosts, *(settings.addresses if layout.installs else ()))]
         self._furnish(settings.files if layout.installs else {})
         self._last_mounts = Mounts()
+        if not self._keeps_home:
+            # The home has copies of these, which also name the proxy.
+            copied = {real(home / name) for name in settings.files}
+            self._opened = replace(opened, read=[path for path in opened.read if real(path) not in copied])
 
     def start(
         self,
