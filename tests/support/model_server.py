@@ -4,10 +4,15 @@ Each request takes the next step of the script, and the last step repeats. Like 
 wrong key, and a strict output schema that breaks OpenAI's rules.
 """
 
+import base64
 import json
+import re
+import struct
 import threading
+import zlib
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 KEY = "dummy-model-key-0123456789"
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 50
@@ -18,6 +23,11 @@ STRICT_KEYWORDS = {
     *("title", "description", "pattern", "minItems", "maxItems"),
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
 }
+# Bedrock's, Vertex's and Foundry's, under the test's base address.
+CLOUD_PATH = re.compile(
+    r"/v1/(model/(?P<bedrock>[^/]+)/invoke-with-response-stream|v1/messages"
+    r"|projects/[^/]+/locations/[^/]+/publishers/anthropic/models/(?P<vertex>[^/]+):streamRawPredict)"
+)
 ERROR_TYPES = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
 
 
@@ -94,6 +104,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         events = {"/v1/messages": anthropic_events, "/v1/responses": openai_events}.get(self.path.split("?")[0])
+        if cloud := CLOUD_PATH.fullmatch(self.path.split("?")[0]):
+            events, body = anthropic_events, {"model": unquote(cloud["bedrock"] or cloud["vertex"] or ""), **body}
         if events is None:
             return self.refuse(Error(404, "no such endpoint"))
         self.server.requests.append(Request({name.lower(): value for name, value in self.headers.items()}, body))
@@ -103,6 +115,9 @@ class Handler(BaseHTTPRequestHandler):
             return self.refuse(step)
         if isinstance(step, Silence):
             return self.server.closing.wait()
+        if cloud and cloud["bedrock"]:
+            frames = b"".join(map(bedrock_frame, events(step, body, number)))
+            return self.send(200, {"Content-Type": "application/vnd.amazon.eventstream"}, frames)
         stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events(step, body, number))
         return self.send(200, {"Content-Type": "text/event-stream"}, stream)
 
@@ -125,10 +140,20 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(text.encode())
+        self.wfile.write(text.encode() if isinstance(text, str) else text)
 
     def log_message(self, *_):
         pass
+
+
+def bedrock_frame(event):
+    """One event in AWS's event-stream encoding."""
+    fields = {b":event-type": b"chunk", b":content-type": b"application/json", b":message-type": b"event"}
+    headers = b"".join(bytes([len(name)]) + name + struct.pack(">BH", 7, len(v)) + v for name, v in fields.items())
+    payload = json.dumps({"bytes": base64.b64encode(json.dumps(event).encode()).decode()}).encode()
+    frame = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
+    frame += struct.pack(">I", zlib.crc32(frame)) + headers + payload
+    return frame + struct.pack(">I", zlib.crc32(frame))
 
 
 def strict_faults(schema):

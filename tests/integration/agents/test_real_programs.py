@@ -26,6 +26,7 @@ from ciharness.errors import BadInput
 from ciharness.model.agent_call import Allowance, Usage
 from ciharness.model.policy import Policy
 from ciharness.model.record import Record
+from ciharness.sandbox.choice import Workplace, sandbox_for
 from tests.support.agent_calls import APPROVAL, all_logs, git, install_vendor_programs, make_call, make_tree
 from tests.support.isolation import assert_isolated, in_isolation
 from tests.support.model_server import (
@@ -45,6 +46,8 @@ from tests.support.model_server import (
 
 only_claude = pytest.mark.parametrize("bench", ["claude"], indirect=True)
 only_codex = pytest.mark.parametrize("bench", ["codex"], indirect=True)
+
+on_and_off = pytest.mark.parametrize("sandbox", ["bubblewrap", "none"])
 
 KEY_VARIABLE = {"claude": "ANTHROPIC_API_KEY", "codex": "CODEX_API_KEY"}
 
@@ -79,12 +82,14 @@ def agent_for(bench, url, keys=None, **policy):
     return choose_agent(Policy(agent=name, base_url=f"{url}/v1", **policy), folder)
 
 
-def play(bench, *steps, keys=None, policy=None, deadline_when=None, **changes):
+def play(bench, *steps, keys=None, policy=None, deadline_when=None, sandbox="bubblewrap", **changes):
     call = make_call(bench[1], **changes)
     with ModelServer(*steps) as server:
         if deadline_when:
             pass_the_deadline_when(lambda: deadline_when(server))
-        reply = ask(agent_for(bench, server.url, keys, **policy or {}), call)
+        agent = agent_for(bench, server.url, keys, sandbox=sandbox, **policy or {})
+        with sandbox_for(agent.policy, bench[1], Workplace(call.tree, "agent") if call.writes else None):
+            reply = ask(agent, call)
     assert psutil.Process().children(recursive=True) == []
     assert KEY not in all_logs(call) + repr(reply)
     return Done(call, reply, server.requests)
@@ -109,8 +114,9 @@ def test_check_passes_at_the_minimum_version_and_names_a_missing_key(bench):
     assert KEY_VARIABLE[bench[0]] in ask(agent, make_call(bench[1])).failure.detail
 
 
+@on_and_off
 @in_isolation
-def test_a_developer_writes_runs_and_answers(bench):
+def test_a_developer_writes_runs_and_answers(bench, sandbox):
     os.environ.update(GITHUB_TOKEN="dummy-github-token", DATABASE_URL="sqlite:///decoy.db")
     done = play(
         bench,
@@ -119,6 +125,7 @@ def test_a_developer_writes_runs_and_answers(bench):
         Answer(APPROVAL),
         policy={"models": {"review": "other-model"}},
         env={"PIP_INDEX_URL": "http://127.0.0.1:1/mirror"},
+        sandbox=sandbox,
     )
     assert (done.reply.failure, done.reply.answer) == (None, APPROVAL)
     assert done.reply.usage.tokens == 3 * STEP_TOKENS
@@ -145,18 +152,55 @@ def test_a_developer_can_fill_caches_and_drive_a_browser_at_its_own_server(bench
     """
     done = play(bench, Run(script), Answer(APPROVAL))
     assert b"<body>42" in (done.call.tree / "page.txt").read_bytes()
-    assert (Path.home() / ".npm/cached").exists()
+    assert list(bench[1].glob("*-home/.npm/cached")) and not (Path.home() / ".npm").exists()
     with socket.socket() as client:
         assert client.connect_ex(("127.0.0.1", 8123)) != 0
 
 
 @in_isolation
-def test_a_reviewer_reads_the_tree_and_the_evidence_but_cannot_write(bench):
+def test_a_developer_finds_neither_the_key_nor_the_users_files(bench):
+    (Path.home() / "secret.txt").write_text("dummy-home-secret", encoding="utf-8")
+    done = play(bench, Run("cat /proc/*/environ ~/secret.txt > found.txt"), Answer(APPROVAL))
+    found = (done.call.tree / "found.txt").read_text(encoding="utf-8")
+    assert done.reply.answer == APPROVAL
+    assert "stand-in" in found and KEY not in found and "dummy-home-secret" not in found
+
+
+@pytest.mark.parametrize(
+    ("cloud", "variable", "sandbox"),
+    [
+        ("BEDROCK", "AWS_BEARER_TOKEN_BEDROCK", "bubblewrap"),
+        ("VERTEX", "CIHARNESS_VERTEX_TOKEN", "bubblewrap"),
+        ("VERTEX", "CIHARNESS_VERTEX_TOKEN", "none"),
+        ("FOUNDRY", "ANTHROPIC_FOUNDRY_API_KEY", "bubblewrap"),
+        ("FOUNDRY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN", "bubblewrap"),
+    ],
+)
+@only_claude
+@in_isolation
+def test_claude_works_on_a_cloud_with_custom_headers(bench, cloud, variable, sandbox):
+    settings = {f"CLAUDE_CODE_USE_{cloud}": "1", "AWS_REGION": "us-east-1", "CLOUD_ML_REGION": "global"}
+    settings |= {"ANTHROPIC_VERTEX_PROJECT_ID": "herons", "ANTHROPIC_FOUNDRY_RESOURCE": "herons"}
+    keys = {variable: KEY, "ANTHROPIC_CUSTOM_HEADERS": "X-Team: birds\nX-Gateway-Key: dummy-gateway-key"}
+    steps = Run("cat /proc/*/environ > found.txt" if sandbox != "none" else "env > found.txt"), Answer(APPROVAL)
+    done = play(bench, *steps, keys=keys, policy={"agent_env": settings}, sandbox=sandbox)
+    assert (done.reply.failure, done.reply.answer) == (None, APPROVAL)
+    assert done.reply.usage.cost_usd > 0
+    assert {(each.headers["x-team"], each.headers["x-gateway-key"]) for each in done.requests} == {
+        ("birds", "dummy-gateway-key")
+    }
+    found = (done.call.tree / "found.txt").read_text(encoding="utf-8")
+    assert f"CLAUDE_CODE_USE_{cloud}" in found and KEY not in found and "dummy-gateway-key" not in found
+
+
+@on_and_off
+@in_isolation
+def test_a_reviewer_reads_the_tree_and_the_evidence_but_cannot_write(bench, sandbox):
     evidence = bench[1] / "evidence"
     evidence.mkdir()
     (evidence / "verdict.txt").write_text("the egret button is dead", encoding="utf-8")
     steps = Read("README.md"), Read(evidence / "verdict.txt"), Write("new.txt", "x\n"), Run("echo x >> README.md")
-    done = play(bench, *steps, Answer(APPROVAL), role="review", writes=False, readable=[evidence])
+    done = play(bench, *steps, Answer(APPROVAL), role="review", writes=False, readable=[evidence], sandbox=sandbox)
     assert done.reply.answer == APPROVAL
     assert "about herons" in done.model_saw
     assert "egret button" in done.model_saw
@@ -185,7 +229,7 @@ def test_the_agent_settings_of_the_repository_and_the_user_are_ignored(bench, wr
             for root in (tree, Path.home()):
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_text(text, encoding="utf-8")
-        done = play(bench, Answer(APPROVAL), writes=writes)
+        done = play(bench, Answer(APPROVAL), writes=writes, sandbox="none")
     assert done.reply.answer == APPROVAL
     assert (decoy.requests, marker.exists(), "PLANTED" in done.model_saw) == ([], False, False)
 

@@ -28,7 +28,9 @@ def build(repository, command, *options, status=3, **settings):
 
 
 def logs(repository):
-    return "".join(path.read_text(encoding="utf-8") for path in repository.root.glob(".ciharness/builds/**/agent*.log"))
+    return "".join(
+        path.read_text("utf-8", "replace") for path in repository.root.glob(".ciharness/builds/**/agent*.log")
+    )
 
 
 def test_the_planner_gets_no_file_key_or_network_of_the_users(repository, home):
