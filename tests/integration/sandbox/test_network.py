@@ -99,7 +99,8 @@ def test_an_agent_command_has_a_stand_in_that_works_at_its_service_alone(tmp_pat
     monkeypatch.setenv("CIHARNESS_POSTGRES_URL", "postgresql://admin:dummy-admin@127.0.0.1/")
     post = 'curl -sS -d {} -H "Authorization: Bearer $CIHARNESS_MODEL_KEY" -H "X-Note: $CIHARNESS_MODEL_KEY"'
     script = (
-        f'env; cat /proc/*/environ; {post} "$CIHARNESS_BASE_URL/chat"; {post} --path-as-is "$CIHARNESS_BASE_URL/../keys";'
+        f'env; cat /proc/*/environ; {post} "$CIHARNESS_BASE_URL/chat";'
+        f' {post} --path-as-is "$CIHARNESS_BASE_URL/../keys";'
         ' curl -sS -d {} -H "Authorization: Bearer another" "$CIHARNESS_BASE_URL/chat"'
     )
     with Recorder(lambda request: (401, f"refused {request.headers['Authorization']}")) as model:
