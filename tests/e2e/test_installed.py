@@ -75,6 +75,13 @@ def test_the_demo_finds_and_mends_the_planted_defect(home, demo):
     assert testid in run("git", "show", f"req-done/1/{red['feature']}:{finding['file']}", cwd=app)
 
 
+def test_a_scenario_catches_the_wrong_count(home, demo):
+    state = json.loads(run("git", "show", "ciharness/state/1:build-state.json", cwd=home / "演示 1/app"))
+    (caught,) = [each for each in state["rounds"] if each["source"] == "scenario"]
+    assert (caught["subject"], [finding["scenario"] for finding in caught["findings"]]) == ("REQ-01", ["S-07"])
+    assert {each["last_run"]["status"] for each in state["scenarios"].values()} == {"passed"}
+
+
 def test_the_gate_runs_alone_on_the_demo_s_app(home, demo):
     run(home / "venv/bin/ciharness", "gate", "--feature", "FE-02", "--out", home / "证据", cwd=home / "演示 1/app")
     assert json.loads((home / "证据/FE-02/verdict.json").read_bytes())["status"] == "green"

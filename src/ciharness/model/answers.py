@@ -131,6 +131,8 @@ class CheckedScenario(Record):
     """How the expected values follow from the requirement and the steps. For a correction, what was wrong."""
     steps: Text | None = None
     """Null if the scenario is right. Otherwise all its steps, corrected, as a YAML list."""
+    for_later: bool = False
+    """It needs a feature that its own is not built after, so it must wait for the sprint's end."""
 
 
 class CrosscheckAnswer(Record):
@@ -144,6 +146,8 @@ class JudgedScenario(Record):
     """For a correction: the words of the requirement that the corrected scenario follows, copied exactly."""
     steps: Text | None = None
     """Null if the scenario stands. Otherwise all its steps, corrected, as a YAML list."""
+    for_later: bool = False
+    """It needs a feature that its own is not built after, so it must wait for the sprint's end."""
 
 
 class JudgeAnswer(Record):

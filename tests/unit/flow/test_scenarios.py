@@ -175,6 +175,12 @@ def test_the_judge_corrects_a_scenario_by_quoting_the_requirement():
     assert (build.state.status, changes(build)) == ("done", [("S-01", "judge")])
 
 
+def test_the_judge_may_put_a_scenario_off_until_the_sprint_s_end():
+    build, _ = disputed(for_later=True)
+    assert (build.state.status, changes(build)) == ("done", [])
+    assert build.state.scenarios["S-01"].last_run.job.startswith("sprint-sprint-tests")
+
+
 def test_a_correction_with_no_true_quote_changes_nothing():
     build, _ = disputed(steps=steps_of("REQ-01", total=4), quote="Totals are 4.")
     assert (build.halts, changes(build)) == ([("failures", "scenarios")], [])

@@ -63,6 +63,7 @@ def take_crosscheck(state: BuildState, outcome: Outcome) -> None:
             continue
         if isinstance(steps, list) and steps != tracked.scenario.steps:
             scenarios.correct(state, tracked, steps, change)
+        tracked.journey = tracked.journey or check.for_later
         # Once a feature has code, there is no telling what its scenarios would do without it.
         built = state.features[tracked.scenario.feature].commits or tracked.holds_already
         tracked.stage = "frozen" if built else "checked"
@@ -84,6 +85,10 @@ def take_judgement(state: BuildState, outcome: Outcome) -> None:
         if isinstance(steps, list) and steps != tracked.scenario.steps and not spent:
             change = ScenarioChange(kind="judge", reason=verbatim(decision.reason), quote=decision.quote)
             scenarios.correct(state, tracked, steps, change)
+        elif decision.for_later and tracked.criterion and not tracked.journey:
+            # It must still pass as it is, so this needs no quote.
+            scenarios.void_evidence(state, tracked)
+            tracked.journey = True
         else:
             standing[tracked.id] = decision.reason
     state.build_items[scenarios.ITEM].findings = []
