@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
 from ciharness.browser.snapshot import Widget
 from ciharness.browser.words import HEADINGS, hints, spaced, words
+from ciharness.database.plausible import plausible_range, plausible_text
 from ciharness.database.schema import Column
 
 Trace = Literal["text", "number", "date", "choice", "flag", "none"]
@@ -16,12 +17,6 @@ Trace = Literal["text", "number", "date", "choice", "flag", "none"]
 
 SECRET = words("密码|验证码|口令", "password|passwd|pwd|captcha|otp|secret|token|pin")
 OLD_SECRET = words("[原旧]密码|当前密码", "old|current")
-USERNAME = words("用户名|账号|帐号", "username|user name|account|login")
-EMAIL = words("邮箱|邮件", "e-?mail")
-PHONE = words("手机|电话|联系方式", "phone|mobile|tel")
-URL = words("网址|链接|主页", "url|website|link|homepage")
-CITIZEN_ID = words("身份证", "id card")
-CODE = words("编[号码]|代码|单号|[工学货]号", "code|sku|no|number")
 COUNT = words(
     "数量|人数|件数|天数|时长|次数|评分|等级|星级|排序", "quantity|qty|count|days|hours|rating|priority|level|sort"
 )
@@ -129,7 +124,9 @@ def _number(wish: ValueRequest) -> str:
     small = COUNT.search(hints(widget))
     usual = 4 + 3 * wish.position - wish.repeat if small else 23 + 6 * wish.position + 14 * wish.repeat
     styles = (usual, 1 + wish.position + wish.repeat, 1 + wish.repeat)
-    low, high = _limit(widget, "min", float("-inf")), _limit(widget, "max", float("inf"))
+    sensible = plausible_range(widget.field or widget.name)
+    ceiling = max(sensible[1], _limit(widget, "min", 0)) if sensible else float("inf")
+    low, high = _limit(widget, "min", float("-inf")), _limit(widget, "max", ceiling)
     if column := wish.column:
         low = low if column.minimum is None else max(low, math.ceil(column.minimum))
         high = high if column.maximum is None else min(high, math.floor(column.maximum))
@@ -157,33 +154,29 @@ def _moment(wish: ValueRequest) -> str:
     return min(max(value, widget.limits.get("min", value)), widget.limits.get("max", value))
 
 
-def _citizen_id(serial: int) -> str:
-    body = f"11010119900307{serial % 1000:03}"
-    return body + "10X98765432"[sum(int(digit) * 2 ** (17 - at) for at, digit in enumerate(body)) % 11]
-
-
 def _like(model: str, serial: int) -> str:
     """Another value of the same shape."""
     digits = iter(str(serial * 7919 + 10**12)[::-1] * 10)
     return re.sub(r"\d(?=\d{0,3}\D*$)", lambda _: next(digits), model) if re.search(r"\d", model) else f"{model}x"
 
 
-FORMATS: list[tuple[str, re.Pattern[str], Callable[[int], str]]] = [
-    ("email", EMAIL, lambda serial: f"{token(serial).lower()}@example.com"),
-    ("tel", PHONE, lambda serial: f"1390571{serial % 10_000:04}"),
-    ("url", URL, lambda serial: f"https://example.com/{token(serial).lower()}"),
-    ("", CITIZEN_ID, _citizen_id),
-    ("", words("书号", "isbn"), lambda serial: f"978711{serial % 10**7:07}"),
-    ("", USERNAME, lambda serial: token(serial).lower()),
-    ("", CODE, lambda serial: token(serial).upper()),
-]
+def _names(widget: Widget) -> list[str]:
+    """What a field is called, with and without the words that may follow its subject, as in “Email (optional)”."""
+    names = []
+    for text in (widget.name, widget.field, widget.id, widget.testid, widget.placeholder):
+        parts = re.findall(r"\w+", spaced(text))
+        names += ["_".join(parts[:end]) for end in range(len(parts), 0, -1)]
+    return names
+
+
+def _formatted(widget: Widget, serial: int) -> str | None:
+    names = [widget.type, *_names(widget)]
+    return next(filter(None, (plausible_text(name, token(serial).lower(), 5_710_000 + serial) for name in names)), None)
 
 
 def _text(wish: ValueRequest, original: str) -> str:
     widget, serial = wish.widget, wish.serial
-    hinted = [
-        make(serial) for kind, meaning, make in FORMATS if widget.type == kind != "" or meaning.search(hints(widget))
-    ]
+    hinted = [text] if (text := _formatted(widget, serial)) else []
     plain = f"{token(serial)} checked" if widget.tag == "textarea" else token(serial)
     example = EXAMPLE.search(widget.placeholder)
     model = original or (example[1] if example else "") or next(iter(wish.known), "")
@@ -215,7 +208,7 @@ def entry_for(wish: ValueRequest, original: str = "") -> Input:
         return Input(widget, wish.known[wish.value_set % len(wish.known)], "choice")
     if widget.type in ("date", "datetime-local", "month", "week", "time"):
         return Input(widget, _moment(wish), "date")
-    formatted = widget.tag == "textarea" or any(meaning.search(about) for _, meaning, _ in FORMATS)
+    formatted = widget.tag == "textarea" or _formatted(widget, wish.serial) is not None
     counted = column.kind in ("integer", "decimal") if column else bool(COUNT.search(about) or AMOUNT.search(about))
     if widget.type in ("number", "range") or (not formatted and (counted or NUMBER.fullmatch(original))):
         return Input(widget, _number(wish), "number")

@@ -99,6 +99,9 @@ def test_a_bug_in_handling_a_refusal_is_still_an_error():
     ("widget", "pattern"),
     [
         ({"name": "手机号"}, r"1[3-9]\d{9}"),
+        ({"name": "Email (optional)"}, r"\w+@example\.com"),
+        ({"field": "zipCode"}, r"\d{5}"),
+        ({"name": "ISBN"}, r"978\d{10}"),
         ({"name": "邮箱"}, r"\w+@example\.com"),
         ({"name": "单价"}, r"\d+\.\d\d"),
         ({"name": "单价", "type": "number"}, r"\d+"),

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Callable
 from datetime import date, datetime, time
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import count
@@ -10,39 +9,14 @@ from typing import Any
 from uuid import UUID
 
 from ciharness.database import column_names
+from ciharness.database.plausible import plausible_range, plausible_text
 from ciharness.database.schema import Column, Table
 
 # With no `n`, no word can spell NaN, null, None or undefined.
 _CONSONANTS, _VOWELS = "bdgklmrstvz", "aeiou"
 _TRIES = 60
 
-_TEXTS: list[tuple[str, Callable[[str, int], str]]] = [
-    (r"e_?mail(_address)?", lambda word, n: f"{word}@example.com"),
-    (r"(tele)?phone(_?(number|no))?|mobile|tel|fax", lambda word, n: f"139{n % 10**8:08}"),
-    # A picture on another host would be a request that leaves the app.
-    (r"(avatar|image|img|photo|picture|logo|cover|thumbnail)(_url|_src)?", lambda word, n: _picture(n)),
-    (r"url|uri|link|website|homepage", lambda word, n: f"https://example.com/{word}"),
-    (r"colou?r", lambda word, n: f"#{n % 16**6:06x}"),
-    (r"ip(_addr(ess)?)?", lambda word, n: f"192.0.2.{n % 150 + 100}"),
-    (r"zip(_?code)?|post(al)?_?code", lambda word, n: str(n % 90000 + 10000)),
-    (r"isbn", lambda word, n: _isbn(n)),
-    (r"slug|user_?name|login|handle|key|id", lambda word, n: word),
-    (r"code|sku|no|number|serial|ref|reference", lambda word, n: word.upper()),
-]
-_CHOICES = {
-    r"currency(_code)?": ("USD", "EUR", "CNY", "GBP", "JPY", "CHF"),
-    r"locale|lang|language_code": ("en", "zh", "de", "fr", "es", "ja"),
-    r"country_code": ("US", "CN", "DE", "FR", "ES", "JP"),
-    r"time_?zone|tz": ("UTC", "Asia/Shanghai", "Europe/Paris", "America/Chicago"),
-}
 _RANGES = {
-    r"rating|stars|priority|level": (1, 5),
-    r"age": (21, 69),
-    r"lat|latitude": (21, 59),
-    r"lng|lon|longitude": (61, 129),
-    r"month": (1, 12),
-    r"day|hour": (1, 23),
-    r"weekday|day_of_week": (1, 6),
     r"quantity|qty|count|percent|percentage|pct|progress|score|rate|discount|minutes|hours|days": (12, 97),
     r"cents|fen|minor": (11_300, 98_700),
 }
@@ -164,10 +138,9 @@ def _word(seed: int, letters: int = 7) -> str:
 def _text(column: Column, seed: int) -> str:
     room = column.length or 10_000
     word = _word(seed, max(7, column.min_length))
-    choices = next((choices for pattern, choices in _CHOICES.items() if _named(pattern, column)), None)
-    text = next((write(word, seed) for pattern, write in _TEXTS if _named(pattern, column)), word.capitalize())
-    if choices:
-        text = choices[seed % len(choices)]
+    text = plausible_text(column.name, word, seed) or (word if _named("key|id", column) else word.capitalize())
+    if _named(r"(avatar|image|img|photo|picture|logo|cover|thumbnail)(_url|_src)?", column):
+        text = _picture(seed)  # A picture on another host would be a request that leaves the app.
     elif _named("id", column) and room in (32, 36):
         identifier = UUID(int=seed % 2**128, version=4)
         text = str(identifier) if room == 36 else identifier.hex
@@ -180,15 +153,11 @@ def _picture(seed: int) -> str:
     return f"data:image/svg+xml,%3Csvg%20xmlns='http://www.w3.org/2000/svg'%20id='{_word(seed)}'/%3E"
 
 
-def _isbn(seed: int) -> str:
-    digits = f"978{seed % 10**9:09}"
-    return digits + str(-sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(digits)) % 10)
-
-
 def _number(column: Column, seed: int, today: date) -> int | Decimal:
     """Under 1,000 where it may be, so that no separator splits it, and with no trailing zero for a page to drop."""
     ranges = _RANGES | {"year": (today.year - 25, today.year - 1)}
     usual = next((span for pattern, span in ranges.items() if _named(pattern, column)), (113, 987))
+    usual = plausible_range(column.name) or usual
     low, high = Decimal(usual[0]), Decimal(usual[1])
     floor, ceiling = column.minimum, column.maximum
     if ceiling is not None and ceiling < high:
