@@ -11,10 +11,13 @@ import pytest
 from ciharness.app.tests import run_suites
 from ciharness.errors import BadInput, MissingTool
 from ciharness.github import app_setup, tools
+from ciharness.github.caches import PACKAGES_FOLDER
+from ciharness.github.steps.cache import fill_caches
 from ciharness.model.app_file import AppFile
-from ciharness.model.policy import Policy
+from ciharness.model.policy import POLICY_FILE, Policy
 from ciharness.sandbox.choice import Workplace, sandbox_for
 from ciharness.system import secrets
+from ciharness.system.git import Repository
 
 SECRET = 'pay_test_0123: "456"'
 
@@ -96,3 +99,18 @@ def test_a_set_up_command_that_fails_is_quoted_with_its_log(programs, tmp_path):
     policy = Policy(setup=["echo no such package; false"])
     with pytest.raises(MissingTool, match="false`:\nno such package"), app_setup.set_up(policy, tmp_path, tmp_path):
         pass
+
+
+@pytest.mark.long
+def test_the_cache_job_downloads_the_starters_and_fetches_no_builds_branch(at):
+    github, pipeline = at("started")
+    github.person("alice").push("main", {POLICY_FILE: "agent: replay\n"})
+    with mock.patch.dict(os.environ):
+        for name in [name for name in os.environ if "CACHE" in name.upper() or name == "MAVEN_OPTS"]:
+            del os.environ[name]
+        ended = pipeline.job(pipeline.queued[0], "cache", fill_caches)
+    assert ended.outputs == {"tools": "true", "packages": "true"}
+    packages = pipeline.temp / PACKAGES_FOLDER
+    assert list(packages.glob("maven/**/maven-surefire-plugin/*/*.jar")) and (packages / "npm/_cacache").is_dir()
+    (mirror,) = pipeline.temp.glob("*/mirror.git")
+    assert list(Repository(mirror).refs("refs/seen/")) == ["base/main"]

@@ -11,7 +11,7 @@ agent: claude                 # or codex
 # oidc:                       # to sign in to Bedrock, Vertex or Foundry with no stored key
 #   aws_role: ARN
 
-# reviewers: [LOGIN]          # asked for rulings and the merge review; the default is the issue's author
+# reviewers: [LOGIN]          # asked for rulings and the merge review; the default is whoever started it
 # approve_plan: false         # true waits for a ruling before any feature is built
 # parallel: 4                 # features side by side
 # language: en                # or zh; the default is the requirement's
