@@ -23,7 +23,7 @@ from ciharness.report.gate_report import write_evidence
 from tests.support.paths import ROOT, cache_dir
 
 LAB = ROOT / "tests" / "lab"
-APPS = ("react18", "antd", "element", "plain")
+APPS = ("react18", "antd", "element", "shadcn", "plain")
 ENGINES = get_args(Engine)
 
 

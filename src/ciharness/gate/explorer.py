@@ -19,7 +19,7 @@ from ciharness.gate.attempt import Attempt, DeadConfirmation, Judgement, RouteCo
 from ciharness.gate.checks.faults import Fault, crash, garbage_faults, key_faults
 from ciharness.gate.navigator import Navigator
 from ciharness.gate.queue import LATE_TURN, ControlQueue, QueuedControl
-from ciharness.gate.rules import ControlRole, Setting, chips, results, role_of
+from ciharness.gate.rules import ControlRole, Setting, chips, page_state, results, role_of
 from ciharness.gate.rules.doubts import doubt
 from ciharness.gate.rules.other_rows import OtherRows
 from ciharness.gate.visit import Visit
@@ -117,6 +117,7 @@ class Explorer:
             outcome = await task.role.rule(attempt)
             if not task.is_repeat:
                 outcome = await results.review(attempt, outcome)
+                outcome = await page_state.review(attempt, task.role.name, outcome)
             if task.role.name == "button":
                 outcome = await chips.review(attempt, outcome)
         except DeadConfirmation as dead:

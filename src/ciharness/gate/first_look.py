@@ -150,8 +150,6 @@ def _note_unseen(visit: Visit, load: Observation) -> None:
         visit.gap("rows", message("routes.gap.rows", count=load.after.rows_beyond))
     if load.after.frames:
         visit.gap("frames", message("routes.gap.frames"))
-    for host in {call.url.split("/")[2] for call in load.calls if not visit.session.tab.traffic.is_ours(call.url)}:
-        visit.gap(f"outside {host}", message("routes.gap.outside", host=host))
 
 
 def _note_unchecked_values(visit: Visit, load: Observation, wanted: list[Wanted], beyond: list[Screen]) -> None:

@@ -140,6 +140,7 @@ const api = {
       ].findLast((button) => shown(button) && !button.disabled),
     ),
   closingKey: (_, ref) => closingKey(elements.get(ref)),
+  stateHolds: (_, texts) => stateHolds(texts),
   hasAnchor: (_, name) => Boolean(document.getElementById(name) ?? document.getElementsByName(name)[0]),
   element: (element) => element,
   saveStorage: () => [{ ...localStorage }, { ...sessionStorage }],

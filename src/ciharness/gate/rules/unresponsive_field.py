@@ -25,7 +25,11 @@ async def unresponsive_field(attempt: Attempt, filling: Filling) -> Judgement | 
         if field.kind == "text" and await _takes_no_text(attempt, entry):
             return accuse(field, "dead-control", message("controls.expected.takes_text"), UNCHANGED)
         with contextlib.suppress(Unreachable):
-            if await _takes_no_choice(attempt, entry) or await _takes_no_tick(attempt, field):
+            if (
+                await _takes_no_choice(attempt, entry)
+                or await _takes_no_tick(attempt, field)
+                or await _takes_no_day(attempt, field)
+            ):
                 return accuse(field, "dead-control", message("controls.expected.takes_value"), UNCHANGED)
     return None
 
@@ -86,3 +90,11 @@ async def _takes_no_tick(attempt: Attempt, field: Widget) -> bool:
         return False
     seen = await attempt.prepare(field)
     return _is_unchanged(attempt, field) and not (seen.restyled or attempt.effects(seen))
+
+
+async def _takes_no_day(attempt: Attempt, field: Widget) -> bool:
+    """A button with a calendar may show its date elsewhere on the page."""
+    if field.kind != "picker" or field.tag != "button":
+        return False
+    seen = await attempt.actions.during(field, partial(attempt.actions.enter, attempt.wish(field, value_set=1)))
+    return _is_unchanged(attempt, field) and not attempt.effects(seen)

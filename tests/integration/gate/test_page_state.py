@@ -1,0 +1,26 @@
+# ruff: noqa: E501
+"""An app with no database, whose list is all the evidence."""
+
+from tests.support.verdicts import accused, assert_all_alive
+
+PAGE = """
+    <button onclick="edit(null)">New plant</button><table><tbody></tbody></table>
+    <dialog id="form"><input id="plant" placeholder="Plant"><button id="done" onclick="save()"></button></dialog>
+    <dialog id="ask"><button onclick="ask.close()">Cancel</button><button onclick="drop()">Yes</button></dialog>
+    <script>
+      const works = %s, plants = ['Basil', 'Chervil', 'Fennel', 'Lovage', 'Sorrel', 'Thyme'];
+      let at;
+      const show = () => draw(plants, (name) => [name, `<button onclick="edit(${plants.indexOf(name)})">Edit</button>`,
+        `<button onclick="at = ${plants.indexOf(name)}; ask.showModal()">Delete</button>`]);
+      function edit(index) { at = index; plant.value = plants[at] ?? ''; done.textContent = at === null ? 'Add' : 'Update'; form.showModal() }
+      function save() { if (works) plants[at ?? plants.length] = plant.value; form.close(); show() }
+      function drop() { if (works) plants.splice(at, 1); ask.close(); show() }
+      show();
+    </script>
+"""
+
+
+def test_dialogs_that_close_and_change_nothing(shop):
+    assert_all_alive(shop.gate(PAGE % "true", database=False), "Add", "Update", "Delete")
+    verdict = shop.gate(PAGE % "false", database=False)
+    assert accused(verdict) == {("dead-control", name) for name in ("Add", "Update", "Delete")}

@@ -1,0 +1,84 @@
+"""Each tolerance covers what it explains, and a defect beside that stays a fault."""
+
+import pytest
+from pydantic import ValidationError
+
+from ciharness.browser.snapshot import Exchange, Line, Observation, PageError, Screen, Widget
+from ciharness.browser.source import Sources
+from ciharness.gate.checks.faults import Fault, crash
+from ciharness.gate.collector import Collector, finding_id
+from ciharness.gate.locate import Place
+from ciharness.model.app_file import AppFile, Waiver
+
+SHEET = Exchange("GET", "https://fonts.test/a.css", "stylesheet", stopped=True)
+WEATHER = Exchange("GET", "https://weather.test/now", stopped=True)
+BEACON = Exchange("POST", "https://analytics.test/collect", stopped=True)
+WITHHELD = Exchange("POST", "http://app/api/orders", stopped=True)
+CHARTS, TRACKER = "https://cdn.test/chart.min.js", "https://analytics.test/a.js"
+NO_ROWS = PageError("TypeError", "Cannot read properties of undefined (reading 'map')", "at x")
+
+
+def undefined(name):
+    return PageError("ReferenceError", f"{name} is not defined", "at x")
+
+
+def observed(exchanges=(), errors=(), kept_out=(), standing=""):
+    screen = Screen(lines=[Line(standing, alarm=True)] if standing else [])
+    return Observation(Widget(1, "button"), screen, screen, screen, list(exchanges), list(errors), kept_out=kept_out)
+
+
+@pytest.mark.parametrize(
+    ("stopped", "scripts", "error", "is_fault"),
+    [
+        ([SHEET], [], NO_ROWS, True),
+        ([SHEET], [], PageError("TypeError", "Failed to fetch"), True),
+        ([WEATHER], [], PageError("TypeError", "Failed to fetch"), False),
+        ([WEATHER], [], PageError("Error", "No forecast", "at x"), False),
+        ([WEATHER], [], undefined("forecast"), True),
+        ([WEATHER], [], NO_ROWS, True),
+        ([BEACON], [], PageError("Error", "No forecast", "at x"), True),
+        ([BEACON], [], NO_ROWS, True),
+        ([WITHHELD], [], NO_ROWS, False),
+        ([WITHHELD], [], undefined("order"), True),
+        ([], [CHARTS], undefined("Chart"), False),
+        ([], ["https://cdn.test/jquery.js"], undefined("$"), False),
+        ([], [CHARTS], undefined("saveOrder"), True),
+        ([], [CHARTS], NO_ROWS, True),
+        ([], [TRACKER], undefined("Button"), True),
+    ],
+)
+def test_what_a_stopped_request_excuses(stopped, scripts, error, is_fault):
+    assert (crash(observed(stopped, [error], tuple(scripts))) is not None) is is_fault
+
+
+@pytest.mark.parametrize(("standing", "is_fault"), [("A name is required", False), ("3 days overdue", True)])
+def test_red_text_excuses_a_refusal_only_if_it_reads_as_one(standing, is_fault):
+    seen = observed([Exchange("POST", "/api/orders", status=422)], standing=standing)
+    assert (crash(seen) is not None) is is_fault
+
+
+def test_red_text_excuses_no_exception_after_a_request_that_succeeded():
+    seen = observed([Exchange("GET", "/api/orders", status=200)], [PageError("Error", "x", "at x")], standing="Late")
+    assert crash(seen).kind == "js-error"
+
+
+@pytest.mark.parametrize(("waived", "count"), [(False, 2), (True, 3)])
+def test_one_exception_is_one_finding_unless_the_first_is_waived(waived, count):
+    faults = [Fault("js-error", "", "TypeError: x", Widget(1, "button", selector=name)) for name in "abc"]
+    collector = Collector("F", 1, [Waiver(id=finding_id("/", faults[0]), reason="known")] * waived)
+    for fault, line in zip(faults, (7, 7, 9), strict=True):
+        collector.add_finding("/", fault, Place("a.js", line))
+    assert len(collector.findings) == count
+    assert all(collector.has("/", fault) for fault in faults)
+
+
+def test_a_library_s_wrapper_is_named_only_when_nothing_else_is_known():
+    sources, wrapper = Sources(None, "."), "/app/src/components/ui/button.tsx"
+    assert sources.files([wrapper, "/app/src/components/ui/FilterBar.tsx"]) == ["src/components/ui/FilterBar.tsx"]
+    assert sources.files([wrapper]) == ["src/components/ui/button.tsx"]
+
+
+@pytest.mark.parametrize("origin", ["*", "https://*.test", "cdn.test", "https://a.test,b.test", "https://a.test/x.js"])
+def test_an_allowed_origin_is_one_origin(origin):
+    with pytest.raises(ValidationError):
+        AppFile(allow_origins=[origin])
