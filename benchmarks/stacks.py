@@ -1,8 +1,9 @@
 """Every back end with every front end on every database: does it pass its tests and the gate, and how soon?
 
-Each app is the starter with one small feature, and with login on for MySQL. The time to a first verdict runs from the
-laid files to the gate's answer. Cold is a new folder and empty npm, pip and Maven caches, as on a fresh runner. Warm is
-the same folder again, as for the next job of a local build. The database servers' own start is not counted.
+Each app is the starter with one small feature, and with login on for MySQL. It runs in the sandbox, as in a build. The
+time to a first verdict runs from the laid files to the gate's answer. Cold is a new folder and empty npm, pip and Maven
+caches, as on a fresh runner. Warm is the same folder again, as for the next job of a local build. The database servers'
+own start is not counted.
 
 The exit status is 1 when a stack fails, or when its warm time is over half its cold time.
 """
@@ -21,8 +22,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from ciharness.app.tests import run_suites
 from ciharness.browser.launch import find_browser
 from ciharness.gate.run import gate_app
-from ciharness.model.policy import Stack
+from ciharness.model.policy import Policy, Stack
 from ciharness.model.record import Engine
+from ciharness.sandbox.choice import Workplace, sandbox_for, with_named_caches
 from ciharness.starters.scaffold import check_stack, choices
 from tests.support.databases import server_env
 from tests.support.starter_app import lay_expenses_app
@@ -50,10 +52,11 @@ def measure(stack, folder):
     use_empty_caches(folder)
     root = folder / "app"
     app = lay_expenses_app(stack, root, login=stack.database == "mysql")
-    cold, cold_faults = timed_gate(app, root, folder / "cold")
-    warm, warm_faults = timed_gate(app, root, folder / "warm")
-    browser = {"CIHARNESS_BROWSER": find_browser() or ""}
-    report = run_suites(app, root, folder, ["backend", "frontend", "e2e"], env=browser)
+    with sandbox_for(with_named_caches(Policy(sandbox="bubblewrap")), folder, Workplace(root, "check")):
+        cold, cold_faults = timed_gate(app, root, folder / "cold")
+        warm, warm_faults = timed_gate(app, root, folder / "warm")
+        browser = {"CIHARNESS_BROWSER": find_browser() or ""}
+        report = run_suites(app, root, folder, ["backend", "frontend", "e2e"], env=browser)
     return cold, warm, [*cold_faults, *warm_faults, *report.faults, *report.failed]
 
 

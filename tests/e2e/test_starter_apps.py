@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
@@ -19,7 +20,8 @@ from ciharness.app.install import install
 from ciharness.app.tests import run_suites
 from ciharness.browser.launch import find_browser
 from ciharness.gate.run import gate_app
-from ciharness.model.policy import Mirrors, Stack
+from ciharness.model.policy import Mirrors, Policy, Stack
+from ciharness.sandbox.choice import Workplace, sandbox_for
 from ciharness.starters.scaffold import check_stack, lay_starter, mirror_env
 from ciharness.system.process import Child, base_env, run
 from ciharness.system.sharing import free_port
@@ -66,6 +68,17 @@ def app_and_root(apps, stack, monkeypatch):
     return apps(stack)
 
 
+@pytest.fixture
+def as_in_a_build(app_and_root, stack):
+    """In the sandbox, on the machine's caches. Other tests use SPRING's install outside it, so that one stays out."""
+    caches = [Path.home() / name for name in (".m2/repository", ".npm/_cacache", ".cache/pip")]
+    for cache in caches:
+        cache.mkdir(parents=True, exist_ok=True)
+    policy = Policy(sandbox="none" if stack == SPRING else "bubblewrap", sandbox_write=list(map(str, caches)))
+    with sandbox_for(policy, app_and_root[1], Workplace(app_and_root[1], "check")):
+        yield
+
+
 def call(port, path, body=None):
     data = json.dumps(body).encode() if body else None
     request = Request(f"http://127.0.0.1:{port}/api{path}", data, {"Content-Type": "application/json"})
@@ -101,7 +114,7 @@ def tables(database):
 
 
 @pytest.mark.parametrize("stack", STACKS, ids=label)
-def test_the_suites_pass_and_name_their_features(app_and_root, tmp_path):
+def test_the_suites_pass_and_name_their_features(app_and_root, as_in_a_build, tmp_path):
     browser = {"CIHARNESS_BROWSER": str(find_browser() or "")}
     report = run_suites(*app_and_root, tmp_path, ["backend", "frontend", "e2e"], env=browser)
 
@@ -112,7 +125,7 @@ def test_the_suites_pass_and_name_their_features(app_and_root, tmp_path):
 
 
 @pytest.mark.parametrize("stack", STACKS, ids=label)
-def test_the_gate_is_green(app_and_root, tmp_path):
+def test_the_gate_is_green(app_and_root, as_in_a_build, tmp_path):
     (verdict,) = gate_app(*app_and_root, ["FE-01"], tmp_path)
 
     assert verdict.status == "green", verdict.model_dump_json(indent=1)

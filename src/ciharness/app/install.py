@@ -12,7 +12,7 @@ from ciharness.app.tree import source_files
 from ciharness.errors import StackFailed
 from ciharness.messages import message
 from ciharness.model.app_file import Process
-from ciharness.sandbox.seam import Access, current
+from ciharness.sandbox.seam import INSIDE_VARIABLE, Access, current
 from ciharness.system.process import read_tail
 from ciharness.system.sharing import turn_on
 
@@ -72,7 +72,9 @@ def _fingerprint(process: Process, root: Path, folders: int) -> bytes:
     above = [file for parent in cwd.parents if parent.is_relative_to(root) for file in sorted(parent.iterdir())]
     kept = [cwd / folder for folder in process.keep]
     words = set((process.setup or "").split())
-    digest = hashlib.sha256(f"{process.setup}\0{folders}\0".encode())
+    # An install may point into the home, as Maven's does, and a sandbox has another.
+    confined = current().confines or INSIDE_VARIABLE in os.environ
+    digest = hashlib.sha256(f"{process.setup}\0{folders}\0{confined}\0".encode())
     for file in source_files(cwd) + above:
         name = os.path.relpath(file, cwd)
         counts = name in words or f"./{name}" in words or any(fnmatchcase(file.name, m) for m in _MANIFESTS)

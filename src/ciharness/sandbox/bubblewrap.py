@@ -20,7 +20,7 @@ from ciharness.sandbox.mounts import Mounts, real, remove_links
 from ciharness.sandbox.proxy import Proxy
 from ciharness.sandbox.registries import registry_settings
 from ciharness.sandbox.relay import forward_to
-from ciharness.sandbox.seam import Access, Command, Sandbox
+from ciharness.sandbox.seam import INSIDE_VARIABLE, Access, Command, Sandbox
 from ciharness.sandbox.toolchains import toolchain_paths
 from ciharness.system.process import Child, argv_of, base_env
 
@@ -197,6 +197,7 @@ class Bubblewrap(Sandbox):
             **{name.upper(): value for name, value in proxies.items()},
             "GRADLE_OPTS": f"{kept.get('GRADLE_OPTS', '')} {java}".strip(),
             "HOME": str(self._home),
+            INSIDE_VARIABLE: "1",
         }
 
 

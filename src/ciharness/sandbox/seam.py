@@ -10,6 +10,9 @@ from pathlib import Path
 from ciharness.messages import Message
 from ciharness.system.process import Child, Finished
 
+INSIDE_VARIABLE = "CIHARNESS_SANDBOXED"
+"""Set for all that runs in a sandbox."""
+
 Command = str | Sequence[str]
 Handler = Callable[[socket.socket], None]
 """Serves one connection, outside the sandbox."""
