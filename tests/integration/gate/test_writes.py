@@ -81,3 +81,22 @@ def test_a_save_that_is_always_refused_blocks_unless_it_needs_a_value_that_is_ha
     assert (verdict.status, [gap.reason.id for gap in verdict.blocking_gaps]) == ("blocked", ["writes.gap.never_saved"])
     coupon = shop.gate(page.replace("Title", "Coupon"))
     assert (coupon.status, verdicts(coupon)["Save"]) == ("green", "inconclusive")
+
+
+def test_a_choice_that_is_made_of_buttons_is_made_when_the_form_asks_for_it(shop):
+    stars = (
+        "<p>"
+        + "".join(
+            f'<button type="button" onclick="say(`Stars: ${{self.stars = {n}}}`)">{n} ★</button>' for n in (1, 2, 3)
+        )
+        + "</p>"
+    )
+    page = FORM % ("Save", "self.stars ? await api('items', 'POST', fields(form)) : say('Please give a rating')")
+    verdict = shop.gate(page.replace("</label>", f"</label>{stars}"))
+    assert (verdict.status, verdicts(verdict)["Save"]) == ("green", "alive")
+
+
+def test_a_button_that_tests_a_form_need_not_store_it(shop):
+    test = """<button type="button" onclick="form.elements.title.value ? api('status/200', 'POST', fields(form)).then(() => say('Connected successfully')) : say('Title is required')">Ping</button>"""
+    page = FORM % ("Save", "await api('items', 'POST', fields(form)); form.reset()")
+    assert not shop.gate(page.replace("</form>", f"{test}</form>")).findings

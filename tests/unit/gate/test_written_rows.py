@@ -9,7 +9,8 @@ from ciharness.browser.values import Input
 from ciharness.database.schema import Column
 from ciharness.gate.checks.own_row import addressed_rows, own_rows
 from ciharness.gate.checks.persistence import Write
-from ciharness.gate.checks.written_rows import Intent, account_for, declined_changes, removals
+from ciharness.gate.checks.removal import removals
+from ciharness.gate.checks.written_rows import Intent, account_for, declined_changes
 
 TYPED = "Zq101kj"
 BLANK = {
@@ -142,7 +143,7 @@ def test_an_add(steps, expected, beside):
 
 
 def test_a_form_that_picks_its_row_may_replace_what_it_holds():
-    pick = Input(Widget(2, "select"), "", "choice", "Owner4")
+    pick = Input(Widget(2, "select"), "o4", "choice", "Owner4")
     assert judged("add", [put(4, title=TYPED)], row="", entries=[ENTRY, pick]) is None
     assert judged("add", [put(3, title=TYPED)], row="", entries=[ENTRY, pick]) == "overwritten"
 
@@ -153,6 +154,12 @@ def test_a_trees_children_follow_their_parent_and_strangers_do_not():
     assert judged("any", [put(2, 3, done=True)], before=tree) is None
     assert judged("delete", [drop(2, 3, 4)], before=tree) == "also_deleted"
     assert judged("any", [put(1, 2, 3, 4, done=True)], before=tree) == "also_changed"
+
+
+def test_a_row_that_holds_a_mark_already_may_take_it_from_the_others():
+    marked = write_of([put(1, 2, 3, done=True)]).after
+    assert judged("any", [put(1, 3, done=False)], before=marked) is None
+    assert judged("any", [put(1, done=False)], before=marked) == "other_changed"
 
 
 def test_a_bulk_action_may_change_many_rows():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from itertools import combinations
 from typing import Literal
 
@@ -12,13 +13,10 @@ from ciharness.database.column_names import snake
 from ciharness.database.schema import Row
 from ciharness.gate.checks.own_row import OwnRows, is_in, refers
 from ciharness.gate.checks.persistence import RowChange, Write, as_number, holds_text
+from ciharness.gate.checks.removal import is_removal
 from ciharness.messages import Message, message
 
 Verb = Literal["add", "edit", "delete", "any"]
-GONE = re.compile(
-    r"delet|remov|archiv|trash|discard|hidden|disab|inactiv|void|cancel|revok|retir|删|停用|禁用|作废|取消"
-)
-GONE_COLUMN = re.compile(rf"{GONE.pattern}|activ|enabl|visible|valid|(^|_)del(_|$)")
 READ_MARK = re.compile(r"(^|_)(read|unread|seen|viewed|views?|lock(ed)?|dismissed)(_|$)")
 WORKFLOW = re.compile(r"reason|approv|review|reject|audit|token|error|cache|html|_at$|_by$|_time$")
 
@@ -61,57 +59,12 @@ def _only_logs(write: Write) -> bool:
     return all(change.is_log for change in write.changes)
 
 
-def is_removal(change: RowChange) -> bool:
-    """The row is gone, or marked as a soft delete marks it."""
-    if not (change.old and change.new):
-        return change.new is None
-    return any(
-        GONE_COLUMN.search(snake(name)) or (names.is_status(name) and GONE.search(str(change.new[name]).lower()))
-        for name in change.columns
-    )
-
-
-def takes_away(change: RowChange) -> bool:
-    """Whether it empties a cell, lowers a count or shortens a list, as removing a photo, a member or a tag does."""
-
-    def is_less(old: object, new: object) -> bool:
-        before, after = as_number(old), as_number(new)
-        return (
-            new in (None, "", False) or len(str(new)) < len(str(old))
-            if before is None or after is None
-            else after < before
-        )
-
-    return any(is_less((change.old or {}).get(name), change.row[name]) for name in change.columns)
-
-
-def is_coded_state(change: RowChange) -> bool:
-    """A status that is a number may mean “deleted” as well as anything else."""
-    return any(names.is_status(name) and len(str(change.row[name])) < 3 for name in change.columns)
-
-
 def is_bookkeeping(change: RowChange, write: Write, own: OwnRows) -> bool:
     """A new stamp, or a line in a log of all tables. A log of the row's own, as a habit's, may be the change itself."""
     if change.old:
         return bool(change.new) and not change.columns
     is_its_own = own.table and any(refers(change.table, change.row, own.table, row, write.schema) for row in own.rows)
     return "audit" in change.table.lower() or (change.is_log and bool(own.table) and not is_its_own)
-
-
-def removals(write: Write, table: str | None) -> list[RowChange]:
-    found = [change for change in write.changes if is_removal(change) and table in (None, change.table)]
-    return sorted(found, key=lambda change: change.is_log)
-
-
-def touches(write: Write, own: OwnRows) -> bool:
-    """Whether a row that the page's row shows was changed, or one that refers to such a row."""
-    return any(
-        change.old == row or refers(change.table, change.old, table, row, write.schema)
-        for change in write.changes
-        if change.old
-        for table, rows in own.shown.items()
-        for row in rows
-    )
 
 
 def declined_changes(write: Write, entries: Sequence[Input]) -> list[RowChange]:
@@ -233,7 +186,7 @@ class _TableWrite:
         rows = [change.row for change in self.inserted if change in self.landed or not self.intent.entries]
         if len(rows) != 2 and not self.landed:
             return False
-        return bool(given) and any(all(a[n] == b[n] for n in given) for a, b in combinations(rows[:10], 2))
+        return bool(given) and any(all(_is_same(a[n], b[n]) for n in given) for a, b in combinations(rows[:10], 2))
 
     def _overwritten(self) -> Row | None:
         """A form that picks its row, as a grade is picked by student and course, may replace what is there."""
@@ -246,6 +199,7 @@ class _TableWrite:
                 str(cell) for name, cell in old.items() if cell == new[name] and not self.columns[name].allowed and cell
             ]
             is_picked = any(cell == entry.value or is_in(cell, entry.label) for entry in picks for cell in kept)
+            is_picked |= any(not entry.value for entry in picks)  # A library's option whose key is not known.
             replaced = any(
                 isinstance(old.get(name), str) and old[name] and old[name] not in str(new[name])
                 for name in change.columns
@@ -303,23 +257,29 @@ class _TableWrite:
         is_account = names.USERS_TABLE.search(self.table)
         return any(
             not names.EXCLUSIVE.search(snake(name))
+            and not self._is_only_holder(name, (change.old or {})[name])
             and not (is_account and self.columns[name].kind != "text" and as_number(change.row[name]) is not None)
             for name in columns
         )
+
+    def _is_only_holder(self, name: str, mark: object) -> bool:
+        holders = [row for row in self.write.after[self.table] if row[name] == mark]
+        return bool(mark) and len(holders) == 1 and holders[0] in self.intent.own.rows
 
     def _repeats_mine(self, change: RowChange) -> bool:
         """Whether another row got the same value, or moved by the same amount, as after a missing WHERE."""
         if not (change.old and change.new):
             return False
-        for mine in self.mine:
-            for name in self._telling(change) if mine.new else ():
-                if name not in mine.columns and self.intent.verb == "delete":
-                    continue
-                if change.new[name] == mine.row[name] and (mine.old or change in self.landed):
-                    return True
-                if mine.old and _step(change, name) and _step(change, name) == _step(mine, name):
-                    return True
-        return False
+
+        def repeats(mine: RowChange, name: str) -> bool:
+            step = _step(change, name)
+            if self.intent.verb == "delete" and name not in mine.columns:
+                return False
+            return change.row[name] == mine.row[name] or bool(step and step == _step(mine, name))
+
+        # Two rows that trade an amount or a mark may well get the same time of the trade, so all columns count.
+        models = [mine for mine in self.mine if mine.new and (mine.old or change in self.landed)]
+        return any(all(repeats(mine, name) for name in self._telling(change)) for mine in models)
 
     def _hands_over(self, change: RowChange) -> bool:
         """Whether it only gave up, or took over, a mark that one row holds at a time."""
@@ -327,6 +287,12 @@ class _TableWrite:
             names.EXCLUSIVE.search(snake(name)) or any((change.old or {})[name] == mine.row[name] for mine in self.mine)
             for name in self._telling(change)
         )
+
+
+def _is_same(one: object, other: object) -> bool:
+    if isinstance(one, datetime) and isinstance(other, datetime):
+        return abs(one - other) < timedelta(seconds=10)
+    return one == other
 
 
 def _step(change: RowChange, name: str) -> object:

@@ -68,9 +68,8 @@ def borne_out(first: TracedValue, second: TracedValue) -> Result:
     if first.result == second.result == "converted":
         return "stored"
     factors = {round(stored[0] / typed[0], 4), round(stored[1] / typed[1], 4)}
-    is_offset = stored[0] - typed[0] == stored[1] - typed[1]
     # No unit is twice or ten times another. A tax or a rate of exchange may be any other factor.
-    return "altered" if stored[0] == stored[1] or is_offset or factors in ({2}, {10}) else "unknown"
+    return "altered" if stored[0] == stored[1] or factors in ({2}, {10}) else "unknown"
 
 
 def _is_on(value: object) -> bool:
@@ -231,7 +230,8 @@ class _Tracer:
             return replace(traced, result="altered") if is_read and not _is_period(cell) else traced
         if cell.column.allowed and not cell.change.old:
             return replace(traced, result=lost) if self._is_allowed(entry, cell) or not is_sent else traced
-        is_coded = self._is_allowed(entry, cell) or (cell.column.foreign_key and as_number(entry.value) is not None)
+        is_key = cell.column.foreign_key and (is_sent or entry.widget.tag == "select") and entry.value.isdigit()
+        is_coded = self._is_allowed(entry, cell) or is_key
         return replace(traced, result="altered") if is_coded else traced
 
     @staticmethod

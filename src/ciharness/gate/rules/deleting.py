@@ -10,7 +10,8 @@ from ciharness.browser.values import MADE_UP
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.own_row import is_in
-from ciharness.gate.checks.written_rows import Intent, is_coded_state, removals, takes_away, touches
+from ciharness.gate.checks.removal import is_coded_state, removals, takes_away, touches
+from ciharness.gate.checks.written_rows import Intent
 from ciharness.gate.rules import buttons, writing
 from ciharness.gate.rules.links import arrival
 from ciharness.messages import message
@@ -156,11 +157,17 @@ async def _judge_rows(attempt: Attempt, seen: Observation, intent: Intent, table
     return accuse(attempt.culprit, "wrong-write", message("writes.expected.delete"), why)
 
 
+def _is_kept(cell: object, attempt: Attempt) -> bool:
+    """Whether no edit replaced it."""
+    return not any(
+        each.old and each.new and each.old[name] == cell for each in attempt.written for name in each.columns
+    )
+
+
 async def _row_is_still_listed(attempt: Attempt, seen: Observation, intent: Intent) -> bool:
-    stored = (row for row in intent.own.rows[:1] if intent.row)
-    marks = [cell for row in stored for cell in row.values() if is_in(cell, intent.row)]
+    stored = [rows[0] for rows in intent.own.shown.values() if intent.row]
+    marks = [cell for row in stored for cell in row.values() if is_in(cell, intent.row) and _is_kept(cell, attempt)]
     if not marks:
         return False
-    mark = max(marks, key=len)
     screen = await writing.reloaded(attempt, seen.before.url)
-    return any(is_in(mark, screen.rows.get(widget.row, "")) for widget in screen.widgets)
+    return any(all(is_in(mark, row) for mark in marks) for row in screen.rows.values())

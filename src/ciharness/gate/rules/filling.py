@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from ciharness.browser import words
 from ciharness.browser.actions import NO_CHOICE
-from ciharness.browser.forms import Forms, distance
+from ciharness.browser.forms import Forms, distance, is_button
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input
@@ -76,9 +77,13 @@ class Filling:
         typed = {(each.widget.key, each.widget.slot) for each in self.entries.values() if each.widget.kind == "text"}
         return [w for w in usable if w.ref not in self._visited and not (w.value and (w.key, w.slot) in typed)]
 
-    def _spares(self, widget: Widget) -> bool:
-        if not self.sparing or widget.kind in ("radio", "checkbox"):
-            return self.sparing and (widget.kind == "checkbox" or self.repeat > 0)
+    def _spares(self, widget: Widget, form: list[Widget]) -> bool:
+        if not self.sparing:
+            return False
+        if widget.kind == "checkbox":
+            return not self.repeat
+        if widget.kind == "radio":
+            return any(other.kind == "radio" and other.value and same_group(widget, other, form) for other in form)
         if not widget.value or (widget.kind == "select" and NO_CHOICE.search(widget.value)):
             return False
         if widget.kind != "text":
@@ -87,7 +92,7 @@ class Filling:
 
     async def _fill(self, widget: Widget, form: list[Widget]) -> None:
         original = self.originals.setdefault(widget.slot, widget.value)
-        if self._spares(widget):
+        if self._spares(widget, form):
             return
         if widget.kind in ("radio", "checkbox") and not self._should_click(widget, form):
             if widget.kind == "checkbox" and widget.value:
@@ -128,6 +133,21 @@ def fields_of(button: Widget) -> Callable[[Screen], list[Widget]]:
         return Forms(screen).saved_by(now) if now else []
 
     return find
+
+
+def option_buttons(save: Widget, screen: Screen) -> list[list[Widget]]:
+    """A form's choices that are made of buttons, such as stars, time slots or cards. Each list is one choice."""
+    fields = Forms(screen).saved_by(save)
+    reach = max((distance(save, field) for field in fields), default=-1)
+    jobs = (words.SAVE, words.CONFIRM, words.ADD, words.CANCEL, words.RESET, words.DELETE, words.EDIT, words.SEARCH)
+    groups: dict[tuple[str, int], list[Widget]] = {}
+    for widget in screen.reachable:
+        is_inside = widget.form == save.form if save.form else distance(save, widget) <= reach and widget.cell < 0
+        submits = widget.form and widget.type == "submit"
+        is_free = is_button(widget) and not (widget.disabled or submits or any(words.says(widget, job) for job in jobs))
+        if is_inside and is_free and widget.layer == save.layer and not widget.shell:
+            groups.setdefault((widget.tag, next(iter(widget.ancestors), 0)), []).append(widget)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def fields_near(button: Widget) -> Callable[[Screen], list[Widget]]:

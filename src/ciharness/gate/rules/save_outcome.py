@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ciharness.browser import words
 from ciharness.browser.effects import claims_success, complaint, data_rows, left_page, standing_complaint
-from ciharness.browser.forms import describe
+from ciharness.browser.forms import describe, is_add, is_save
 from ciharness.browser.snapshot import Observation, Screen
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, ControlVerdict, Judgement, accuse, alive, unsure
@@ -124,18 +124,28 @@ def _should_have_written(attempt: Attempt, seen: Observation, entries: Sequence[
     promised = words.says(button, words.KEEP) or claims_success(seen)
     listed = any(entry.trace == "text" and entry.value in row for entry in typed for row in seen.after.rows.values())
     if any(call.writes for call in seen.calls):
-        is_query = _shows_an_answer(seen) and not listed and all(_holds(seen.after, entry) for entry in typed)
-        if not is_query and fitting_table(typed, seen.calls, attempt.context.session.site.schema):
-            return not words.says(button, words.SEND) or listed or not any("@" in entry.value for entry in typed)
-        updates = any(call.method in ("PUT", "PATCH") or call.status == 201 for call in seen.calls)
-        adds = words.says(button, words.ADD) and any(sent_as(entry, sent_pairs(seen.calls)) for entry in typed)
-        return not words.says(button, words.SEND) and (
-            promised or updates or (not is_query and (adds or bool(button.layer)))
-        )
+        return _request_was_to_store(attempt, seen, typed, promised=promised, listed=listed)
     closed = bool(button.layer) and button.layer not in seen.after.layers and not seen.calls
     reloaded = seen.after.document != seen.before.document and not left_page(seen)
-    is_promised = promised or listed or closed or reloaded
-    return not draft and is_promised
+    return not draft and (promised or listed or closed or reloaded)
+
+
+def _request_was_to_store(
+    attempt: Attempt, seen: Observation, typed: Sequence[Input], *, promised: bool, listed: bool
+) -> bool:
+    """As against one that asks, tests, or sends a mail. Those leave their form as it is, or fit no table."""
+    button = attempt.widget
+    is_kept = all(_holds(seen.after, entry) for entry in typed)
+    fits = fitting_table(typed, seen.calls, attempt.context.session.site.schema) is not None
+    if fits and (listed or not is_kept) and not all("@" in entry.value for entry in typed):
+        is_echoed = any(entry.value in line for entry in typed for line in seen.after.content)  # “Nothing for …”
+        return listed or promised or not is_echoed
+    if words.says(button, words.SEND) or not (is_save(button) or is_add(button) or not is_kept):
+        return False
+    updates = any(call.method in ("PUT", "PATCH") or call.status == 201 for call in seen.calls)
+    adds = words.says(button, words.ADD) and any(sent_as(entry, sent_pairs(seen.calls)) for entry in typed)
+    is_query = is_kept and _shows_an_answer(seen)
+    return promised or updates or (not is_query and (fits or adds or bool(button.layer)))
 
 
 def mismatch(attempt: Attempt, traced: Sequence[TracedValue]) -> Judgement:

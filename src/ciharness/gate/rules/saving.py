@@ -14,7 +14,7 @@ from ciharness.gate.attempt import Attempt, ControlVerdict, GapNote, Judgement, 
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
 from ciharness.gate.checks.written_values import TracedValue, borne_out, trace_values
 from ciharness.gate.rules import writing
-from ciharness.gate.rules.filling import Filling, carried, fields_of
+from ciharness.gate.rules.filling import Filling, carried, fields_of, option_buttons
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.rules.save_outcome import judge_save, mismatch
 from ciharness.gate.rules.unresponsive_field import unresponsive_field
@@ -22,6 +22,7 @@ from ciharness.messages import message
 
 VALUE_SETS = 3
 OTHER_ROWS_TRIED = 3
+MOST_BUTTON_CHOICES = 3
 ISSUED = words.words(
     "优惠|兑换|邀请|激活|折扣码|卡号", "coupon|promo|voucher|invit\\w+|redeem|licen[cs]e|card number|cvv|cvc"
 )
@@ -93,6 +94,8 @@ def _never_saved(attempt: Attempt, filling: Filling, outcome: Judgement) -> Judg
     is_write = (
         is_save(button) or words.says(button, words.ADD) or any(call.writes and call.status != 404 for call in calls)
     )
+    if not any(call.writes for call in calls) and (now := attempt.screen.current(button)):
+        needs_more |= bool(option_buttons(now, attempt.screen))
     is_denied = any(call.status in (401, 403, 429) for call in calls)  # Another account may be allowed to.
     blocking = is_write and not (needs_more or is_denied or filling.unfilled or attempt.context.session.site.read_only)
     gap = GapNote("never saved", message("writes.gap.never_saved", name=button.label, why=outcome.detail), blocking)
@@ -144,6 +147,8 @@ async def _offers_another_save(attempt: Attempt, filling: Filling, *, must: bool
         await writing.reloaded(attempt, seen.before.url)
     if not (_is_open(attempt) or await _reopen(attempt)):
         return False
+    if words.SUCCESS.search(attempt.now().name):  # It says that the form is done with.
+        return False
     # A wizard's next step may have the same button.
     keys = {field.key for field in fields_of(attempt.widget)(attempt.screen) if not (field.disabled or field.readonly)}
     return any(entry.widget.key in keys for entry in filling.saved if entry.trace in ("text", "number"))
@@ -153,6 +158,7 @@ async def _fill(attempt: Attempt, filling: Filling) -> None:
     await filling.run()
     if filling.value_set:
         await _fill_other_tabs(attempt, filling)
+        await _choose_by_buttons(attempt, filling)
     if filling.value_set or not is_save(attempt.widget) or (filling.sparing and attempt.row):
         return
     for adder in Forms(attempt.screen).adders(attempt.now())[:2]:
@@ -161,6 +167,14 @@ async def _fill(attempt: Attempt, filling: Filling) -> None:
                 continue
             if (await attempt.prepare(adder)).new_layers:
                 await _finish_inner_dialog(attempt)
+            await filling.run()
+
+
+async def _choose_by_buttons(attempt: Attempt, filling: Filling) -> None:
+    """A form may have been refused for a choice that no field holds."""
+    for group in option_buttons(attempt.now(), attempt.screen)[:MOST_BUTTON_CHOICES]:
+        with contextlib.suppress(Unreachable):
+            await attempt.prepare(group[filling.value_set % len(group)])
             await filling.run()
 
 
