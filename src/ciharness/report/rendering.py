@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context,
 from jinja2.runtime import Context
 
 from ciharness.messages import Language, catalogue, localise
-from ciharness.report import gate_filters
+from ciharness.report.steps import counted
 
 _FOLDER = Path(__file__).parent
 
@@ -83,5 +83,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(gate_filters.FILTERS, localise=_localise, md=md, md_code=md_code, md_block=md_block)
+    environment.filters.update(counted=counted, localise=_localise, md=md, md_code=md_code, md_block=md_block)
     return environment
