@@ -30,7 +30,7 @@ FILE_TARGET = 0.90
 
 
 @dataclass
-class Trial:
+class Case:
     defect: lab.Defect
     verdict: Verdict
     evidence: Path
@@ -71,38 +71,38 @@ def try_defect(defect, engine, out):
     out = out / engine / defect.app / defect.name
     with lab.lab_app(defect.app, [defect], engine) as root:
         verdict = lab.gate(root, [defect.feature], out)[defect.feature]
-    return Trial(defect, verdict, out / defect.feature)
+    return Case(defect, verdict, out / defect.feature)
 
 
-def show(trial):
-    defect = trial.defect
-    details = [f"extra: {describe(finding)}" for finding in trial.extras] + troubles(trial.verdict)
-    if not trial.catches:
-        details += [f"expected {defect.expect}, and the verdict is {trial.verdict.status}", f"see {trial.evidence}"]
-    elif not trial.located:
-        details.append(f"names {trial.catches[0].file}, not {defect.file}")
-    say(f"{'caught' if trial.catches else 'MISSED':8} {defect.id} ({trial.verdict.seconds:.0f} s)", details)
+def show(case):
+    defect = case.defect
+    details = [f"extra: {describe(finding)}" for finding in case.extras] + troubles(case.verdict)
+    if not case.catches:
+        details += [f"expected {defect.expect}, and the verdict is {case.verdict.status}", f"see {case.evidence}"]
+    elif not case.located:
+        details.append(f"names {case.catches[0].file}, not {defect.file}")
+    say(f"{'caught' if case.catches else 'MISSED':8} {defect.id} ({case.verdict.seconds:.0f} s)", details)
 
 
 def measure_defects(defects, engine, out):
-    trials = []
+    cases = []
     for defect in defects:
-        trials.append(try_defect(defect, engine, out))
-        show(trials[-1])
-    caught = [trial for trial in trials if trial.catches]
-    in_frameworks = [trial for trial in caught if trial.defect.app != "plain"]
-    located = sum(trial.located for trial in in_frameworks)
-    caught_kinds = Counter(trial.defect.kind for trial in caught)
+        cases.append(try_defect(defect, engine, out))
+        show(cases[-1])
+    caught = [case for case in cases if case.catches]
+    in_frameworks = [case for case in caught if case.defect.app != "plain"]
+    located = sum(case.located for case in in_frameworks)
+    caught_kinds = Counter(case.defect.kind for case in caught)
     kinds = Counter(defect.kind for defect in defects)
     say(
-        f"\nCaught with the right kind and control: {share(len(caught), len(trials))}",
+        f"\nCaught with the right kind and control: {share(len(caught), len(cases))}",
         [f"{kind}: {caught_kinds[kind]}/{count}" for kind, count in kinds.most_common()],
     )
     say(f"Right file, of those caught in React and Vue: {share(located, len(in_frameworks))}")
-    say(f"Extra accusations: {sum(len(trial.extras) for trial in trials)}")
-    misses = [f"{trial.defect.id}: {trial.evidence}" for trial in trials if not trial.catches]
+    say(f"Extra accusations: {sum(len(case.extras) for case in cases)}")
+    misses = [f"{case.defect.id}: {case.evidence}" for case in cases if not case.catches]
     say(f"Missed: {len(misses)}", misses)
-    return len(caught) >= CAUGHT_TARGET * len(trials) and located >= FILE_TARGET * len(in_frameworks)
+    return len(caught) >= CAUGHT_TARGET * len(cases) and located >= FILE_TARGET * len(in_frameworks)
 
 
 def gate_sound(app, features, engine, out):

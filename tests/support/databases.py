@@ -58,10 +58,10 @@ def _unprivileged(folder):
     nobody = pwd.getpwnam("nobody")
     os.chown(folder, nobody.pw_uid, nobody.pw_gid)
     prefix = [_program("setpriv"), f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
-    trial = run(
-        [*prefix, programs / "postgres", "-V"], cwd=folder, env=base_env(), log=folder / "trial.log", timeout=60
+    probe = run(
+        [*prefix, programs / "postgres", "-V"], cwd=folder, env=base_env(), log=folder / "probe.log", timeout=60
     )
-    if trial.status != 0 or not all(parent.stat().st_mode & 0o001 for parent in (programs, *programs.parents)):
+    if probe.status != 0 or not all(parent.stat().st_mode & 0o001 for parent in (programs, *programs.parents)):
         programs = _copy_installation(programs.parent, folder / "installation") / "bin"
     return prefix, programs
 

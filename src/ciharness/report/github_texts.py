@@ -37,7 +37,7 @@ def issue(requirement: str, people: Sequence[str]) -> str:
 
 
 def pull_request(state: BuildState) -> str:
-    return _render("pull_request", state, requirement=_quoted(state.requirement), commands=USAGE.values())
+    return _render("pull_request", state, requirement=_quoted(state.requirement), commands=USAGE)
 
 
 def progress(state: BuildState, repository_url: str) -> str:

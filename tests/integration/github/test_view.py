@@ -1,7 +1,9 @@
 """What the pull request shows, and how it is repaired."""
 
+import re
 from dataclasses import replace
 
+from ciharness.flow.commands import USAGE
 from ciharness.github.pull_request.conversation import MAX_BODY, marked
 from tests.support.github import Refusal
 from tests.support.github.pipeline import posts, required_status
@@ -101,3 +103,23 @@ def test_an_idle_wake_up_writes_nothing_and_calls_no_agent(at):
     pipeline.settle()
     assert [done.jobs for done in pipeline.runs] == [[]]
     assert not [each for each in github.requests if each.writes]
+
+
+def test_a_chinese_build_shows_no_english_of_ours(new):
+    github, pipeline = new()
+    pipeline.script.on("gate", "FE-01", verdicts=[verdict("FE-01", dead_control(file=None))])
+    github.person("alice").dispatch("ciharness.yml", {"requirement": "做一个便签应用。"})
+    pipeline.settle(waves=10)
+    github.advance(seconds=2)
+    github.person("rita").comment(2, "/ciharness aprove\n/ciharness approve")
+    pipeline.settle(waves=10)
+    assert pipeline.state().status == "done"
+    pull = github.pulls[2]
+    texts = [github.issues[1].body, pull.body, *posts(pull), *(status.description for status in github.statuses)]
+    prose = re.sub(r"<!--.*?-->|</?[a-z]+>|`[^`\n]+`|\]\(\S+\)|```text", "", "\n".join(texts))
+    # What the script's agent and gate say is theirs, and GitHub knows `Closes` only in English.
+    theirs = (
+        r"Feature FE-01|an effect|nothing happened|/fe-01|\[data-testid=export\\?\]|export|dead-control[-\w]*|Closes"
+    )
+    words = set(re.findall(r"[A-Za-z]{3,}", re.sub(theirs, "", prose)))
+    assert words <= {"ciharness", "alice", "rita", "aprove", *re.findall(r"\w+", " ".join(USAGE))}, prose

@@ -13,7 +13,7 @@ from ciharness.database.cells import from_stored
 from ciharness.database.schema import Column, Row, Table
 from ciharness.database.sql import Sql
 
-_MOST_TRIALS = 400
+_MOST_CANDIDATES = 400
 
 
 class CheckRepair:
@@ -33,8 +33,10 @@ class CheckRepair:
             if self._passes(check, row):
                 continue
             kept = [other for other in self._table.checks if other == check or self._passes(other, row)]
-            trials = (row | change for change in islice(self._changes(check, row, parents), _MOST_TRIALS))
-            row = next((trial for trial in trials if all(self._passes(other, trial) for other in kept)), row)
+            candidates = (row | change for change in islice(self._changes(check, row, parents), _MOST_CANDIDATES))
+            row = next(
+                (candidate for candidate in candidates if all(self._passes(other, candidate) for other in kept)), row
+            )
         return row
 
     def _passes(self, check: str, row: Row) -> bool:

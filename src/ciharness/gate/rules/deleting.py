@@ -54,10 +54,10 @@ async def _delete_a_seeded_row(attempt: Attempt) -> Judgement | None:
     enabled = [widget for widget in seeded if not widget.disabled]
     if len(enabled) < 3 or not attempt.written:
         return None
-    trial = replace(attempt, seen=[])
-    outcome = await _delete_a_row(trial, enabled[1], asks=False)
-    attempt.seen += trial.seen
-    return outcome if outcome.fault and (trial.written or not trial.effects(trial.seen[-1])) else None
+    extra = replace(attempt, seen=[])
+    outcome = await _delete_a_row(extra, enabled[1], asks=False)
+    attempt.seen += extra.seen
+    return outcome if outcome.fault and (extra.written or not extra.effects(extra.seen[-1])) else None
 
 
 async def _delete_a_row(attempt: Attempt, widget: Widget, *, asks: bool = True) -> Judgement:

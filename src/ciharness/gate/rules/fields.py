@@ -144,9 +144,9 @@ async def _switch_back(attempt: Attempt, box: Widget) -> Judgement | None:
     now = attempt.screen.current(box)
     if now is None or now.disabled or now not in attempt.screen.reachable:
         return None
-    trial = replace(attempt, seen=[])
-    outcome = await judge_write(trial, await trial.commit(now))
-    attempt.seen += trial.seen
+    extra = replace(attempt, seen=[])
+    outcome = await judge_write(extra, await extra.commit(now))
+    attempt.seen += extra.seen
     return outcome if outcome and outcome.fault else None
 
 

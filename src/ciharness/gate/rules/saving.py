@@ -106,25 +106,25 @@ def _never_saved(attempt: Attempt, filling: Filling, outcome: Judgement) -> Judg
 async def _save_again(attempt: Attempt, filling: Filling, first: list[TracedValue], outcome: Judgement) -> Judgement:
     """A form may work only once, and one input cannot tell a unit from a mistake. A refusal now is no fault."""
     unproved = [each for each in first if each.result in ("converted", "changed")]
-    trial, second = replace(attempt, seen=[]), []
+    extra, second = replace(attempt, seen=[]), []
     with contextlib.suppress(Unreachable):
-        if await _offers_another_save(trial, filling, must=bool(unproved)):
+        if await _offers_another_save(extra, filling, must=bool(unproved)):
             again = Filling(
-                trial, fields_of(trial.widget), filling.value_set, filling.originals, repeat=1, sparing=True
+                extra, fields_of(extra.widget), filling.value_set, filling.originals, repeat=1, sparing=True
             )
-            verdict = await _submit(trial, again)
-            attempt.seen += trial.seen
-            if verdict.fault and (attempt.written or not carried(again.saved, trial.seen[-1])):
+            verdict = await _submit(extra, again)
+            attempt.seen += extra.seen
+            if verdict.fault and (attempt.written or not carried(again.saved, extra.seen[-1])):
                 actual = message("writes.second_time", what=verdict.fault.actual)
                 return replace(verdict, detail=actual, fault=replace(verdict.fault, actual=actual))
-            if again.pressed and trial.written and verdict.verdict == "alive":
-                second = trace_values(again.saved, trial.write(again.pressed))
-    attempt.borrowed |= trial.borrowed
+            if again.pressed and extra.written and verdict.verdict == "alive":
+                second = trace_values(again.saved, extra.write(again.pressed))
+    attempt.borrowed |= extra.borrowed
     for value in unproved:
         twin = next((each for each in second if each.entry.widget.key == value.entry.widget.key), None)
         result = borne_out(value, twin) if twin else "unknown"
         if twin and result == "altered":
-            return replace(mismatch(trial, [value, twin]), others=outcome.others)
+            return replace(mismatch(extra, [value, twin]), others=outcome.others)
         if result == "unknown" and value.cell:
             field, stored = describe(value.entry.widget), str(value.cell.value)
             why = message(

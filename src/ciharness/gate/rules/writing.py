@@ -112,16 +112,16 @@ async def say_no(attempt: Attempt, seen: Observation, instance: Widget | None = 
     target = instance or next((w for w in attempt.screen.instances(attempt.widget.key) if not w.disabled), None)
     if target is None or target not in attempt.screen.reachable:
         return None
-    tab, trial = attempt.context.session.tab, replace(attempt, seen=[])
+    tab, extra = attempt.context.session.tab, replace(attempt, seen=[])
     tab.traffic.agrees = False
     try:
-        declined = await trial.commit(target)
+        declined = await extra.commit(target)
     finally:
         tab.traffic.agrees = True
     if not any(declined.details("confirm")):
         return None
     tab.steps.append(message("writes.step.say_no"))
-    return judge_refusal(trial, declined)
+    return judge_refusal(extra, declined)
 
 
 async def reloaded(attempt: Attempt, url: str) -> Screen:
