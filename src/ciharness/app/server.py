@@ -46,8 +46,9 @@ class RunningStack:
         return list(dict.fromkeys(urls + [f"http://localhost:{urlsplit(url).port}" for url in urls]))
 
     def log_tail(self, side: str, chars: int = 4000) -> str:
-        """The end of what `backend` or `frontend` printed."""
-        return plain(self.children[side].tail(chars)) if side in self.children else ""
+        """The end of what `backend` or `frontend` printed, and the hosts that the sandbox has refused the app."""
+        output = plain(self.children[side].tail(chars)) if side in self.children else ""
+        return "\n".join([output, *current().blocked_hosts()])
 
     def alive(self) -> bool:
         return all(child.poll() is None for child in self.children.values())

@@ -91,9 +91,7 @@ def _run(name: SuiteName, suite: Suite, root: Path, logs: Path, env: dict[str, s
             suite.run, cwd=cwd, env=env | {"JUNIT_DIR": str(folder)}, log=log, timeout=suite.timeout
         )
         fresh = (_reports(folder, "**/*.xml") | _reports(cwd, suite.reports)) - stale
-        cases, cause = _read(
-            sorted(file for file, _ in fresh if not file.is_symlink() or current().may_use(file)), name, root
-        )
+        cases, cause = _read(sorted(file for file, _ in fresh if current().may_use(file)), name, root)
     if finished.status is None:
         cause = message("running.suite_timeout", seconds=suite.timeout)
     elif not cause and not cases:

@@ -12,7 +12,7 @@ from ciharness.sandbox.choice import Workplace, sandbox_for
 
 @contextmanager
 def confined(job: Job, place: JobContext, start: str) -> Iterator[None]:
-    """A role that only reads has no cache, registry or database, and a home in which no other job has been."""
+    """A role that only reads has no cache or database, and a home in which no other job has been."""
     reads_only = job.role and job.stage not in WRITING_ROLES
     workplace = None if reads_only else Workplace(place.tree, "agent" if job.role else "check")
     private = [place.repository.folder, place.results, *place.private, *filter(None, [place.root])]

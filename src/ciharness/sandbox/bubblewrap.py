@@ -28,10 +28,16 @@ PROXY_PORT = 19128
 """On the sandbox's own loopback, and below the ports that apps are given."""
 FIRST_OPEN_PORT = 1024
 MAX_EXPLANATIONS = 8
-OTHER_HOME = Path("/home/sandbox")
+OTHER_HOME = Path("/run/ciharness/home")
+"""Where its own home is, if the place of the user's cannot be taken."""
 CACHE_VARIABLES = ("NPM_CONFIG_CACHE", "PIP_CACHE_DIR", "UV_CACHE_DIR", "XDG_CACHE_HOME")
 MAVEN_CACHE = re.compile(r"-Dmaven\.repo\.local=(\S+)")
 _SETTINGS_VARIABLES = ("NPM_CONFIG_USERCONFIG", "PIP_CONFIG_FILE", "TMPDIR")
+_PROXY_VARIABLES = {
+    **dict.fromkeys(("http_proxy", "https_proxy"), f"http://127.0.0.1:{PROXY_PORT}"),
+    "no_proxy": "localhost,127.0.0.1,::1",
+}
+_JAVA_PROXY = " ".join(f"-D{name}.proxyHost=127.0.0.1 -D{name}.proxyPort={PROXY_PORT}" for name in ("http", "https"))
 
 
 @dataclass(frozen=True)
@@ -44,8 +50,6 @@ class Layout:
     """Folders by their place in the home."""
     private: Sequence[Path] = ()
     """Hidden even where a folder around them is shown."""
-    installs: bool = True
-    """It may reach the registries."""
 
 
 class Bubblewrap(Sandbox):
@@ -57,20 +61,19 @@ class Bubblewrap(Sandbox):
         self._layout, self._opened = layout, opened
         self._refused: dict[str, None] = {}
         self._ports: set[int] = set()
-        ours, home = base_env(), Path(os.environ.get("HOME") or OTHER_HOME)
-        self._users_home = home
-        self._tools = toolchain_paths(ours, home, layout.private)
-        self._keeps_home = self._is_opened(home)
-        usable = home.is_absolute() and (self._keeps_home or len(real(home).parts) > 1) and not home.is_file()
-        self._home = real(home) if usable and (home.is_dir() or not Mounts().shows(real(home))) else OTHER_HOME
-        settings = registry_settings(ours, home, PROXY_PORT, self._is_opened)
-        self._rules = [parse_rule(host) for host in (*opened.hosts, *(settings.addresses if layout.installs else ()))]
-        self._furnish(settings.files if layout.installs else {})
         self._last_mounts = Mounts()
-        if not self._keeps_home:
-            # The home has copies of these, which also name the proxy.
-            copied = {real(home / name) for name in settings.files}
-            self._opened = replace(opened, read=[path for path in opened.read if real(path) not in copied])
+        self._looked_up: dict[tuple[object, ...], Mounts] = {}
+        ours, home = base_env(), Path(os.environ.get("HOME") or OTHER_HOME)
+        self._users_home, self._keeps_home = home, self._is_opened(home)
+        # At the usual place, version managers find their files where they expect them.
+        self._home = OTHER_HOME if self._keeps_home or not _can_be_covered(home) else real(home)
+        self._tools = toolchain_paths(ours, home, layout.private)
+        settings = registry_settings(ours, home, PROXY_PORT, self._is_opened)
+        self._rules = [parse_rule(host) for host in (*opened.hosts, *settings.addresses)]
+        self._furnish(settings.files)
+        # The home has copies of these, which also name the proxy.
+        copied = {real(home / name) for name in settings.files}
+        self._opened = replace(opened, read=[path for path in opened.read if real(path) not in copied])
 
     def start(
         self,
@@ -100,7 +103,10 @@ class Bubblewrap(Sandbox):
         return Confined(bwrap, order, self._layout.folder, log=log, stdin=stdin, stderr=stderr)
 
     def may_use(self, path: Path, *, write: bool = False) -> bool:
-        return self._mounts(self._access()).shows(real(path), write=write)
+        access = self._access()
+        if (key := (*access.read, None, *access.write)) not in self._looked_up:
+            self._looked_up[key] = self._mounts(access)
+        return self._looked_up[key].shows(real(path), write=write)
 
     def may_reach(self, host: str, port: int) -> bool:
         return covering(self._rules, host, port) is not None
@@ -149,12 +155,11 @@ class Bubblewrap(Sandbox):
         for name in ("passwd", "hosts"):
             if (place := real(f"/etc/{name}")).exists():
                 mounts.replace(place, layout.folder / name)
-        if not self._keeps_home:
-            for place in {self._home, self._users_home} if self._home != OTHER_HOME else {self._home}:
-                if place == self._home or not mounts.shows(place):
-                    mounts.replace(place, layout.home, write=True)
-            for name, folder in layout.caches.items():
-                mounts.replace(self._home / name, folder, write=True)
+        mounts.replace(self._home, layout.home, write=True)
+        if self._home != OTHER_HOME and not mounts.shows(self._users_home):
+            mounts.replace(self._users_home, layout.home, write=True)
+        for name, folder in layout.caches.items():
+            mounts.replace(self._home / name, folder, write=True)
         mounts.hide(layout.private)
         for path in self._tools:
             mounts.show(path)
@@ -170,35 +175,32 @@ class Bubblewrap(Sandbox):
             mounts.show(path, write=True)
 
     def _environment(self, env: Mapping[str, str], mounts: Mounts) -> dict[str, str]:
-        def points_outside(name: str, value: str) -> bool:
-            if value != os.environ.get(name):
-                return False
+        def leads_outside(name: str, value: str) -> bool:
             hidden_cache = name.upper() in CACHE_VARIABLES and not mounts.shows(real(value), write=True)
-            return hidden_cache or name.upper() in _SETTINGS_VARIABLES
+            inherited = value == os.environ.get(name) and (hidden_cache or name.upper() in _SETTINGS_VARIABLES)
+            return inherited or name.lower() in ("all_proxy", *_PROXY_VARIABLES)
 
-        kept = {name: value for name, value in env.items() if not points_outside(name, value)}
-        kept = {name: value for name, value in kept.items() if not name.lower().endswith("_proxy")}
+        kept = {name: value for name, value in {**self.variables, **env}.items() if not leads_outside(name, value)}
         for name in kept.keys() & {"MAVEN_OPTS", "MAVEN_ARGS"}:
             kept[name] = MAVEN_CACHE.sub(lambda m: m[0] if mounts.shows(real(m[1]), write=True) else "", kept[name])
-        if (
-            os.environ.get("XDG_CACHE_HOME")
-            and (browsers := Path(os.environ["XDG_CACHE_HOME"], "ms-playwright")).is_dir()
-        ):
-            kept.setdefault("PLAYWRIGHT_BROWSERS_PATH", str(browsers))
-        address, direct = f"http://127.0.0.1:{PROXY_PORT}", "localhost,127.0.0.1,::1"
-        proxies = {"http_proxy": address, "https_proxy": address, "no_proxy": direct}
-        java = " ".join(
-            f"-D{scheme}.proxyHost=127.0.0.1 -D{scheme}.proxyPort={PROXY_PORT}" for scheme in ("http", "https")
-        )
+        own = {"NPM_CONFIG_CACHE": f"{self._home}/.npm", "XDG_CACHE_HOME": f"{self._home}/.cache"}
+        browsers = Path(os.environ.get("XDG_CACHE_HOME") or self._users_home / ".cache", "ms-playwright")
         return {
-            **self.variables,
+            **(own if self._keeps_home else {}),
+            **({"PLAYWRIGHT_BROWSERS_PATH": str(browsers)} if os.access(browsers, os.R_OK) else {}),
             **kept,
-            **proxies,
-            **{name.upper(): value for name, value in proxies.items()},
-            "GRADLE_OPTS": f"{kept.get('GRADLE_OPTS', '')} {java}".strip(),
-            "HOME": str(self._home),
+            **_PROXY_VARIABLES,
+            **{name.upper(): value for name, value in _PROXY_VARIABLES.items()},
+            "GRADLE_OPTS": f"{kept.get('GRADLE_OPTS', '')} {_JAVA_PROXY}".strip(),
+            "HOME": str(self._users_home if self._keeps_home else self._home),
             INSIDE_VARIABLE: "1",
         }
+
+
+def _can_be_covered(home: Path) -> bool:
+    if not home.is_absolute() or real(home) in (Path("/"), Path("/tmp"), Path("/usr")):
+        return False
+    return os.path.isdir(home) or not Mounts().shows(real(home))  # noqa: PTH112 (Path's raises where we may not look)
 
 
 def _listens(port: int) -> bool:

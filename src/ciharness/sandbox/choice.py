@@ -35,7 +35,7 @@ class Workplace:
 def sandbox_for(
     policy: Policy, root: Path, workplace: Workplace | None = None, private: Sequence[Path] = ()
 ) -> Iterator[Sandbox]:
-    """Make it the current one. Without a `workplace` it has an empty home and no registries.
+    """Make it the current one. Without a `workplace` it has an empty home and no caches.
 
     The policy's relative paths start at `root`.
     """
@@ -56,7 +56,7 @@ def sandbox_for(
             caches[".npm/_cacache"] = cache_folder() / f"{kind}-npm"
             layout = Layout(folder, tree.with_name(f"{tree.name}-home"), caches, hidden)
         else:
-            layout = Layout(folder, folder / "home", private=hidden, installs=False)
+            layout = Layout(folder, folder / "home", private=hidden)
         with using(Bubblewrap(layout, opened, variables)) as sandbox:
             yield sandbox
 

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys", "/nix/store")
+SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/sys", "/nix/store")
 SYSTEM_CACHES = ("/var/cache/fontconfig",)
 
 Kind = Literal["--ro-bind", "--bind", "--tmpfs", "--symlink", "--proc", "--dev"]
@@ -32,7 +32,7 @@ class Mounts:
 
     def __init__(self) -> None:
         self._at = {Path("/proc"): Mount("--proc"), Path("/dev"): Mount("--dev")}
-        self._at |= dict.fromkeys((Path("/tmp"), Path("/var/tmp")), Mount("--tmpfs"))
+        self._at |= dict.fromkeys((Path("/tmp"), Path("/var/tmp"), Path("/run")), Mount("--tmpfs"))
         for path in map(Path, (*SYSTEM, *SYSTEM_CACHES)):
             if path.is_symlink():
                 self._at[path] = Mount("--symlink", real(path))

@@ -63,7 +63,7 @@ def installation_of(program: Path) -> list[Path]:
 
 
 def _is_in_venv(program: Path) -> bool:
-    return (program.parent.parent / "pyvenv.cfg").is_file()
+    return os.access(program.parent.parent / "pyvenv.cfg", os.F_OK)
 
 
 def _wide_folders(home: Path, private: Sequence[Path]) -> set[Path]:
@@ -75,7 +75,7 @@ def _chain(program: Path) -> Iterator[Path]:
     """The program, and each place that its links lead through."""
     for _ in range(_LONGEST_CHAIN):
         yield program
-        if not program.is_symlink():
+        if not os.path.islink(program):  # noqa: PTH114 (Path's raises where we may not look)
             return
         program = Path(os.path.normpath(real(program.parent) / program.readlink()))
 
@@ -86,4 +86,6 @@ def _installation(program: Path, wide: set[Path]) -> list[Path]:
     folder = program.parent
     if folder.name not in ("bin", "shims"):
         return [program if real(folder) in wide else folder]
-    return [folder, folder.parent / "lib"] if real(folder.parent) in wide else [folder.parent]
+    # A project's own `bin` is no reason to show the project.
+    shared = real(folder.parent) in wide or (folder.name == "bin" and os.access(folder.parent / ".git", os.F_OK))
+    return [folder, folder.parent / "lib"] if shared else [folder.parent]

@@ -74,6 +74,11 @@ def test_the_whole_home_can_be_opened(tmp_path, home):
     with sandboxed(tmp_path, sandbox_write=["~"]) as tree:
         assert shell(tree, "cat ~/secret.txt; touch ~/made") == "dummy-home-secret\n"
     assert (home / "made").exists()
+    with sandboxed(tmp_path, sandbox_read=["~"]) as tree:
+        assert (
+            shell(tree, 'cat ~/secret.txt; touch "$NPM_CONFIG_CACHE/x" "$XDG_CACHE_HOME/pip/x"')
+            == "dummy-home-secret\n"
+        )
 
 
 @pytest.mark.parametrize("odd", [None, "", "/", "/nonexistent", "/usr/nonexistent", "link"])
