@@ -61,7 +61,7 @@ def a_build_with_every_ruling(folder, caches):
         assert github.issues[1].state == "closed"
         archives = [zipfile.ZipFile(io.BytesIO(each.archive)) for each in github.artifacts]
         kept = b"".join(archive.read(name) for archive in archives for name in archive.namelist())
-        assert b"[redacted]" in kept and KEY.encode() not in kept
+        assert b"ciharness-stand-in-" in kept and KEY.encode() not in kept
 
 
 @pytest.mark.long

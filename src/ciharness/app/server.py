@@ -126,7 +126,8 @@ def _wait_until_ready(side: str, process: Process, child: Child, port: int, root
     answer = message("running.no_answer", port=port)
     interval = 0.02
     while (status := child.wait(interval)) is None and (left := deadline - time.monotonic()) > 0:
-        for host in _LOOPBACK:
+        # Into a sandbox leads the first alone, and the other may be someone else's server.
+        for host in _LOOPBACK[:1] if current().confines else _LOOPBACK:
             code = _ask(host, port, process.ready, min(left, 10))
             if code is None:
                 continue

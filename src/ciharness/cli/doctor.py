@@ -37,6 +37,8 @@ def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
     from ciharness.github.doctor import Diagnosis
     from ciharness.github.policy import check_names
     from ciharness.github.setup import CALLER
+    from ciharness.messages import message
+    from ciharness.sandbox.choice import check_sandbox
     from ciharness.starters.scaffold import check_stack
 
     yield (sound := _tried("policy", lambda: check_names(local.policy())))
@@ -46,6 +48,10 @@ def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
     yield _tried("browser, for builds on this machine", find_browser, lack)
     if policy:
         yield _tried("the stack's tools, for builds on this machine", lambda: check_stack(policy.stack), lack)
+        if policy.sandbox == "none":
+            yield Diagnosis(message("sandbox.doctor"), "note", message("sandbox.off"))
+        else:
+            yield _tried(message("sandbox.doctor"), lambda: check_sandbox(policy, local.root), lack)
         yield _tried("agent, for builds on this machine", choose_agent(policy, local.root).check, lack)
     else:
         yield Diagnosis("the stack's tools, the agent, its secret and the reviewers", "unchecked", "Mend the policy.")

@@ -14,7 +14,7 @@ from ciharness.engine.store import Remote, Store
 from ciharness.errors import BadInput
 from ciharness.github.client import Client, Patience
 from ciharness.github.names import BUILD_WORKFLOW
-from ciharness.system.git import Repository
+from ciharness.system.git import Mirror
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class WorkflowRun:
         for number, (key, value) in enumerate(settings.items()):
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         remote = Remote(f"{self.repository_url}.git", env, self.patience.pauses)
-        return Store(Repository(self.scratch / "mirror.git"), remote)
+        return Store(Mirror(self.scratch / "mirror.git"), remote)
 
     def dispatch(self, build: str, requirement: str = "") -> None:
         """Queue a run of a build, always from the default branch. One too many finds nothing to do."""

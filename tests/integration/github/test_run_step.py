@@ -90,7 +90,7 @@ def test_the_agent_is_installed_pinned_through_the_mirror_and_without_the_key(pl
 def test_near_its_deadline_a_job_stops_cleanly_and_keeps_what_it_has(planner, tmp_path):
     # The alarm rings once the agent is at work, however slow the machine is.
     agent = f"echo thinking; echo $$ > {tmp_path}/pid; kill -ALRM {os.getpid()}; exec sleep 600"
-    pipeline, _, env = planner(agent_command=agent)
+    pipeline, _, env = planner(agent_command=agent, sandbox="none")
     run_matrix_job(pipeline, env)
     assert result_in(env).failure.kind == "timeout"
     assert not psutil.pid_exists(int((tmp_path / "pid").read_text(encoding="utf-8")))
@@ -103,7 +103,7 @@ def test_the_deadline_rings():
 
 
 def test_a_job_that_is_run_again_after_its_wave_does_nothing(planner, tmp_path):
-    pipeline, done, env = planner(agent_command=f"touch {tmp_path}/called")
+    pipeline, done, env = planner(agent_command=f"touch {tmp_path}/called", sandbox="none")
     pipeline.publish(done)
     run_matrix_job(pipeline, env)
     assert not (tmp_path / "called").exists() and not Path(env["RUNNER_TEMP"], run.RESULTS).exists()
@@ -111,7 +111,7 @@ def test_a_job_that_is_run_again_after_its_wave_does_nothing(planner, tmp_path):
 
 def test_an_agents_words_are_no_workflow_commands_and_hold_no_secret(planner):
     agent = "echo '::add-mask::x'; echo 'a ##[error]b'; echo $ANTHROPIC_API_KEY token=$CIHARNESS_GITHUB_TOKEN.; exit 1"
-    _, _, env = planner(agent_command=agent)
+    _, _, env = planner(agent_command=agent, sandbox="none")
     env |= {"PATH": os.environ["PATH"], "ANTHROPIC_API_KEY": KEY}
     done = subprocess.run([sys.executable, "-m", "ciharness", "step", "run"], env=env, capture_output=True, check=True)
     first, *inside, last = done.stdout.decode().splitlines()
