@@ -24,7 +24,7 @@ from ciharness.sandbox.hosts import parse_rule, spelled
 from ciharness.sandbox.relay import forward_to
 from ciharness.sandbox.seam import Access, current
 from ciharness.system.process import Child, base_env
-from ciharness.system.sharing import free_port
+from ciharness.system.sharing import free_port, pinned_port
 
 _LOOPBACK = ("127.0.0.1", "::1")
 """A server told to listen on `localhost` may take either."""
@@ -43,7 +43,11 @@ class RunningStack:
     @property
     def origins(self) -> list[str]:
         urls = [url for url in (self.url, self.backend_url) if url]
-        return list(dict.fromkeys(urls + [f"http://localhost:{urlsplit(url).port}" for url in urls]))
+        return list(
+            dict.fromkeys(
+                urls + [f"http://{host}:{urlsplit(url).port}" for url in urls for host in ("localhost", "127.0.0.1")]
+            )
+        )
 
     def log_tail(self, side: str, chars: int = 4000) -> str:
         """The end of what `backend` or `frontend` printed, and the hosts that the sandbox has refused the app."""
@@ -66,7 +70,7 @@ def start_stack(
         database = cleanup.enter_context(empty_database(app.database, root)) if app.database else None
         stack.variables = database.variables if database else {}
         for side, process in processes(app).items():
-            port = cleanup.enter_context(free_port())
+            port = cleanup.enter_context(pinned_port(process.port, side) if process.port else free_port())
             if side == "backend":
                 stack.variables["BACKEND_URL"] = f"http://127.0.0.1:{port}"
             variables = environment(app, process, {**env, **stack.variables, "PORT": str(port)})
@@ -77,6 +81,8 @@ def start_stack(
             cleanup.enter_context(sandbox.granting(Access(ports={port: forward_to("127.0.0.1", port)})))
             stack.children[side] = cleanup.enter_context(child)
             stack.url = _wait_until_ready(side, process, child, port, root)
+            if process.port:  # The settings that name a port name it on `localhost`.
+                stack.url = f"http://localhost:{port}"
             if side == "backend":
                 stack.backend_url = stack.variables["BACKEND_URL"] = stack.url
             if database and len(stack.children) == 1:  # the first process is the one that migrates

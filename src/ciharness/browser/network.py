@@ -19,6 +19,7 @@ from playwright.async_api import (
 )
 from playwright.async_api import Error as BrowserError
 
+from ciharness.browser import words
 from ciharness.browser.launch import LONG_LIVED, host_of
 from ciharness.browser.snapshot import NO_ANSWER, Exchange, PageError
 
@@ -44,11 +45,16 @@ class Heard:
     events: list[tuple[str, str]] = field(default_factory=list)
 
 
+def _exchange(request: Request) -> Exchange:
+    sent = (request.post_data_buffer or b"").decode(errors="replace")[:100_000]
+    return Exchange(request.method, request.url, request.resource_type, sent)
+
+
 class Traffic:
     def __init__(self, origins: Sequence[str], allowed: Sequence[str] = (), *, read_only: bool) -> None:
         self._hosts = {host_of(origin) for origin in origins}
         self._allowed = {host_of(origin) for origin in allowed}
-        self._read_only = read_only
+        self.read_only = read_only
         self.kept_out: list[str] = []
         """The addresses of the scripts that this document asked for in vain, because they are not the app's."""
         self._open: dict[Request, Exchange] = {}
@@ -78,7 +84,7 @@ class Traffic:
         page.on("popup", self._popped_up)
         page.on("websocket", self._connected)
         context.on("dialog", self._asked)
-        if self._read_only:
+        if self.read_only:
             await context.route("**/*", self._withhold_writes)
 
     def restart(self) -> None:
@@ -146,13 +152,11 @@ class Traffic:
             # The browser does not always say what became of the requests of the page that was left.
             self._open = {other: exchange for other, exchange in self._open.items() if exchange.kind == "document"}
             self.kept_out.clear()
-        exchange = Exchange(request.method, request.url, request.resource_type)
+        exchange = _exchange(request)
         may_leave = self.is_ours(request.url) or host_of(request.url) in self._allowed
-        exchange.stopped = not may_leave or (self._read_only and exchange.writes)
+        exchange.stopped = not may_leave or self._withholds(exchange)
         if exchange.stopped and exchange.kind == "script":
             self.kept_out.append(exchange.url)
-        if exchange.writes:
-            exchange.sent = (request.post_data_buffer or b"").decode(errors="replace")[:100_000]
         if len(self.heard.exchanges) < MOST_RECORDS:
             self.heard.exchanges.append(exchange)
         if exchange.kind not in ("fetch", "xhr") or not re.search(LONG_LIVED, exchange.path, re.IGNORECASE):
@@ -222,9 +226,14 @@ class Traffic:
             guess = "2" if numeric else self.prompt_answer
             await dialog.accept(guess if self.given_answer is None else self.given_answer)
 
+    def _withholds(self, exchange: Exchange) -> bool:
+        """Older apps delete by a plain link."""
+        deletes = exchange.is_call and words.DELETE.search(words.spaced(exchange.path))
+        return self.read_only and (exchange.writes or bool(deletes))
+
     async def _withhold_writes(self, route: Route) -> None:
         with contextlib.suppress(BrowserError):
-            if route.request.method in ("GET", "HEAD", "OPTIONS"):
+            if not self._withholds(_exchange(route.request)):
                 await route.continue_()
             else:
                 await route.abort("aborted" if route.request.is_navigation_request() else "blockedbyclient")

@@ -3,11 +3,11 @@
 import contextlib
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page
 
 from ciharness.app.diagnose import plain, root_cause
 from ciharness.browser import login
@@ -15,20 +15,12 @@ from ciharness.browser.addresses import page_of, url_of
 from ciharness.browser.launch import Chromium
 from ciharness.browser.limits import Limits
 from ciharness.browser.page import Stuck, Tab, Unreachable
+from ciharness.browser.saved_login import Identity
 from ciharness.browser.snapshot import Observation, Screen
 from ciharness.browser.target import Target
 from ciharness.browser.values import token
 from ciharness.errors import StackFailed
 from ciharness.messages import clipped, message
-
-
-@dataclass(frozen=True)
-class Identity:
-    """What the browser holds once an account has logged in."""
-
-    cookies: list[Any]
-    storage: list[dict[str, str]]
-
 
 Arrange = Callable[[], None] | None
 """Changes the seeded data for one load."""
@@ -50,6 +42,12 @@ class Session(Generic[TargetT]):
         self.limits = limits
         self.account: str | None = None
         self.serials = itertools.count(1)
+        self.saved_login: Identity | None = None
+        """It takes the place of logging in."""
+        self.may_trace = True
+        self.on_page: Callable[[Page], None] | None = None
+        """Is given each new tab's page."""
+        self.is_logging_in = False
         self._tab: Tab | None = None
         self._identities: dict[str, Identity] = {}
         self._tracing = False
@@ -87,7 +85,7 @@ class Session(Generic[TargetT]):
     async def peek(self, url: str) -> Screen:
         """What the same account sees at another address, leaving this tab as it is."""
         other = Session(self.chromium, self.site, self.limits)
-        other._identities = self._identities
+        other._identities, other.saved_login = self._identities, self.saved_login
         try:
             return (await other.open(url, self.account)).after
         finally:
@@ -121,13 +119,15 @@ class Session(Generic[TargetT]):
         )
         self._tab.stored = site.texts
         self._tab.traffic.prompt_answer = token(next(self.serials))
-        if trace:
+        if self.on_page:
+            self.on_page(self._tab.page)
+        if trace and self.may_trace:
             await self._tab.context.tracing.start(snapshots=True, screenshots=False)
             self._tracing = True
 
     async def _load(self, url: str, arrange: Arrange) -> Observation:
         if self.account and self.account not in self._identities:
-            self._identities[self.account] = await self._log_in(self.account)
+            self._identities[self.account] = self.saved_login or await self._log_in(self.account)
         await self._become(self._identities[self.account] if self.account else NOBODY)
         self.site.restore()
         if arrange:
@@ -162,10 +162,14 @@ class Session(Generic[TargetT]):
         site, tab = self.site, self.tab
         await self._become(NOBODY)
         site.restore()
-        if site.app.login and site.app.login.api and not site.app.login.form:
-            await login.by_api(tab, site, account, site.app.login.api)
-        else:
-            await self._fill_login_form(account)
+        self.is_logging_in, tab.traffic.read_only = True, False
+        try:
+            if site.app.login and site.app.login.api and not site.app.login.form:
+                await login.by_api(tab, site, account, site.app.login.api)
+            else:
+                await self._fill_login_form(account)
+        finally:
+            self.is_logging_in, tab.traffic.read_only = False, site.read_only
         if site.data:
             site.data.checkpoint()  # The login may live in a table.
         return Identity(cast(list[Any], await tab.context.cookies()), await tab.call("saveStorage"))

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import unquote_plus, urlsplit
 
+from ciharness.browser.reading_posts import only_reads
+
 FieldKind = Literal["text", "select", "picker", "checkbox", "radio", "slider", "file"]
 WidgetKind = FieldKind | Literal["button", "link", "tab", "sort", "pointer", "double-click"]
 FIELD_KINDS = frozenset({"text", "select", "picker", "checkbox", "radio", "slider", "file"})
@@ -180,7 +182,9 @@ class Exchange:
 
     @property
     def writes(self) -> bool:
-        return self.method not in ("GET", "HEAD", "OPTIONS")
+        return self.method not in ("GET", "HEAD", "OPTIONS") and not (
+            self.method == "POST" and only_reads(self.path, self.sent)
+        )
 
     @property
     def refused(self) -> bool:

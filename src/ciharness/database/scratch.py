@@ -65,6 +65,11 @@ class ScratchDatabase:
             "JDBC_DATABASE_URL": jdbc,
             "JDBC_DATABASE_USERNAME": url.username or "",
             "JDBC_DATABASE_PASSWORD": url.password or "",
+            "CIHARNESS_DB_HOST": url.host or "",
+            "CIHARNESS_DB_PORT": str(url.port or _PORTS.get(url.drivername) or ""),
+            "CIHARNESS_DB_NAME": url.database or "",
+            "CIHARNESS_DB_USER": url.username or "",
+            "CIHARNESS_DB_PASSWORD": url.password or "",
         }
 
     def mark(self, sql: Sql) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from ciharness.gate.checks import page_load
 from ciharness.gate.checks.faults import Fault
 from ciharness.gate.checks.sentinels import Wanted
 from ciharness.gate.collector import Collector
+from ciharness.gate.crawl import Crawl
 from ciharness.gate.explorer import Explorer
 from ciharness.gate.first_look import IDLE_SECONDS, look
 from ciharness.gate.locate import Place
@@ -46,6 +47,8 @@ class Order:
     folder: Path
     progress: Callable[[str], None]
     drive: bool = True
+    crawl: bool = False
+    """The scope's routes are only where to start."""
 
 
 async def gate_feature(session: Session[Site], sources: Sources, order: Order) -> Verdict:
@@ -54,18 +57,22 @@ async def gate_feature(session: Session[Site], sources: Sources, order: Order) -
     (order.folder / TRACE).unlink(missing_ok=True)
     collector = Collector(order.feature, len(planned), session.site.app.waivers)
     feature = FeatureRun(order.feature, order.scope, session, sources, collector, order.folder, order.progress)
-    left, is_proved = list(planned), False
+    crawl = Crawl(session, planned) if order.crawl else None
+    left, is_proved, number = list(planned), False, 0
     try:
-        async with asyncio.timeout(session.limits.feature):
-            for number, route in enumerate(planned, 1):
+        async with asyncio.timeout(session.limits.feature) as deadline:
+            async for route in _found(feature, crawl, left, deadline) if crawl else _listed(planned):
                 order.progress(f"{order.feature} {route}")
+                number += 1
                 is_proved |= await _gate_route(feature, route, number, drive=order.drive)
                 left.remove(route)
+        if crawl:
+            crawl.list_what_was_left(collector)
         if order.drive:
             _reconcile(feature)
             _demand_proof(feature, is_proved=is_proved)
     except TimeoutError:
-        for route in left:
+        for route in left or planned:
             reason = message("routes.gap.deadline", seconds=session.limits.feature)
             collector.add_gap("deadline", reason, route, blocking=True)
         await session.close()
@@ -79,8 +86,25 @@ async def gate_feature(session: Session[Site], sources: Sources, order: Order) -
     return collector.verdict(time.monotonic() - started)
 
 
+async def _listed(planned: list[str]) -> AsyncIterator[str]:
+    for route in planned:
+        yield route
+
+
+async def _found(feature: FeatureRun, crawl: Crawl, left: list[str], deadline: asyncio.Timeout) -> AsyncIterator[str]:
+    """Nobody knows how many there will be, so each gets the time of a feature."""
+    feature.found = crawl.map.reached
+    async for address in crawl.pages():
+        feature.collector.routes_planned = len(feature.found)
+        left[:] = [address.route]
+        deadline.reschedule(asyncio.get_running_loop().time() + feature.session.limits.feature)
+        yield address.route
+
+
 def _account(feature: FeatureRun, route: str) -> str | None:
     site, scope = feature.session.site, feature.scope
+    if route in feature.found:
+        return feature.found[route].account
     if route in scope.accounts:
         return scope.accounts[route]
     if ANONYMOUS_ROUTE.search(route) or (route == login.form_of(site).route and page_of(route) != "/"):
@@ -93,6 +117,8 @@ async def _gate_route(feature: FeatureRun, route: str, number: int, *, drive: bo
     site, account = feature.session.site, _account(feature, route)
     shows = feature.scope.shows.get(route, [])
     fillings = routes.fillings(site, route, shows, account) or ([] if drive else [(PARAMETER.sub("1", route), {})])
+    if found := feature.found.get(route):
+        fillings = [(found.url.removeprefix(url_of(site.url, "")), {})]
     if not fillings:
         feature.collector.add_gap("route", message("routes.gap.parameter"), route, blocking=True)
         return False

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ciharness.app.server import RunningStack
+from ciharness.browser.saved_login import Identity
 from ciharness.browser.words import spaced
 from ciharness.database.data import Data
 from ciharness.database.schema import Column
@@ -23,6 +24,13 @@ class Site:
     stack: RunningStack | None = None
     read_only: bool = False
     """Its data is live, so no request may write."""
+    saved_login: Identity | None = None
+
+    @property
+    def is_live(self) -> bool:
+        """The gate did not start it, so its data and accounts are real."""
+        return self.stack is None
+
     _indexed: list[Records] = field(default_factory=list, init=False, repr=False)
 
     @property

@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ciharness.browser import words
 from ciharness.browser.addresses import matches
 from ciharness.browser.selectors import has_testid
 from ciharness.browser.session import Session
@@ -16,6 +17,7 @@ from ciharness.gate.checks.outside import missing_script, origin_of
 from ciharness.gate.collector import Collector, finding_id
 from ciharness.gate.locate import Locator
 from ciharness.gate.site import Site
+from ciharness.gate.site_map import Address
 from ciharness.messages import clipped, message
 from ciharness.model.app_file import Scope
 from ciharness.model.paths import among
@@ -40,6 +42,8 @@ class FeatureRun:
     """The keys of navigation that an earlier route had too."""
     duties: dict[str, bool] = field(default_factory=dict)
     """For each listed control that was driven, whether it was seen to do its duty or was accused."""
+    found: dict[str, Address] = field(default_factory=dict)
+    """The routes that a crawl has reached."""
     text: str = ""
     """Everything that its pages showed."""
 
@@ -92,6 +96,8 @@ class Visit:
     def is_foreign(self, widget: Widget) -> bool:
         """Whether the shell or another feature owns it. A shared component is owned by whoever uses it."""
         feature, scope = self.feature, self.feature.scope
+        if self.session.site.saved_login and words.says(widget, words.LOGOUT):
+            return True  # The gate could not log in again.
         if not scope.sources or any(has_testid(widget, duty.testid) for duty in scope.controls):
             return False
         theirs = [pattern for other in self.session.site.app.features.values() for pattern in other.sources]

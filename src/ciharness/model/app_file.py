@@ -7,6 +7,8 @@ from pydantic import Field
 from ciharness.model.record import Engine, FeatureId, Record, Route
 
 APP_FILE = "ciharness.app.yml"
+WHOLE_APP = "app"
+"""The feature whose pages the gate finds by itself."""
 SERVER_VARIABLES = {"postgres": "CIHARNESS_POSTGRES_URL", "mysql": "CIHARNESS_MYSQL_URL"}
 
 
@@ -32,6 +34,8 @@ class Process(Record):
     cwd: str = "."
     setup: str | None = None
     """A shell command that installs what `run` needs. It runs again when a manifest or lock file changes."""
+    port: int | None = Field(default=None, ge=1, le=65535)
+    """What $PORT is, for an app whose proxy or CORS setting names one. The default is any free port."""
     ready: str = "/"
     """A path that answers once the process is ready."""
     timeout: float = Field(default=180, gt=0)
@@ -144,7 +148,10 @@ class AppFile(Record):
     tests: Tests = Tests()
     accounts: dict[str, Account] = {}
     login: Login | None = None
+    start: Route = "/"
+    """Where a crawl starts."""
     features: dict[FeatureId, Scope] = {}
+    """With none, the gate crawls the app."""
     scenarios: str | None = None
     """The folder of scenario files."""
     waivers: list[Waiver] = []

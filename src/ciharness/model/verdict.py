@@ -44,6 +44,8 @@ class Finding(Worded):
     expected: Sentence
     actual: Sentence
     waived: bool = False
+    old: bool = False
+    """The base had it too, so it does not block."""
     steps: list[Sentence] = []
     """How to repeat it."""
     screenshot: str | None = None
@@ -69,6 +71,7 @@ class Gap(Worded):
     blocking: bool = False
     """Whether the feature cannot be green while this stands."""
     waived: bool = False
+    old: bool = False
 
 
 class Coverage(Record):
@@ -98,11 +101,13 @@ class Verdict(Record):
 
     @property
     def hard_findings(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "hard" and not finding.waived]
+        return [
+            finding for finding in self.findings if finding.severity == "hard" and not (finding.waived or finding.old)
+        ]
 
     @property
     def blocking_gaps(self) -> list[Gap]:
-        return [gap for gap in self.coverage.gaps if gap.blocking and not gap.waived]
+        return [gap for gap in self.coverage.gaps if gap.blocking and not (gap.waived or gap.old)]
 
     @property
     def earned_status(self) -> Status:
@@ -110,7 +115,7 @@ class Verdict(Record):
         if self.hard_findings:
             return "red"
         coverage = self.coverage
-        excused_routes = {gap.route for gap in coverage.gaps if gap.waived}
+        excused_routes = {gap.route for gap in coverage.gaps if gap.waived or gap.old}
         covered = 0 < coverage.routes_planned <= coverage.routes_reached + len(excused_routes)
         covered |= bool(self.scenarios) and not coverage.routes_planned  # A feature of the back end has no routes.
         return "green" if covered and not self.env_error and not self.blocking_gaps else "blocked"

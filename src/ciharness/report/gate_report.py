@@ -55,7 +55,9 @@ def write_evidence(
         "title": title,
         "covers": covers,
         "verdict": verdict,
-        "findings": sorted(verdict.findings, key=lambda finding: (finding.waived, finding.severity != "hard")),
+        "findings": sorted(
+            verdict.findings, key=lambda finding: (finding.waived or finding.old, finding.severity != "hard")
+        ),
         "counts": Counter(control.verdict for control in verdict.controls),
         "pictures": _pictures(verdict, folder),
         "attachments": _attachments(folder),

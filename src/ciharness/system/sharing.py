@@ -39,6 +39,15 @@ def free_port() -> Iterator[int]:
     raise StackFailed("port-conflict", message("system.no_port", first=_PORTS.start, last=_PORTS.stop))
 
 
+@contextmanager
+def pinned_port(port: int, side: str) -> Iterator[int]:
+    """Whatever listens there already may be the user's own server, with their own data, and must not be gated."""
+    with turn_on(Path(f"/port/{port}")):
+        with suppress(OSError), socket.create_connection(("localhost", port), timeout=2):
+            raise StackFailed("port-conflict", message("crawl.port_taken", port=str(port), side=side))
+        yield port
+
+
 def wait_for_turn(take: Callable[[], bool], what: str) -> None:
     deadline = time.monotonic() + TURN_SECONDS
     while not take():

@@ -18,7 +18,7 @@ def build_with(repository, script, *words, **options):
     return repository.run("build", *words, "--sandbox", "none", "--agent-command", script, **options)
 
 
-@pytest.mark.parametrize("signal", ["INT", "KILL"])
+@pytest.mark.parametrize("signal", ["TERM", "KILL"])
 def test_what_an_interrupted_call_had_reported_is_counted(repository, tmp_path, signal):
     harness = shlex.quote(str(tmp_path / "pid"))
     script = f"""echo '{{"cost_usd": 60}}' > "$CIHARNESS_USAGE"; until [ -s {harness} ]; do sleep 0.1; done
