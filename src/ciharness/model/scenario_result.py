@@ -27,7 +27,7 @@ class ScenarioResult(Worded):
     wrote: bool = False
     """It changed the database or, where there is none, sent a request that writes."""
     screenshot: str | None = None
-    """The page at the end. Relative to the folder of the evidence, as `replay` is."""
+    """The page at which it stopped. Relative to the folder of the evidence, as `replay` is."""
     replay: list[str] = []
     """A small picture after each step, where they were asked for. Empty text for a step that has none."""
     trace: str | None = None

@@ -58,7 +58,7 @@ async def attempt(
             result.requests = [_request_line(each) for each in play.exchanges[-MOST_REQUESTS:]]
             changed = rows.stored(data, start, data.dump()) if data else []
             result.changes = [rows.described(change) for change in changed[:MOST_CHANGES]]
-        if browsing and (stop or options.replay):
+        if browsing and stop:
             await _keep_evidence(browsing, result, stop, options.out, trace=trace)
     finally:
         if visitor:
@@ -117,12 +117,12 @@ async def _frame(visitor: Visitor, step: Step, path: Path) -> str:
 
 
 async def _keep_evidence(
-    visitor: Visitor, result: ScenarioResult, stop: Stop | None, out: Path, *, trace: bool
+    visitor: Visitor, result: ScenarioResult, stop: Stop, out: Path, *, trace: bool
 ) -> None:
     with contextlib.suppress(PageTrouble):
         has_page = visitor.tab.page.url != "about:blank"
-        if has_page and await visitor.tab.screenshot(out / f"{result.id}.png", stop.ref if stop else 0):
+        if has_page and await visitor.tab.screenshot(out / f"{result.id}.png", stop.ref):
             result.screenshot = f"{result.id}.png"
-    if stop and trace:
+    if trace:
         await visitor.end_trace(out / f"{result.id}.trace.zip")
         result.trace = f"{result.id}.trace.zip" if (out / f"{result.id}.trace.zip").exists() else None
