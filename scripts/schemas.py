@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from ciharness.agents.recording import Recording
-from ciharness.model.answers import ANSWERS
+from ciharness.model.answers import ANSWERS, AppScenariosAnswer
 from ciharness.model.app_file import AppFile
 from ciharness.model.policy import Policy
 from ciharness.model.scenario import ScenarioFile
@@ -20,6 +20,7 @@ RECORDS = {
     "verdict": Verdict,
     "build-state": BuildState,
     "recording": Recording,
+    "answers/scenarios-for-an-app": AppScenariosAnswer,
     **{f"answers/{role}": answer for role, answer in ANSWERS.items()},
 }
 

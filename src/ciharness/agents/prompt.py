@@ -1,5 +1,6 @@
 """Each role's prompt, from its template in `prompts/`."""
 
+import posixpath
 import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -23,5 +24,5 @@ _templates = Environment(
 _templates.filters |= {"quoted": _quoted, "one_line": lambda text: " ".join(text.split())}
 
 
-def render_prompt(role: Role, **values: object) -> str:
-    return _templates.get_template(f"{role}.md").render(values)
+def render_prompt(role: Role, folder: str = "", /, **values: object) -> str:
+    return _templates.get_template(posixpath.join(folder, f"{role}.md")).render(values)

@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 from ciharness.model.app_file import Duty, Scope
 from ciharness.model.policy import Role
 from ciharness.model.proof import Quote
-from ciharness.model.record import Record, Route
+from ciharness.model.record import FeatureId, Record, Route
 
 MAX_FEATURES = 500
 
@@ -123,6 +123,31 @@ class ScenariosAnswer(Record):
     scenarios: list[WrittenScenario] = Field(max_length=2000)
     judged: list[Unstated] = []
     """Criteria of which no scenario can state any part, such as looks. A model judges them. Usually none."""
+
+
+class StatedScenario(Record):
+    covers: Annotated[str, StringConstraints(pattern=r"\S", max_length=2000)]
+    """One sentence that says what it shows."""
+    steps: Text
+    """A YAML list."""
+
+
+class StatedCriterion(Record):
+    id: Annotated[str, StringConstraints(pattern=r"^C-[0-9]{1,4}$")]
+    feature: FeatureId
+    text: Text
+    """A statement that someone using the app can find true or false."""
+    scenarios: list[StatedScenario] = Field(default=[], max_length=10)
+    unstated: Text | None = None
+    """In place of scenarios: why no step can show any part of it."""
+
+
+class AppScenariosAnswer(Record):
+    """For an app that exists and has no plan, the scenario writer states the criteria too."""
+
+    criteria: list[StatedCriterion] = Field(min_length=1, max_length=500)
+    quotes: list[Quote]
+    """Every clause of the requirement, in order. Here a criterion is named as `C-1`."""
 
 
 class CheckedScenario(Record):

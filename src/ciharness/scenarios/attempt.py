@@ -116,9 +116,7 @@ async def _frame(visitor: Visitor, step: Step, path: Path) -> str:
     return ""
 
 
-async def _keep_evidence(
-    visitor: Visitor, result: ScenarioResult, stop: Stop, out: Path, *, trace: bool
-) -> None:
+async def _keep_evidence(visitor: Visitor, result: ScenarioResult, stop: Stop, out: Path, *, trace: bool) -> None:
     with contextlib.suppress(PageTrouble):
         has_page = visitor.tab.page.url != "about:blank"
         if has_page and await visitor.tab.screenshot(out / f"{result.id}.png", stop.ref):

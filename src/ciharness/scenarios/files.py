@@ -21,9 +21,13 @@ def load_scenarios(app: AppFile, root: Path) -> list[Scenario]:
     """All in the folder that the app file names, in the order of the files' names."""
     if app.scenarios is None:
         return []
-    paths = sorted(path for path in (root / app.scenarios).rglob("*") if _is_scenario_file(path))
+    return scenarios_in(root / app.scenarios, app.accounts)
+
+
+def scenarios_in(folder: Path, accounts: Collection[str]) -> list[Scenario]:
+    paths = sorted(path for path in folder.rglob("*") if _is_scenario_file(path))
     seen: set[str] = set()
-    return [each for path in paths for each in _checked(read_document(ScenarioFile, path), app.accounts, seen)]
+    return [each for path in paths for each in _checked(read_document(ScenarioFile, path), accounts, seen)]
 
 
 def parse_scenarios(data: bytes, name: str, accounts: Collection[str] | None = None) -> list[Scenario]:

@@ -23,6 +23,7 @@ MOST_PAGES = 20
 MOST_PRESSES = 10
 MOST_OUTLINE_CHARS = 8000
 MOST_OPTIONS = 20
+MOST_CALLS = 6
 _ID = re.compile(r"(?<=/)[^/]*\d[^/]*")
 
 
@@ -117,7 +118,7 @@ class _Tour:
         tab = self.visitor.tab
         dialog = tab.page.locator("dialog:modal,[role=dialog]:visible,[role=alertdialog]:visible")
         part = dialog.last if seen.new_layers and await dialog.count() else tab.page.locator("body")
-        lines = [(await part.aria_snapshot())[:MOST_OUTLINE_CHARS].replace("```", "'''")]
+        lines = [(await part.aria_snapshot())[:MOST_OUTLINE_CHARS]]
         for widget in [each for each in seen.after.distinct.values() if each.is_field and not each.pager]:
             offered = []
             if widget.kind == "select" and not widget.disabled:
@@ -126,4 +127,6 @@ class _Tour:
             if name := widget.name or widget.placeholder:
                 kind = widget.type if widget.kind == "text" and widget.type else widget.kind
                 lines.append(f"# field “{name}” ({kind})" + (f": {' | '.join(offered)}" if offered else ""))
-        return "```yaml\n" + "\n".join(lines) + "\n```"
+        for call in [each for each in seen.calls if each.kind != "document" and not each.stopped][:MOST_CALLS]:
+            lines.append(f"# the page calls {call} → {call.status} {' '.join(call.answer[:300].split())}".rstrip())
+        return "```yaml\n" + "\n".join(lines).replace("```", "'''") + "\n```"

@@ -1,0 +1,68 @@
+"""`ciharness scenarios`. What is slow to import waits for the call, so `--help` is instant."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ciharness.cli.gate import ReportLanguage
+from ciharness.errors import BadInput
+from ciharness.messages import message
+
+
+def scenarios(
+    app: Annotated[
+        Path, typer.Option(metavar="FILE", show_default="ciharness.app.yml", help="How to start the app.")
+    ] = Path("ciharness.app.yml"),
+    feature: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Run this feature's scenarios. May be repeated.")
+    ] = None,
+    scenario: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run this one. May be repeated.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the evidence goes.")] = Path("ciharness-evidence"),
+    language: Annotated[ReportLanguage | None, typer.Option(help="The language of the proof page.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="A requirement, for which agents that cannot see the code write scenarios.")
+    ] = None,
+    agent: Annotated[str | None, typer.Option(help="With --file: claude or codex.")] = None,
+    agent_command: Annotated[str | None, typer.Option(help="Any program, in place of --agent.")] = None,
+    agent_timeout: Annotated[float | None, typer.Option(help="Seconds for one agent call.")] = None,
+    budget: Annotated[float | None, typer.Option(help="The most to spend, in dollars.")] = None,
+    sandbox: Annotated[str | None, typer.Option(help="bubblewrap, or none to turn the agents' sandbox off.")] = None,
+    sandbox_read: Annotated[list[Path] | None, typer.Option(help="A path that the sandbox may read too.")] = None,
+    sandbox_write: Annotated[list[Path] | None, typer.Option(help="A path that the sandbox may change too.")] = None,
+    sandbox_host: Annotated[list[str] | None, typer.Option(help="A HOST or HOST:PORT that it may reach too.")] = None,
+    sandbox_env: Annotated[list[str] | None, typer.Option(help="A variable of yours that it gets too.")] = None,
+) -> None:
+    """Run an app's scenarios, or with --file have them written first. Exits 0 if all pass, 1 if one fails, else 3."""
+    from ciharness.cli import scenario_runs
+    from ciharness.cli.overrides import given
+
+    flags = {
+        "agent": agent,
+        "agent_command": agent_command,
+        "agent_timeout": agent_timeout,
+        "budgets": None if budget is None else {"cost_usd": budget},
+        "sandbox": sandbox,
+        "sandbox_read": [str(path.expanduser().absolute()) for path in sandbox_read or []],
+        "sandbox_write": [str(path.expanduser().absolute()) for path in sandbox_write or []],
+        "sandbox_hosts": sandbox_host,
+        "sandbox_env": sandbox_env,
+    }
+    if file is None and given(flags):
+        raise _refusal("needs_file")
+    if file and (feature or scenario):
+        raise _refusal("file_or_choice")
+    if agent is not None and agent_command is not None:
+        raise _refusal("two_agents")
+    if budget is not None and not 0 < budget < float("inf"):
+        raise _refusal("no_budget")
+    chosen = language.code if language else None
+    if file:
+        from ciharness.cli.scenario_writing import write_and_run
+
+        raise typer.Exit(write_and_run(app, file, flags, out, chosen))
+    raise typer.Exit(scenario_runs.run_existing(app, feature or [], scenario or [], out, chosen))
+
+
+def _refusal(key: str) -> BadInput:
+    return BadInput(message(f"app_scenarios.{key}.cause"), message(f"app_scenarios.{key}.next"))
