@@ -21,6 +21,8 @@ def load_scenarios(app: AppFile, root: Path) -> list[Scenario]:
     """All in the folder that the app file names, in the order of the files' names."""
     if app.scenarios is None:
         return []
+    if not (root / app.scenarios).is_dir():
+        raise BadInput(*_said("no_folder", folder=str(root / app.scenarios)))
     return scenarios_in(root / app.scenarios, app.accounts)
 
 
