@@ -68,7 +68,9 @@ def first_state(build: str, requirement: str, policy: Policy, ground: Ground, no
         replayed=policy.agent == "replay" and policy.agent_command is None,
         extends_app=ground.has_app,
         scenarios=ground.scenarios,
-        earlier_ids=sorted({*ground.earlier_ids, *ground.gated_sources}),
+        earlier_ids=sorted(
+            {*ground.earlier_ids, *ground.gated_sources, *(each.scenario.feature for each in ground.scenarios.values())}
+        ),
         features={
             name: Feature.model_validate({"id": name, "sources": sources, **finished})
             for name, sources in ground.gated_sources.items()

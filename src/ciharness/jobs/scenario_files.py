@@ -1,5 +1,6 @@
 """Scenarios as text: in a commit, and in an agent's answer."""
 
+import re
 import textwrap
 from collections.abc import Collection
 from typing import Any
@@ -40,6 +41,8 @@ def _read_steps(text: str, accounts: Collection[str]) -> list[Step] | Message:
     steps = textwrap.indent(textwrap.dedent("\n".join(lines)), "    ")
     # The other keys come last, so that a message counts the lines almost as their writer does.
     document = f"- steps:\n{steps}\n  id: S\n  feature: F\n  covers: C\n"
+    if re.match(r"\s*- id:", steps):
+        document = steps  # A checker may answer in the form in which it was asked.
     try:
         return parse_scenarios(document.encode(errors="replace"), "steps", accounts)[0].steps
     except BadInput as error:

@@ -32,12 +32,14 @@ EXAMPLES = 25
 LONGEST_RUN = 1500
 """Waves. The caps on the loops allow far fewer, and the ample budgets far more."""
 
-LATE_HABITS = [
+OPENINGS = [
+    {"baseline": "vacuous"},
     {"gate": "dead"},
     {"gate": "lie"},
     {"verify": "wrong-result", "fix": "dispute", "judge": "misquotes"},
     {"verify": "wrong-result", "fix": "dispute", "judge": "corrects"},
 ]
+"""How the first examples begin. These faults lie behind so many other stages that chance seldom gets there."""
 
 seeds = st.integers(0, 2**32)
 
@@ -45,19 +47,23 @@ seeds = st.integers(0, 2**32)
 class BuildMachine(RuleBasedStateMachine):
     build = None
 
+    def __init__(self, opening):
+        super().__init__()
+        self.opening = opening
+
     @initialize(seed=seeds)
     def start(self, seed):
         self.random = random = Random(seed)
         self.build = WatchedBuild(
             list(random.choice(PLANS)),
             inherited=random.choice([None, None, {"FE-90": [source_of("FE-90")]}]),
-            budgets=random.choice(CAPS),
+            budgets=AMPLE if self.opening else random.choice(CAPS),
             parallel=random.choice([1, 2, 4]),
-            approve_plan=random.random() < 0.2,
+            approve_plan=not self.opening and random.random() < 0.2,
         )
         self.old_waves, self.old_rulings = [], []
-        if random.random() < 0.6:
-            self.play(40, self.stubborn())
+        if self.opening:
+            self.play(40, lambda job: self.opening.get(job.stage, "good"))
 
     def play_wave(self, kind_of, keep=lambda played: played):
         build, played = self.build, []
@@ -87,9 +93,7 @@ class BuildMachine(RuleBasedStateMachine):
         """Some stages go wrong in the same way every time, which is what finds an endless loop."""
         stages = self.random.sample(sorted(mischief.KINDS.keys() - {"planner"}), self.random.randint(1, 4))
         habits = {stage: self.random.choice(mischief.KINDS[stage]) for stage in stages}
-        # The gate and the judge are reached only past many other stages, so left to chance they would seldom be tried.
-        habits = self.random.choice([habits, habits, *LATE_HABITS])
-        head = self.random.choice(["good", "good", "red", "no-test", "crash"]) if habits not in LATE_HABITS else "good"
+        head = self.random.choice(["good", "good", "red", "no-test", "crash"])
         spared = self.random.choice([[], [], list(self.build.state.features)[1:]])
         only_sweeps = self.random.random() < 0.3
 
@@ -207,17 +211,23 @@ class BuildMachine(RuleBasedStateMachine):
         assert self.build.state.status == "done", f"the build cannot be finished: {self.build.halts}"
 
 
-def explore(examples, steps=25, start=1):
+def explore(examples, start=1):
+    for opening in OPENINGS:
+        run_machine(opening, 1, start)
+    run_machine(None, examples - len(OPENINGS), start)
+
+
+def run_machine(opening, examples, start):
     options = settings(
         max_examples=examples,
-        stateful_step_count=steps,
+        stateful_step_count=25,
         phases=[Phase.generate],
         database=None,
         deadline=None,
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(start)(lambda: BuildMachine()), settings=options)
+    run_state_machine_as_test(seed(start)(lambda: BuildMachine(opening)), settings=options)
 
 
 def test_no_false_done_no_budget_passed_and_every_build_ends():
