@@ -32,6 +32,7 @@ def build(
     """Build a requirement on a branch of its own. Run again, it goes on where it stopped."""
     from ciharness.cli import overview
     from ciharness.cli.local_build import build_locally, save_recording
+    from ciharness.cli.local_proof import write_proof
     from ciharness.cli.terminal import say
     from ciharness.engine.local_repository import LocalRepository
     from ciharness.flow.start import MAX_REQUIREMENT_BYTES
@@ -59,6 +60,8 @@ def build(
     state = build_locally(local, local.policy(), requirement, flags)
     say()
     overview.show(state, local.results(state.build))
+    if state.planned:
+        say(f"\n{write_proof(local, state)}")
     if record:
         save_recording(local, state, record)
     if state.status == "done" and not state.closed:

@@ -28,6 +28,7 @@ def demo(
     from ciharness.browser.launch import find_browser
     from ciharness.cli import overview
     from ciharness.cli.local_build import build_locally
+    from ciharness.cli.local_proof import write_proof
     from ciharness.cli.terminal import say
     from ciharness.engine.local_repository import LocalRepository
     from ciharness.model.policy import Policy
@@ -55,6 +56,7 @@ def demo(
                 )
         say(f"Read the final report:\n  {app / state.documents / 'final-report.md'}")
         say(f"Run the app, then open http://localhost:3000:\n  cd {shlex.quote(str(app))} && ./start-dev.sh")
+        say(f"\n{write_proof(local, state)}")
     raise typer.Exit(overview.exit_status(state))
 
 

@@ -1,6 +1,7 @@
 """The files that the harness itself commits: agents' documents, scopes, waivers and reports."""
 
 import json
+from pathlib import Path
 
 from ciharness.app.edits import with_scopes
 from ciharness.jobs.layout import app_at
@@ -9,9 +10,14 @@ from ciharness.model.app_file import APP_FILE
 from ciharness.model.events import Outcome
 from ciharness.model.state import BuildState
 from ciharness.report import build_reports
+from ciharness.report.build_proof import build_proof, committed_pictures, picture_path
+from ciharness.report.proof import feature_pictures
+from ciharness.report.proof_page import PROOF_PAGE, proof_page, proof_table
 from ciharness.system.git import Repository
 
 FINAL_REPORT = "final-report.md"
+PROOF_TABLE = "proof.md"
+MOST_PICTURE_BYTES = 100_000
 
 
 def requirement_document(state: BuildState) -> dict[str, bytes]:
@@ -22,10 +28,21 @@ def outcome_documents(state: BuildState, taken: list[Outcome]) -> dict[str, byte
     return _placed(state, {name: text for outcome in taken for name, text in _documents_of(outcome).items()})
 
 
+def pictures(state: BuildState, taken: list[Outcome], results: Path | None) -> dict[str, bytes]:
+    """A small one of each feature, from the sprint's tests. They are committed, since artifacts expire."""
+    if not any(outcome.job.stage == "sprint-tests" for outcome in taken):
+        return {}
+    found = feature_pictures(build_proof(state, None, {}, results).scenarios).items()
+    small = {name: picture for name, picture in found if len(picture) <= MOST_PICTURE_BYTES}
+    return {picture_path(state, name): picture for name, picture in small.items() if name in state.features}
+
+
 def app_file_update(repository: Repository, state: BuildState, taken: list[Outcome]) -> dict[str, bytes]:
     specs = {o.job.subject: SpecAnswer.model_validate(o.result.answer) for o in taken if o.job.stage == "spec"}
     scopes = {
-        name: spec.scope.as_scope() for name, spec in specs.items() if spec.scope and state.features[name].frontend
+        name: spec.scope.as_scope().model_copy(update={"title": state.features[name].title})
+        for name, spec in specs.items()
+        if spec.scope and state.features[name].frontend
     }
     app = app_at(repository, state.head.commit) if scopes or state.waivers else None
     if not app:
@@ -51,7 +68,11 @@ def reports(repository: Repository, before: BuildState, state: BuildState) -> di
                 state, app_at(repository, state.head.commit), number
             )
     if state.status == "done" and before.status != "done":
-        texts[FINAL_REPORT] = build_reports.final_report(state, app_at(repository, state.head.commit))
+        app = app_at(repository, state.head.commit)
+        proof = build_proof(state, app, committed_pictures(repository, state))
+        addresses = {name: picture_path(state, name).removeprefix(f"{state.documents}/") for name in proof.pictures}
+        texts[FINAL_REPORT] = build_reports.final_report(state, app)
+        texts |= {PROOF_PAGE: proof_page(proof), PROOF_TABLE: proof_table(proof, addresses, PROOF_PAGE)}
     return _placed(state, texts)
 
 

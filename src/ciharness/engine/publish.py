@@ -146,6 +146,7 @@ def _next(
     if on_branch:
         files = documents.requirement_document(transaction.state) if transaction.state.amendments else {}
         files |= documents.outcome_documents(transaction.state, taken)
+        files |= documents.pictures(transaction.state, taken, results)
         files |= documents.app_file_update(repository, transaction.state, taken)
         transaction.write(files, f"Record {', '.join(sorted({outcome.job.stage for outcome in taken})) or 'a ruling'}")
         transaction.write(scenario_updates(repository, transaction.state), "Record the scenarios")

@@ -129,7 +129,8 @@ def _gated(job: Job, place: JobContext, app: AppFile, features: list[str], *, dr
         app.model_copy(update={"scenarios": None}), place.tree, features, out, progress=place.progress, drive=drive
     )
     for verdict in verdicts:
-        write_evidence(verdict, out / verdict.feature, place.state.language)
+        feature = place.state.features.get(verdict.feature)
+        write_evidence(verdict, out / verdict.feature, place.state.language, feature.title if feature else "")
     return verdicts
 
 

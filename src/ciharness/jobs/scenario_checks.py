@@ -4,6 +4,8 @@ from ciharness.flow.handlers.scenario_runs import must_need_writes
 from ciharness.jobs.context import JobContext
 from ciharness.model.app_file import AppFile
 from ciharness.model.job import Job, Result
+from ciharness.report.build_proof import build_proof
+from ciharness.report.proof_page import PROOF_PAGE, proof_page
 from ciharness.scenarios.attempt import RunOptions
 from ciharness.scenarios.run import needs_browser, open_runner, run_scenarios
 
@@ -29,3 +31,6 @@ def run_due(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
             result.scenarios.append(run := runner.run(tracked.scenario, as_written))
             if must_need_writes(tracked, run):
                 result.without_writes.append(runner.run(tracked.scenario, without_writes))
+    if as_written.replay:
+        page = proof_page(build_proof(place.state, app, {}, place.results, result))
+        (out / PROOF_PAGE).write_text(page, encoding="utf-8", errors="replace")

@@ -10,7 +10,7 @@ from ciharness.flow.quotes import whole_requirement
 from ciharness.messages import message
 from ciharness.model.app_file import AppFile
 from ciharness.model.job import RESULT_FILE, Result
-from ciharness.model.proof import TrackedScenario
+from ciharness.model.proof import ScenarioRun, TrackedScenario
 from ciharness.model.scenario_result import EVIDENCE_FOLDER, ScenarioResult
 from ciharness.model.state import BuildState, build_branch
 from ciharness.report.proof import Proof, ShownCriterion, ShownScenario, title_of
@@ -31,17 +31,28 @@ def committed_pictures(repository: Repository, state: BuildState) -> dict[str, b
 
 
 def build_proof(
-    state: BuildState, app: AppFile | None, pictures: Mapping[str, bytes], results: Path | None = None
+    state: BuildState,
+    app: AppFile | None,
+    pictures: Mapping[str, bytes],
+    results: Path | None = None,
+    fresh: Result | None = None,
 ) -> Proof:
-    """`results` holds the jobs' folders, with the details and pictures of each scenario's last run."""
+    """`results` holds the jobs' folders, with the details and pictures of each scenario's last run.
+
+    `fresh` is a job's result that the state does not know yet.
+    """
+    if fresh:
+        state = state.clone()
+        for each in fresh.scenarios:
+            state.scenarios[each.id].last_run = ScenarioRun(status=each.status, fingerprint="", job=fresh.job, run="")
 
     @cache
     def results_of(job: str) -> dict[str, ScenarioResult]:
-        with suppress(OSError, ValueError):
-            if results:
+        result = fresh if fresh and fresh.job == job else None
+        if results and not result:
+            with suppress(OSError, ValueError):
                 result = Result.model_validate_json((results / job / RESULT_FILE).read_bytes())
-                return {each.id: each for each in result.scenarios}
-        return {}
+        return {each.id: each for each in result.scenarios} if result else {}
 
     def shown(tracked: TrackedScenario) -> ShownScenario:
         if (run := tracked.last_run) is None:

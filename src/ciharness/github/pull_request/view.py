@@ -12,6 +12,7 @@ from ciharness.errors import GitHubFailed
 from ciharness.github.client import Client, Refused
 from ciharness.github.names import HALTED_LABEL
 from ciharness.github.pull_request.conversation import Conversation, author_of, facts_of
+from ciharness.github.pull_request.description import with_proof
 from ciharness.github.pull_request.people import starters
 from ciharness.github.pull_request.reviews import Reviews
 from ciharness.github.pull_request.rulings import post_of
@@ -113,6 +114,9 @@ class View:
         if pull.merged_at:
             self._close_issue()
         elif state.status == "done" and pull.state == "open" and not self.conversation.comment_of(key):
+            body = with_proof(pull.body or "", self.store.repository, state, self.repository_url)
+            if body != pull.body:
+                self.client.write("edit_the_pull_request", lambda: pull.edit(body=body))
             if pull.draft:
                 self.client.write("mark_the_pull_request_ready", pull.mark_ready_for_review)
             self._request_reviews()
