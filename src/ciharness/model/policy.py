@@ -95,7 +95,7 @@ class Policy(Record):
     app_secrets: list[VariableName] = []
     """On GitHub: the secrets that the app gets as variables. The caller of the workflow must pass them."""
     mirrors: Mirrors = Mirrors()
-    sandbox: Literal["bubblewrap", "none"] = "none"
+    sandbox: Literal["bubblewrap", "none"] = "bubblewrap"
     """`none` runs agents, installs, tests and the app as you, with your files and your network."""
     sandbox_read: list[str] = []
     """More files and folders that they may read."""
