@@ -36,6 +36,24 @@ inputs:
   allow-writes:
     description: "Gate, with `url`: `true` lets it save and delete the app's data."
     default: "false"
+  origin:
+    description: "Gate, with `url`: other origins of the app, such as its API's, with spaces between."
+    default: ""
+  crawl:
+    description: "Gate, with `url`: `true` also checks the pages that it leads to."
+    default: "false"
+  user:
+    description: "Gate, with `url`: who logs in. The password is the step's variable CIHARNESS_LOGIN_PASSWORD."
+    default: ""
+  login:
+    description: "Gate, with `user`: the login form's route. The default is `/login`."
+    default: ""
+  storage-state:
+    description: "Gate, with `url`: a login that Playwright saved, in place of `user`."
+    default: ""
+  base:
+    description: "Gate: a commit whose faults do not block. The default is a pull request's base, if it was fetched."
+    default: ""
   language:
     description: "Gate: the language of its reports, `en` or `zh`."
     default: en
@@ -145,6 +163,12 @@ runs:
         INPUT_URL: ${{ inputs.url }}
         INPUT_ROUTES: ${{ inputs.routes }}
         INPUT_ALLOW_WRITES: ${{ inputs.allow-writes }}
+        INPUT_ORIGIN: ${{ inputs.origin }}
+        INPUT_CRAWL: ${{ inputs.crawl }}
+        INPUT_USER: ${{ inputs.user }}
+        INPUT_LOGIN: ${{ inputs.login }}
+        INPUT_STORAGE_STATE: ${{ inputs.storage-state }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_LANGUAGE: ${{ inputs.language }}
         INPUT_OUT: ${{ inputs.out }}
         INPUT_JOB: ${{ inputs.job }}

@@ -1,11 +1,9 @@
 """`ciharness gate`: the behaviour gate alone. What is slow to import waits for the call, so `--help` is instant."""
 
-import re
 import textwrap
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import SplitResult, urlsplit
 
 import typer
 
@@ -14,8 +12,6 @@ from ciharness.messages import Language, message
 
 if TYPE_CHECKING:
     from ciharness.model.verdict import Verdict
-
-URL_FEATURE = "app"
 
 
 class ReportLanguage(StrEnum):
@@ -47,97 +43,45 @@ def gate(
     allow_writes: Annotated[
         bool, typer.Option("--allow-writes", help="With --url: let the gate save and delete the app's live data.")
     ] = False,
+    crawl: Annotated[bool, typer.Option("--crawl", help="With --url: also check the pages that it leads to.")] = False,
+    user: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --url: log in, with $CIHARNESS_LOGIN_PASSWORD.")
+    ] = None,
+    login: Annotated[
+        str | None, typer.Option(metavar="PATH", show_default="/login", help="With --user: the login form's route.")
+    ] = None,
+    storage_state: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --url: a login that Playwright saved.")
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="A branch or commit. Faults that it had too do not block.")
+    ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the evidence goes.")] = Path("ciharness-evidence"),
     language: Annotated[ReportLanguage, typer.Option(help="The language of the reports.")] = ReportLanguage.EN,
 ) -> None:
     """Drive every control of a web app in a real browser. Exits 0 if green, 1 if red, 3 if blocked."""
-    if url is not None and (app or feature):
-        raise _refusal("url_and_app")
-    if url is None and (route or origin or allow_writes):
-        raise _refusal("needs_url")
+    if url is not None and (app or feature or base):
+        raise refusal("url_and_app")
+    if url is None and (route or origin or allow_writes or crawl or user or login or storage_state):
+        raise refusal("needs_url")
     if url is None:
-        verdicts = _gate_app(app, feature or [], out, language.code)
+        from ciharness.cli.gate_app import gate_app_file
+        from ciharness.model.app_file import APP_FILE
+
+        verdicts = gate_app_file(app or Path(APP_FILE), feature or [], base, out, language.code)
     else:
-        verdicts = [_gate_url(url, _routes(url, route or []), origin or [], out, allow_writes, language.code)]
+        from ciharness.cli.gate_url import RunningApp, gate_running_app
+
+        running = RunningApp(url, route or [], origin or [], allow_writes, crawl, user, login, storage_state)
+        verdicts = [gate_running_app(running, out, language.code)]
     for verdict in verdicts:
         _summarise(verdict, out)
     statuses = {verdict.status for verdict in verdicts}
     raise typer.Exit(1 if "red" in statuses else 0 if statuses == {"green"} else 3)
 
 
-def _refusal(key: str, **values: str) -> BadInput:
+def refusal(key: str, **values: str) -> BadInput:
     return BadInput(message(f"gate_command.{key}.cause", **values), message(f"gate_command.{key}.next"))
-
-
-def _gate_app(path: Path | None, wanted: list[str], out: Path, language: Language) -> list["Verdict"]:
-    from ciharness.app.config import load_app
-    from ciharness.cli.terminal import note
-    from ciharness.model.app_file import APP_FILE
-    from ciharness.report.gate_report import clear_evidence, write_evidence
-    from ciharness.scenarios.files import load_scenarios
-    from ciharness.system.yaml_file import suggest
-
-    path = path or Path(APP_FILE)
-    app, root = load_app(path), path.parent.resolve()
-    scenarios = load_scenarios(app, path.parent)
-    known = list(dict.fromkeys([*app.features, *(scenario.feature for scenario in scenarios)]))
-    if not known:
-        raise _refusal("no_feature", path=str(path))
-    for name in wanted:
-        if name not in known:
-            raise BadInput(message("gate_command.unknown", path=str(path), name=repr(name)), suggest(name, known))
-    features = list(dict.fromkeys(wanted or known))
-    clear_evidence(out, features, others=not wanted)
-
-    from ciharness.gate.run import gate_app
-    from ciharness.scenarios.verdicts import with_scenarios
-
-    with_routes = [name for name in features if name in app.features]
-    verdicts = gate_app(app, root, with_routes, out.resolve(), progress=note) if with_routes else []
-    scenarios = [scenario for scenario in scenarios if scenario.feature in features]
-    verdicts = with_scenarios(app, root, verdicts, scenarios, out.resolve(), note)
-    for verdict in verdicts:
-        title = app.features[verdict.feature].title if verdict.feature in app.features else ""
-        write_evidence(verdict, out / verdict.feature, language, title, {each.id: each.covers for each in scenarios})
-    return verdicts
-
-
-def _gate_url(
-    url: str, routes: list[str], origins: list[str], out: Path, allow_writes: bool, language: Language
-) -> "Verdict":
-    from ciharness.cli.terminal import note
-    from ciharness.gate.run import gate_url
-    from ciharness.report.gate_report import clear_evidence, write_evidence
-
-    for origin in origins:
-        _address(origin)
-    clear_evidence(out, [URL_FEATURE], others=False)
-    verdict = gate_url(url, routes, out.resolve(), allow_writes=allow_writes, origins=origins, progress=note)
-    write_evidence(verdict, out / verdict.feature, language)
-    return verdict
-
-
-def _address(url: str) -> SplitResult:
-    wrong = _refusal("no_address", url=repr(url))
-    try:
-        parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and parts.port != 0 and not re.search(r"\s", url)
-    except ValueError:
-        raise wrong from None
-    if not sound or not re.fullmatch(r"[\w.:-]+", parts.hostname or ""):
-        raise wrong
-    if parts.username is not None:
-        raise _refusal("login_in_address")
-    return parts
-
-
-def _routes(url: str, given: list[str]) -> list[str]:
-    """The routes to check, once they and the address prove sound. With none given, the page that the address names."""
-    parts = _address(url)
-    for route in given:
-        if not re.fullmatch(r"(/(?!/)|#)\S{0,499}", route):
-            raise _refusal("no_path", route=repr(route))
-    return list(dict.fromkeys(given)) or [parts._replace(scheme="", netloc="", path=parts.path or "/").geturl()]
 
 
 def _summarise(verdict: "Verdict", out: Path) -> None:
@@ -168,5 +112,7 @@ def _summarise(verdict: "Verdict", out: Path) -> None:
     lines += [f"{gap.id}: {gap.route} {gap.selector or ''}: {gap.reason}" for gap in verdict.blocking_gaps]
     if withheld := [control.name for control in verdict.controls if control.detail.id == "writes.withheld"]:
         lines.append(message("writes.not_checked", names=withheld))
+    if old := sum(each.old for each in verdict.findings) + sum(gap.old for gap in coverage.gaps):
+        lines.append(message("gate_command.old", count=old))
     lines.append(message("gate_command.report", path=str(out / verdict.feature / "report.html")))
     say(textwrap.indent("\n".join(lines), "  "))

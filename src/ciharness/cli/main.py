@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ciharness.cli import app_tests, build, demo, doctor, gate, init, rule, scenarios, status, step
+from ciharness.cli import adopt, app_tests, build, demo, doctor, gate, init, rule, scenarios, status, step
 from ciharness.cli.debug_log import Verbose, with_verbose
 from ciharness.errors import BadInput, HarnessError
 from ciharness.messages import message
@@ -17,6 +17,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 for command in (demo.demo, build.build, gate.gate, app_tests.test, status.status, rule.rule, status.report):
     app.command()(with_verbose(command))
 app.command()(with_verbose(scenarios.scenarios))
+app.command()(with_verbose(adopt.adopt))
 app.command()(with_verbose(init.init))
 app.command()(with_verbose(doctor.doctor))
 app.command(hidden=True)(with_verbose(step.step))

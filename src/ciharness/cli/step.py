@@ -53,11 +53,14 @@ def step(name: Annotated[str, typer.Argument(help=", ".join(STEPS))]) -> None:
 def _gate(run: "WorkflowRun") -> int:
     from ciharness.cli.gate import ReportLanguage, gate
     from ciharness.github.runner import commands_ignored
-    from ciharness.github.steps.gate import show_verdicts
+    from ciharness.github.steps.gate import base_of_pull_request, show_verdicts
     from ciharness.github.tools import install_browser
 
     app, out, language, exit_status = run.input("app"), Path(run.input("out")), run.input("language"), 0
-    if language not in list(ReportLanguage) or run.input("allow_writes") not in ("true", "false"):
+    if language not in list(ReportLanguage) or not {run.input("allow_writes"), run.input("crawl") or "false"} <= {
+        "true",
+        "false",
+    }:
         raise BadInput("An input is wrong.", "`language` is en or zh, and `allow-writes` is true or false.")
     install_browser(run.scratch)
     try:
@@ -68,6 +71,12 @@ def _gate(run: "WorkflowRun") -> int:
                 url=run.input("url") or None,
                 route=run.input("routes").split(),
                 allow_writes=run.input("allow_writes") == "true",
+                origin=run.input("origin").split(),
+                crawl=run.input("crawl") == "true",
+                user=run.input("user") or None,
+                login=run.input("login") or None,
+                storage_state=Path(state) if (state := run.input("storage_state")) else None,
+                base=run.input("base") or (None if run.input("url") else base_of_pull_request(run)),
                 out=out,
                 language=ReportLanguage(language),
             )

@@ -51,6 +51,10 @@ class LocalRepository:
             raise BadInput(f"The branch {branch} has no commit.", "Run `git commit --allow-empty -m Start`.")
         return branch
 
+    def fork_point(self, ref: str) -> str:
+        """The commit at which the checkout left `ref`. Empty if there is none."""
+        return git(self.root, "merge-base", "--end-of-options", ref, "HEAD", env={}, allow=(1, 128, 129)).text
+
     def uncommitted(self) -> list[str]:
         """What a build will not see. The policy is not among it, since that is read from the work tree."""
         # To compare a file, git would run it through the filter that the repository names for it.

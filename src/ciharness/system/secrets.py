@@ -28,6 +28,7 @@ GITHUB_TOKEN_VARIABLES = (
     "ACTIONS_RUNTIME_TOKEN",
     "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
 )
+LOGIN_PASSWORD = "CIHARNESS_LOGIN_PASSWORD"
 MASK = b"[redacted]"
 # Anything shorter is a placeholder for a server that wants no key, and would match ordinary text.
 SHORTEST_SECRET = 8
@@ -80,7 +81,9 @@ def mask(data: bytes) -> bytes:
 
 def _forms() -> list[bytes]:
     """Longest first, so that a secret that contains another goes whole."""
-    values = [os.environ.get(name, "").strip() for name in MODEL_KEY_VARIABLES + GITHUB_TOKEN_VARIABLES]
+    values = [
+        os.environ.get(name, "").strip() for name in (*MODEL_KEY_VARIABLES, *GITHUB_TOKEN_VARIABLES, LOGIN_PASSWORD)
+    ]
     values += [
         word for value in custom_headers().values() for word in value.split() if len(word) >= SHORTEST_HEADER_SECRET
     ]
