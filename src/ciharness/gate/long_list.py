@@ -67,7 +67,9 @@ class LongList:
         self.lists = listings(self.first, self.few)
         self.listing = next((each for each in self.lists if len(each.items) > 1 and each.table), None)
         self.figures = tallies.tallies(self.first, self.lists)
-        if self.listing is None and self.lists and paging.onward(self.first, 1):
+        turners = paging.onward(self.first, 1)
+        # A “Next” below a plain list may as well lead to the next question of a quiz.
+        if self.listing is None and self.lists and any(self.lists[0].headings or widget.pager for widget in turners):
             self.listing = self.lists[0]
 
     @property
@@ -155,6 +157,9 @@ class LongList:
             if crash(seen) or left_page(seen) or (seen.new_layers and not await actions.dismiss()):
                 walk.is_unclear, walk.crash = True, crash(seen) if paging.is_pager(widget) else None
                 return False
+            if reach.is_carousel(walk, later):
+                walk.is_unclear = True
+                return False
             if later.items and not reach.is_same(later, page):
                 walk.turner = walk.turner or widget
                 walk.pages.append(later)
@@ -181,7 +186,7 @@ class LongList:
 
     async def _go_back(self, walk: reach.Walk, many: Records) -> list[Fault]:
         """From the last page that was reached: to the one before it, and then to the first by its number."""
-        if reach.grows(walk.pages):
+        if walk.idle or reach.grows(walk.pages):  # A click past the end may have counted as a page.
             return []
         ways = [(paging.BACK, len(walk.pages) - 1), *([(paging.FIRST, 1)] if len(walk.pages) > 2 else [])]
         for meaning, number in ways:

@@ -75,7 +75,25 @@ def test_a_search_may_match_a_hidden_column_but_not_nothing():
     term = terms(before, "Search by title", records())[0]
     matches = term_matcher(term, before, records())
     hidden = replace(before.items[0], record=ORDERS[0] | {"title": f"see {term.text}"})
-    assert (term.is_named, matches(term.item), matches(hidden), matches(before.items[0])) == (True, True, None, False)
+    assert (term.promised, matches(term.item), matches(hidden), matches(before.items[0])) == (
+        "title",
+        True,
+        None,
+        False,
+    )
+
+
+def test_a_hint_promises_only_the_column_that_it_names_in_full():
+    listing = listing_of(table(["客户", "城市"], [["王五", "Oslo"], ["李四", "Rome"], ["张三", "Bern"]]))
+    hints = ("请输入客户", "客户电话", "按客户或城市搜索")
+    promised = [{term.column for term in terms(listing, hint, NO_DATABASE) if term.promised} for hint in hints]
+    assert promised == [{"客户"}, set(), {"客户", "城市"}]
+
+
+def test_a_state_that_is_worked_out_may_take_rows_from_a_stored_one():
+    listing = listing_of(orders_page([ORDERS[0] | {"status": "Overdue"}, *ORDERS[1:]]), records())
+    matches = choice_matcher("Open", "open", ["Paid", "Overdue"], [listing], records())
+    assert list(map(matches, listing.items)) == [None, False, None, True]
 
 
 def test_a_least_price_is_taken_from_the_middle_of_the_list():

@@ -25,6 +25,13 @@ UPPER_BOUND = words("最[高大多]|结束|截止|上限|^[至到]", "max|maximu
 ONLY = words("只|仅", "only")
 HIDES = words("隐藏", "hide")
 NEGATION = words("不|非", "not|non|no|out")
+EVERYTHING = words("全部|所有|不限", "all|any|every(?:thing|one)?")
+GENERAL = words(
+    "请?输入|搜索|查询|查找|关键[字词]|内容|按|框",
+    "search|find|filter|query|keywords?|q|for|by|type|enter|to|here|input|box|all|an?",
+)
+"""What a search field says that names no column."""
+ALTERNATIVES = words("或者?|、|/|,|，", "or")
 MOST_TERMS = 5
 
 
@@ -106,10 +113,16 @@ def _by_record(label: str, value: str, others: Sequence[str], table: str, record
         return None
     name, wanted, offered = found[0]
 
+    # An option such as “Overdue” is worked out, and takes rows away from the stored states.
+    is_stored = len(offered) >= sum(not EVERYTHING.search(other) for other in others)
+
     def matches(item: Item) -> bool | None:
-        if item.record is None or item.record[name] == wanted:
-            return True if item.record else None
-        return False if item.record[name] in offered or not offered else None
+        if item.record is None:
+            return None
+        cells = {plain(cell.text) for cell in item.cells}
+        if item.record[name] == wanted:
+            return True if plain(label) in cells or (is_stored and not cells & rivals) else None
+        return False if (item.record[name] in offered or not offered) and plain(label) not in cells else None
 
     return matches
 
@@ -122,8 +135,8 @@ class Term:
     item: Item
     column: str = ""
     """The heading, or the stored column, that it comes from."""
-    is_named: bool = False
-    """The field says that it searches this column."""
+    promised: str = ""
+    """The field's own word for that column, if it says that it searches it."""
 
 
 def terms(listing: Listing, hint: str, records: Records) -> list[Term]:
@@ -135,14 +148,24 @@ def terms(listing: Listing, hint: str, records: Records) -> list[Term]:
     columns = [column.name for column in records.schema.get(listing.table, {}).values() if is_free_text(column)]
     own = [(snake(name), item.record[name]) for name in columns if item.record and item.record[name]]
     shown = [(cell.heading, cell.text) for cell in item.cells if re.search(r"[^\W\d_]{2}", cell.text)]
-    headings = {text: heading for heading, text in shown}
+    noun = listing.table.lower().removesuffix("s")
+    parts = [plain(GENERAL.sub(" ", part)) for part in ALTERNATIVES.split(hint)]
+    parts += [part.removeprefix(f"{noun} ").removeprefix(f"{noun}s ") for part in parts]
+
+    def promise(column: str, text: str) -> str:
+        names = [column, *(heading for heading, cell in shown if text in cell)]
+        return next(
+            (part for part in parts for name in names if part and (part == plain(name) or heads(part, name))), ""
+        )
+
+    own.sort(key=lambda pair: not has_words(item.text, str(pair[1])))
+    # A cell may join what is stored apart, as a first and a last name are.
+    longest_words = [(heading, max(re.findall(r"\w+", text), key=len)) for heading, text in shown]
     found: dict[str, Term] = {}
-    for column, text in [*sorted(own, key=lambda pair: not has_words(item.text, str(pair[1]))), *shown]:
-        names = [name for name in (column, headings.get(text, "")) if name]
-        is_named = any(has_words(hint, name) or any(heads(word, name) for word in hint.split()) for name in names)
-        if len(str(text)) <= 60 and sum(has_words(other.text, str(text)) for other in listing.items) <= 1:
-            found.setdefault(str(text), Term(str(text), item, column, is_named))
-    return sorted(found.values(), key=lambda term: not term.is_named)[:MOST_TERMS]
+    for column, text in [*((name, str(cell)) for name, cell in own), *shown, *longest_words]:
+        if 1 < len(text) <= 60 and sum(has_words(other.text, text) for other in listing.items) <= 1:
+            found.setdefault(text, Term(text, item, column, promise(column, text)))
+    return sorted(found.values(), key=lambda term: not term.promised)
 
 
 def term_matcher(term: Term, listing: Listing, records: Records) -> Matcher:

@@ -99,6 +99,8 @@ def _under_heading(listing: Listing, heading: str, records: Records) -> SortKey 
         and all(shows(cell, value) for cell, value in zip(cells, values, strict=True))
     ]
     keys = [key for column, values in stored for key in (_collations(values) if column.kind == "text" else [values])]
+    if not stored and cells == [str(number) for number in range(1, len(cells) + 1)] and heading in ("#", "序号", "No."):
+        return None  # A running number.
     if measured := _measured(cells):
         return SortKey(cells, keys + measured)
     if any(column.allowed for column, _ in stored) or RANKED.search(heading):

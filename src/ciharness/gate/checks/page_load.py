@@ -14,8 +14,8 @@ from ciharness.messages import message
 
 SESSION = re.compile(r"/(auth|login|session|me|health)\b")
 NOT_BUILT = words.words(
-    "敬请期待|即将(?:推出|上线)|(?:开发|建设|施工)中|[暂尚还]未(?:实现|开放|开发|上线)|待(?:实现|开发)",
-    r"coming soon|not (?:yet )?(?:been )?implemented|under (?:construction|development)|not available yet|^todo:",
+    r"敬请期待|即将(?:推出|上线)|(?:功能|页面|模块|正在).{0,4}(?:开发中|建设中|待开发|未开放)|^开发中\W*$|[暂尚还]未实现",
+    r"coming soon|not (?:yet )?(?:been )?implemented|under construction|feature is (?:not available yet|in progress)",
 )
 WAITING = re.compile(
     r"^\W*(?:(?:loading|fetching|please wait|one moment)(?:\b.{0,40}(?:…|\.\.\.))?"
@@ -25,7 +25,7 @@ WAITING = re.compile(
 BROKEN = words.words(
     "(?:加载|获取|请求).{0,6}失败|出错了|(?:系统|服务器|网络)(?:错误|异常)",
     r"something went wrong|(?:failed|unable) to (?:load|fetch)|could(?: not|n't) (?:load|fetch|be loaded)"
-    r"|an (?:unexpected )?error (?:has )?occurred|(?:network|server|application) error|^error(?::|!| loading|$)",
+    r"|an (?:unexpected )?error (?:has )?occurred|(?:network|server|application) error|^error(?::|!| loading)",
 )
 WAY_OUT = words.words("重试|刷新|返回|首页", "retry|try again|reload|refresh|back|home")
 FEW_LINES = 5
@@ -54,6 +54,8 @@ def stand_in(load: Observation, texts: Collection[str]) -> str:
     ):
         if counts and (said := next((text for text in lines if meaning.search(text) and len(text) < 120), "")):
             return message(f"routes.stand_in.{name}", text=said)
+    if is_bare and any(text.lower() in ("error", "错误") for text in lines):
+        return message("routes.stand_in.broken", text=" ".join(lines)[:120])
     return message("routes.stand_in.spinner") if is_bare and len(lines) < 2 and any(load.details("spinner")) else ""
 
 

@@ -13,6 +13,7 @@ from ciharness.gate.checks.listing import Item, Listing, Records, is_free_text
 from ciharness.gate.checks.tallies import stated_totals
 from ciharness.messages import message
 
+MOST_SLIDES = 4
 PAGE_SIZES = (10, 12, 15, 20, 25, 30, 50, 100)
 
 
@@ -79,6 +80,13 @@ def is_same(one: Listing, other: Listing) -> bool:
     return list(map(_identity, one.items)) == list(map(_identity, other.items))
 
 
+def is_carousel(walk: Walk, later: Listing) -> bool:
+    """Whether a few cards slide along, or start again after the last."""
+    old, new = (set(map(_identity, page.items)) for page in (walk.pages[-1], later))
+    slides = not later.headings and len(new) == len(old) <= MOST_SLIDES and bool(old & new) and old != new
+    return slides or (len(walk.pages) > 1 and is_same(later, walk.pages[0]))
+
+
 def grows(pages: Sequence[Listing]) -> bool:
     """Whether each page keeps the one before, as with “Load more”."""
     return all(set(map(_identity, old.items)) <= set(map(_identity, new.items)) for old, new in pairwise(pages))
@@ -124,7 +132,7 @@ def _has_no_doubles(page: Listing) -> bool:
 def _unreached(walk: Walk, families: Families, missing: list[Row], *, is_declared: bool) -> tuple[Fault | None, str]:
     table, reached, expected = families.listing.table, families.reached(walk), message("results.paging.expected")
     row, count = families.describe(missing[0]), len(missing)
-    if walk.turner:
+    if walk.turner and (paging.is_pager(walk.turner) or not paging.is_excerpt(walk.start, walk.pages[0])):
         actual = message("results.paging.skips", count=count, table=table, row=row)
         return Fault("wrong-result", expected, actual, walk.turner), ""
     actual = message("results.paging.cut_off", shown=len(reached), count=count, table=table, row=row)

@@ -71,7 +71,7 @@ class Write:
 
             def differs(screen: Screen) -> bool:
                 item = self._item(screen, table, change.old or {})
-                return item is None or _look(item) != _look(now)
+                return item is None or _stored_look(item, change) != _stored_look(now, change)
 
             return Lag(message("results.stale.changed", table=table, row=now.text[:200]), differs)
         return self._outdated(change)
@@ -111,7 +111,7 @@ class Write:
             return
         old_known, new_known = readings(tables, old_lists, self.old), readings(tables, new_lists, self.new)
         for tally in unmoved:
-            if tally.figure and fitting(tally, old_known) - fitting(tally, new_known):
+            if tally.figure and tally.line.zone != "shell" and fitting(tally, old_known) - fitting(tally, new_known):
 
                 def has_moved(screen: Screen, label: str = tally.label, figure: Decimal = tally.figure) -> bool:
                     later = tallies(screen, listings(screen, self.new)).get(label)
@@ -122,6 +122,14 @@ class Write:
 
 def _look(item: Item) -> tuple[object, ...]:
     return replace(item, cells=tuple(cell for cell in item.cells if not RELATIVE.search(cell.text))).state
+
+
+def _stored_look(item: Item, change: RowChange) -> tuple[object, ...]:
+    """Without what a reload takes away by itself, such as the tick that selected the row."""
+    old, new = change.old or {}, change.new or {}
+    is_switched = any(isinstance(cell, bool) and cell != old[name] for name, cell in new.items())
+    kept = (replace(w, active=False, disabled=False) for w in item.widgets if is_switched or w.kind != "checkbox")
+    return _look(replace(item, widgets=tuple(kept)))
 
 
 def _texts(records: Records, table: str, row: Row) -> list[str]:

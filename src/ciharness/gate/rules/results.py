@@ -70,7 +70,7 @@ async def review(attempt: Attempt, outcome: Judgement) -> Judgement:
     if outcome.fault:
         is_idle = outcome.fault.kind == "dead-control" and _is_only_tab(attempt)
         return unsure(message("results.tab.only")) if is_idle else outcome
-    if excuse := _excuse(attempt.widget, own[-1]):
+    if not attempt.written and (excuse := _excuse(attempt.widget, own[-1])):
         return accuse(attempt.widget, "dead-control", message("results.unbuilt.expected"), excuse)
     if outcome.verdict != "alive":
         return outcome
@@ -93,7 +93,9 @@ def _excuse(widget: Widget, seen: Observation) -> str:
     said = messages(seen)
     excuses = [text for text in said if NOT_BUILT.search(text) and len(text) < 80]
     is_all = len(said) <= 4 and not (left_page(seen) or seen.after.stubs or any(seen.details("download")))
-    if not excuses or not is_all or widget.is_field or NOT_BUILT.search(widget.name):
+    offered = (other for key, other in seen.after.distinct.items() if key not in seen.before.distinct)
+    has_more = seen.before.rows != seen.after.rows or any(other.is_field for other in offered)
+    if not excuses or not is_all or has_more or widget.is_field or NOT_BUILT.search(widget.name):
         return ""
     return message("results.unbuilt.actual", text=excuses[0])
 

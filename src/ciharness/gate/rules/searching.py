@@ -9,14 +9,11 @@ from ciharness.browser.snapshot import Observation, Screen
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.listing import Listing, counterpart, listings, page_text, plain
-from ciharness.gate.checks.matching import Matcher, Term, bound, shared_part, term_matcher, terms, wrong_rows
+from ciharness.gate.checks.matching import GENERAL, Matcher, Term, bound, shared_part, term_matcher, terms, wrong_rows
 from ciharness.gate.checks.paging import is_whole
 from ciharness.messages import message
 
-GENERAL = words.words(
-    "请?输入|搜索|查询|查找|关键[字词]|内容|框", "search|find|filter|query|keywords?|q|for|type|to|here|input|box|all"
-)
-SEVERAL = words.words("或|、|/|,|，", "or")
+MOST_TRIES = 6
 
 
 class Search:
@@ -38,24 +35,26 @@ class Search:
     async def run(self) -> Judgement | None:
         """None if the list offers nothing to search for, or stays as it is."""
         widget = self.attempt.widget
-        hint = f"{widget.name} {widget.placeholder}"
+        hint = f"{widget.name}, {widget.placeholder}"
         if widget.type in ("number", "date"):
             limit = bound(self.listing, words.hints(widget), is_date=widget.type == "date", records=self.records)
             return self._judge(*limit) or self._passed() if limit and await self._enter(limit[0]) else None
         candidates = terms(self.listing, hint, self.records)
-        named = [term for term in candidates if term.is_named]
-        for term in named or candidates:
-            if not await self._enter(term.text):
-                return unsure(message("results.failed")) if any(map(crash, self.steps)) else None
-            matches = term_matcher(term, self.listing, self.records)
-            is_found = self._has(term)
-            must_find = is_found or (named and SEVERAL.search(hint))
-            keeps_others = any(matches(item) is False for item in self._later().items)
-            if (must_find or keeps_others) and (wrong := self._judge(term.text, matches)):
-                return wrong
-            if is_found and not (named and SEVERAL.search(hint) and term is not named[-1]):
-                return await self._several(term) or self._passed()
-        return self._found_nothing((named or candidates)[-1], hint) if candidates else None
+        found = None
+        # Each column that the field names must find the row. If it names none, any may.
+        for promised in list(dict.fromkeys(term.promised for term in candidates if term.promised)) or [""]:
+            tries = [term for term in candidates if term.promised == promised]
+            for found in tries[:MOST_TRIES]:
+                if not await self._enter(found.text):
+                    return unsure(message("results.failed")) if any(map(crash, self.steps)) else None
+                matches = term_matcher(found, self.listing, self.records)
+                if self._has(found) or any(matches(item) is False for item in self._later().items):
+                    if wrong := self._judge(found.text, matches):
+                        return wrong
+                    break
+            else:
+                return self._found_nothing(found, hint, is_sure=len(tries) <= MOST_TRIES) if found else None
+        return found and (await self._several(found) or self._passed())
 
     def _passed(self) -> Judgement:
         return alive(message("results.filter.right"))
@@ -64,12 +63,12 @@ class Search:
         squeezed = "".join(self.listing.name_of(term.item).split())
         return squeezed in "".join(page_text(self.attempt.screen).split())
 
-    def _found_nothing(self, term: Term, hint: str) -> Judgement:
+    def _found_nothing(self, term: Term, hint: str, *, is_sure: bool) -> Judgement:
         """The field may be for something that the gate did not try, such as a number or a tag."""
         about = plain(f"{self.listing.table} {self.start.title} {' '.join(self.start.content[:5])}")
         is_general = all(word.removesuffix("s") in about for word in plain(GENERAL.sub(" ", hint)).split())
         wrong = self._judge(term.text, lambda item: True if item is term.item else None)
-        if wrong and (term.is_named or is_general):
+        if wrong and is_sure and (term.promised or is_general):
             return wrong
         gap = GapNote("search", message("results.filter.unproved"))
         return Judgement("alive", message("results.filter.changed"), gaps=(gap,))
