@@ -252,6 +252,10 @@ def test_a_harmless_word_elsewhere_does_not_stand_for_a_missing_column(name, val
     assert [fault.subject for fault in Reader(lacking, known).faults(wanted)] == [f"orders.{name}"]
 
 
+def test_a_flag_or_an_impossible_date_is_no_error():
+    assert (shows("1", True), shows("2031-13-45", "2031-13-45"), shows("x", "2031-13-45")) == (False, True, False)
+
+
 def test_a_relative_date_must_be_about_right():
     day = date.today() - timedelta(days=20)
     said = ["3 weeks ago", "20天前", "Today", "2 days ago"]

@@ -121,6 +121,8 @@ def _shows_text(text: str, value: str) -> bool:
 
 
 def shows(text: str, value: object, *, cents: bool = False) -> bool:
+    if isinstance(value, bool):
+        return False  # A tick, or any word at all.
     if isinstance(value, date):
         return _shows_moment(text, value) or _shows_distance(text, value)
     if isinstance(value, time):
@@ -129,5 +131,6 @@ def shows(text: str, value: object, *, cents: bool = False) -> bool:
         return shows_number(text, Decimal(str(value)), cents=cents)
     if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?", str(value)):
         parse = date.fromisoformat if len(str(value)) == 10 else datetime.fromisoformat
-        return _shows_text(text, str(value)) or shows(text, parse(str(value)))
+        with suppress(ValueError):  # It may only look like a date.
+            return _shows_text(text, str(value)) or shows(text, parse(str(value)))
     return _shows_text(text, str(value))
