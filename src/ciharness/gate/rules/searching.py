@@ -54,7 +54,7 @@ class Search:
                     break
             else:
                 return self._found_nothing(found, hint, is_sure=len(tries) <= MOST_TRIES) if found else None
-        return found and (await self._several(found) or self._passed())
+        return (await self._several(found) or self._passed()) if found else None
 
     def _passed(self) -> Judgement:
         return alive(message("results.filter.right"))
