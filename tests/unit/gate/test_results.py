@@ -222,6 +222,17 @@ def test_a_form_with_no_list_owes_no_row_but_a_count_must_move():
     assert [kind(lag.actual) for lag in Write(before, after, records(), records(rows), change).lags()] == ["tally"]
 
 
+@pytest.mark.parametrize(
+    ("text", "answer", "blocks"),
+    [("No orders", "Zq101kj", True), ("No orders due today", "Zq101kj", False), ("No orders", "[]", False)],
+)
+def test_a_page_that_is_sent_the_saved_row_may_not_say_that_it_has_none(text, answer, blocks):
+    screen = Screen(lines=[Line(text)])
+    write = Write(screen, screen, records(), records([*ORDERS, NEW]), [RowChange("orders", None, NEW)])
+    reload = Observation(None, Screen(), screen, screen, [Exchange("GET", "/api/orders", answer=answer)])
+    assert bool(write.denial(reload)) is blocks
+
+
 def test_a_reload_that_ends_a_search_is_another_view():
     rows, found = [*ORDERS, NEW], orders_page(ORDERS[:1])
     write = Write(found, found, records(), records(rows), [RowChange("orders", None, NEW)])

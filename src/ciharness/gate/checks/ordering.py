@@ -33,6 +33,8 @@ DESCENDING = words(
 PRICE = words("价|金额", "price|cheapest|amount|cost")
 NAME = words("名称|姓名|标题", r"name|title|alphabetical(?:ly)?|a\W+(?:to\W+)?z|z\W+(?:to\W+)?a")
 AGE = words("最[新早旧]", "newest|oldest|latest|earliest")
+YEARS_OLD = words("年龄", "age")
+"""The oldest come first where this descends."""
 MONEY = re.compile(r"[$¥￥€£] ?(\d[\d,]*(?:\.\d+)?)|(\d[\d,]*(?:\.\d+)?) ?元")
 
 
@@ -58,7 +60,7 @@ class SortKey:
 
 def direction_in(label: str) -> Direction:
     up, down = ASCENDING.search(label), DESCENDING.search(label)
-    return "" if bool(up) == bool(down) else "ascending" if up else "descending"
+    return "" if bool(up) == bool(down) or YEARS_OLD.search(label) else "ascending" if up else "descending"
 
 
 def sort_key(listing: Listing, label: str, records: Records) -> SortKey | None:
@@ -118,7 +120,7 @@ def _stored(listing: Listing, label: str, records: Records) -> SortKey | None:
     if not named and NAME.search(label):
         named = [column for column in columns if NAME.search(column_names.snake(column.name))]
     if not named and AGE.search(label):  # Seeded rows are made in the order of their keys.
-        named = [column for column in columns if column.kind in ("date", "datetime") or column.primary_key]
+        named = [c for c in columns if c.kind in ("date", "datetime") or c.primary_key or "year" in c.name.lower()]
     lists = [[row[column.name] for row in rows] for column in named]
     lists = [values for values in lists if None not in values and len(set(map(type, values))) == 1]
     if not lists or any(column.foreign_key for column in named) or (PRICE.search(label) and _has_discounts(rows)):

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from ciharness.browser.snapshot import Screen, Widget
-from ciharness.browser.words import NO_DATA
+from ciharness.browser.effects import data_rows
+from ciharness.browser.snapshot import Observation, Screen, Widget
+from ciharness.browser.words import NO_DATA, words
 from ciharness.database.schema import Row
 from ciharness.gate.checks.formats import RELATIVE, shows
 from ciharness.gate.checks.listing import Item, Listing, Records, counterpart, is_free_text, listings, page_text
@@ -14,6 +15,12 @@ from ciharness.gate.checks.tallies import fitting, page_readings, readings, tall
 from ciharness.messages import Message, message
 
 MOST_CHANGES = 5
+ANY_ROWS = words("数据|记录", "data|records|items|entries|yet")
+PARTIAL = words(
+    "[今本当该]|匹配|符合|待|逾期|已",
+    "today|this|due|overdue|upcoming|match(?:es|ing)?|selected|pending|approved|published|completed|active",
+)
+"""An empty list that is about only some of the rows."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,17 @@ class Write:
     def lags(self) -> list[Lag]:
         found = [self._row_lag(change) for change in self.changes[:MOST_CHANGES]]
         return [*(lag for lag in found if lag), *self._tally_lags()]
+
+    def denial(self, reload: Observation) -> str:
+        """The words with which a page says that it has no rows, although it was sent the one that was just saved."""
+        added = [(change.table, change.new) for change in self.changes if change.new and change.old is None]
+        answers = "\n".join(call.answer for call in reload.calls)
+        is_sent = any(row in self.new.named(table, answers) for table, row in added)
+        if not is_sent or data_rows(reload.after) or self.new.hits(page_text(reload.after)):
+            return ""
+        said = (line.text for line in reload.after.lines if line.zone == "" and not PARTIAL.search(line.text))
+        tables = [table.lower().removesuffix("s") for table, _ in added]
+        return next((text for text in said if _says_empty(text, tables)), "")
 
     def is_same_view(self, reloaded: Screen) -> bool:
         """A reload also ends a search, and goes back to the first page and the first tab."""
@@ -118,6 +136,10 @@ class Write:
                     return later is not None and later.figure != figure
 
                 yield Lag(message("results.stale.tally", shown=tally.text), has_moved)
+
+
+def _says_empty(text: str, tables: Sequence[str]) -> bool:
+    return bool(NO_DATA.match(text)) and bool(ANY_ROWS.search(text) or any(name in text.lower() for name in tables))
 
 
 def _look(item: Item) -> tuple[object, ...]:

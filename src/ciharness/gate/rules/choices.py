@@ -10,7 +10,7 @@ from ciharness.browser.forms import distance
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.gate.attempt import Attempt, Judgement, accuse
 from ciharness.gate.checks.faults import crash
-from ciharness.gate.checks.listing import Listing, Records, counterpart, listings, page_text
+from ciharness.gate.checks.listing import Listing, Records, counterpart, heading_of, listings, page_text
 from ciharness.gate.checks.matching import INEXACT, choice_matcher, flag_matcher, wrong_rows
 from ciharness.gate.checks.ordering import direction_in, sort_key, wrong_order
 from ciharness.gate.checks.paging import is_whole
@@ -94,7 +94,8 @@ def _judge(
     later = counterpart(listing, after, records)
     backend = any(call.carries(value or label) for seen in attempt.seen for call in seen.calls)
     if _sorts(attempt, label):
-        return _judge_order(widget, label, later, records)
+        now = after.current(widget)
+        return _judge_order(widget, label, now.name if now else "", listing, later, records)
     matches = flag_matcher(label, listing.table, records) if widget.kind == "checkbox" else None
     matches = matches or choice_matcher(label, value, others, [listing, later], records)
     if matches is None or (widget.kind == "select" and INEXACT.search(words.hints(widget))):
@@ -105,9 +106,15 @@ def _judge(
     )
 
 
-def _judge_order(widget: Widget, label: str, listing: Listing, records: Records) -> Judgement | None:
+def _judge_order(
+    widget: Widget, label: str, new_label: str, was: Listing, listing: Listing, records: Records
+) -> Judgement | None:
+    is_option = widget.kind in ("select", "radio", "tab") or widget.menu
     # A button's words may name the order that it leads to, or the one that it leaves.
-    direction = direction_in(label) if widget.kind in ("select", "radio", "tab") or widget.menu else ""
+    earlier = None if is_option else sort_key(was, label, records)
+    if not is_option and (heading_of(new_label) != heading_of(label) or (earlier and earlier.runs(""))):
+        return None
+    direction = direction_in(label) if is_option else ""
     key = sort_key(listing, label, records) if len(listing.items) > 2 else None
     actual = key and wrong_order(label, [(direction, key)])
     return accuse(widget, "wrong-result", message("results.sort.expected"), actual) if actual else None

@@ -42,9 +42,13 @@ async def after_write(attempt: Attempt, seen: Observation) -> Judgement | None:
         return None
     log.debug("Reloading, to see whether the page lags: %s", lags[0].actual)
     steps = list(tab.steps)
-    reloaded = (await tab.open(attempt.screen.url)).after
+    reload = await tab.open(attempt.screen.url)
+    reloaded = reload.after
     mended = [lag for lag in lags if lag.is_mended(reloaded)]
     tab.steps[:] = [*steps, message("results.step.reload")]
+    if not mended and (text := write.denial(reload)):
+        reason = message("results.stale.still_empty", text=text)
+        return Judgement("inconclusive", reason, gaps=(GapNote("still empty", reason, blocking=True),))
     if not mended or not write.is_same_view(reloaded):
         return None
     return accuse(attempt.culprit, "wrong-result", message("results.stale.expected"), mended[0].actual)
