@@ -45,6 +45,7 @@ def test_a_sound_desk_is_green_with_nothing_in_doubt(shop):
         ("`items/${editing}`", "`items/${items[0].id}`", "wrong-write", "Save", "changed instead"),
         ("'POST', item)", "'POST', {...item, due_on: new Date(`${item.due_on}T00:00`).toISOString().slice(0, 10)})", "wrong-write", "Save", "items.due_on"),
         ("'POST', item)", "'POST', {...item, price: 9})", "wrong-write", "Save", "items.price holds 9"),
+        ("row[input.name] ?? ''", "input.name == 'price' ? '' : row[input.name] ?? ''", "wrong-write", "Save", "left alone"),
         ("save(item) {", "save(item) { if (!editing && saves++) return;", "dead-control", "Save", "second time"),
         ('type="button" onclick="shut()"', 'onclick="shut()"', "wrong-write", "Cancel", "all the same"),
         ('onclick="shut()"', """onclick="shut(); document.body.style.pointerEvents = 'none'" """, "dead-control", "Cancel", "clicked any more"),

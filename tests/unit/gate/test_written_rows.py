@@ -181,6 +181,7 @@ def test_only_some_columns_make_a_soft_delete(cells, is_deleted):
 def test_a_page_is_about_the_record_in_its_address():
     assert addressed_rows("http://app/tasks/2", "Varnish Harbour Note2", DATA, SCHEMA).rows == [DATA["tasks"][1]]
     assert addressed_rows("http://app/tasks", "Varnish Paint", DATA, SCHEMA).table is None
+    assert addressed_rows("http://app/lists/1/tasks?page=2", "Harbour Varnish Paint", DATA, SCHEMA).table == "lists"
 
 
 def test_a_cancel_may_be_logged_but_stores_nothing():

@@ -10,7 +10,7 @@ from ciharness.browser.snapshot import Exchange, Widget
 from ciharness.browser.values import Input, ValueRequest, entry_for
 from ciharness.database.schema import Column
 from ciharness.gate.checks.persistence import Write, fitting_table
-from ciharness.gate.checks.written_values import borne_out, trace_values
+from ciharness.gate.checks.written_values import borne_out, disturbed_cells, trace_values
 
 KINDS = {
     **dict.fromkeys(["title", "note", "phone"], "text"),
@@ -122,6 +122,16 @@ def test_a_field_with_no_name_is_known_by_its_label_or_by_what_it_showed(fields)
     entries = [Input(Widget(n, "text", **fields[n]), value, "text") for n, value in enumerate((TEXT, OTHER))]
     swapped = {"title": OTHER, "note": TEXT}
     assert results(entries, swapped, sent=swapped, old={"title": "Heron", "note": "Puffin"}) == ["misplaced"] * 2
+
+
+@pytest.mark.parametrize(
+    ("stored", "lost"),
+    [({}, []), ({"note": None}, ["note"]), ({"due_on": date(2031, 3, 6)}, ["due_on"]), ({"phone": None}, [])],
+)
+def test_an_edit_keeps_the_fields_that_were_left_alone(stored, lost):
+    old = EMPTY | {"note": "Heron", "phone": "139", "due_on": date(2031, 3, 7)}
+    write = Write({"items": [old]}, {"items": [old | {"title": TEXT} | stored]}, SCHEMA)
+    assert [cell.column.name for cell in disturbed_cells([Widget(1, "text", field="note")], write)] == lost
 
 
 def test_a_log_that_quotes_the_request_does_not_store_it():

@@ -1,13 +1,15 @@
 """Which stored rows a control stands for, and how rows hang together."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ciharness.database.column_names import is_coded, snake
 from ciharness.database.schema import Column, Row
 from ciharness.gate.checks.persistence import Schema, Tables
 
+PAGE_WORDS = ("", "id", "edit", "update", "detail", "details", "view", "show")
 PARENT = re.compile(r"(parent|reply_to|root|super)(_\w+)?|pid")
 
 
@@ -84,15 +86,23 @@ def own_rows(text: str, tables: Tables, schema: Schema, declared: str | None = N
 
 
 def addressed_rows(address: str, text: str, tables: Tables, schema: Schema) -> OwnRows:
-    """The record of a page such as /orders/7: its key is in the address, and its text on the page."""
-    parts = set(re.split(r"[/?&=#]", address.split("/", 3)[-1]))
+    """The record of a page such as /orders/7: its table and key are in the address, and its text on the page."""
+    parts = [part for part in re.split(r"[/?&=#]", address.split("/", 3)[-1]) if part not in PAGE_WORDS]
     keyed = {
-        table: [row for row in rows if any(str(row[name]) in parts for name in _keys(schema[table]))]
+        table: [row for row in rows if any(str(row[name]) in keys for name in _keys(schema[table]))]
         for table, rows in tables.items()
+        if (keys := {key for name, key in pairwise(parts) if _is_named_after(name, table)})
     }
-    named = {table: rows for table, rows in keyed.items() if any(_is_named_after(part, table) for part in parts - {""})}
-    found = own_rows(text, named or keyed, schema)
-    return found if named or len(found.shown) == 1 else OwnRows(None, found.shown)
+    return own_rows(text, keyed, schema)
+
+
+def prefilled_row(values: Sequence[str], tables: Tables, schema: Schema) -> OwnRows:
+    """The one row that holds what a form's fields opened with."""
+    own = own_rows("\n".join(value for value in values if len(value) > 3), tables, schema)
+    is_exact = len(own.rows) == 1 and any(
+        cell in values for cell in own.rows[0].values() if isinstance(cell, str) and cell
+    )
+    return own if is_exact else OwnRows()
 
 
 def _keys(columns: Mapping[str, Column]) -> list[str]:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any, Literal
 
+from ciharness.browser.snapshot import Widget
 from ciharness.browser.values import Input, column_for
 from ciharness.browser.words import spaced
 from ciharness.database.column_names import HIDING_STAMP, MILESTONE, STAMP, snake
 from ciharness.database.schema import Column
 from ciharness.gate.checks.formats import shows
 from ciharness.gate.checks.persistence import RowChange, Write, as_number, fitting_table, holds_text, sent_as
-from ciharness.gate.checks.stored_forms import DAMAGED, Likeness, date_likeness, number_likeness, typed_moments
+from ciharness.gate.checks.stored_forms import DAMAGED, DAY, Likeness, date_likeness, number_likeness, typed_moments
 
 Result = Literal["stored", "converted", "changed", "misplaced", "altered", "dropped", "unsent", "unknown"]
 """`converted` and `changed` are numbers that a second input must bear out. `misplaced` is in another field's column.
@@ -57,6 +59,21 @@ class TracedValue:
 def trace_values(entries: Sequence[Input], write: Write) -> list[TracedValue]:
     tracer = _Tracer(entries, write)
     return [tracer.trace(entry) for entry in entries]
+
+
+def disturbed_cells(left_alone: Sequence[Widget], write: Write) -> list[Cell]:
+    """What an edit lost of the fields that nobody touched: a value emptied, a tick gone, a day shifted."""
+    found = []
+    for change in (each for each in write.changes if each.old and each.new and not each.is_log):
+        columns = {spaced(name): column for name, column in write.schema[change.table].items()}
+        tied = [column_for(field, columns) for field in left_alone if field.kind not in ("select", "radio", "file")]
+        for cell in (Cell(change, write.schema[change.table][name]) for name in change.columns):
+            is_day = type(cell.old) is type(cell.value) is date
+            if (cell.column in tied and cell.old and not cell.value) or (
+                is_day and abs(cell.value - cell.old) == DAY and cell.column.stored == "date"
+            ):
+                found.append(cell)
+    return found
 
 
 def borne_out(first: TracedValue, second: TracedValue) -> Result:

@@ -10,7 +10,7 @@ from ciharness.browser.actions import NO_CHOICE
 from ciharness.browser.forms import Forms, distance, is_button
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Screen, Widget
-from ciharness.browser.values import Input
+from ciharness.browser.values import Input, entry_for
 from ciharness.gate.attempt import Attempt
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
 
@@ -31,6 +31,8 @@ class Filling:
     """How often the form was saved already."""
     sparing: bool = False
     """It keeps what the form holds, but for one text."""
+    one_text: bool = False
+    """It leaves even the empty fields alone."""
     entries: dict[int, Input] = field(default_factory=dict)
     unfilled: list[Widget] = field(default_factory=list)
     saved: list[Input] = field(default_factory=list)
@@ -78,6 +80,12 @@ class Filling:
         return [w for w in usable if w.ref not in self._visited and not (w.value and (w.key, w.slot) in typed)]
 
     def _spares(self, widget: Widget, form: list[Widget]) -> bool:
+        if self.one_text:
+            return (
+                bool(self.entries)
+                or widget.kind != "text"
+                or entry_for(self.attempt.wish(widget), widget.value).trace != "text"
+            )
         if not self.sparing:
             return False
         if widget.kind == "checkbox":

@@ -1,6 +1,7 @@
 """Judges one press of a save button: was it refused, did it write, and is each value where it belongs?"""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -68,13 +69,20 @@ def judge_save(
     return alive(found)
 
 
+def edits(attempt: Attempt, seen: Observation) -> bool:
+    if attempt.opener:
+        return words.says(attempt.opener, words.EDIT)
+    return bool(re.search(r"/(edit|update)\b", seen.before.url))
+
+
 def _verb(attempt: Attempt, seen: Observation, entries: Sequence[Input]) -> Verb:
     opener = attempt.opener
-    if opener and attempt.row and words.says(opener, words.EDIT):
+    if edits(attempt, seen):
         return "edit"
     if attempt.row or any(entry.widget.value for entry in entries if entry.trace == "text"):
         return "any"
-    if any(words.says(each, words.ADD) for each in (attempt.widget, opener) if each):
+    is_new = re.search(r"/(new|add|create)\b", seen.before.url)
+    if is_new or any(words.says(each, words.ADD) for each in (attempt.widget, opener) if each):
         return "add"
     # An empty form beside a list adds to it, whatever its button is called.
     listed = "\n".join(data_rows(seen.before))

@@ -12,11 +12,11 @@ from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, ControlVerdict, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
-from ciharness.gate.checks.written_values import TracedValue, borne_out, trace_values
-from ciharness.gate.rules import writing
+from ciharness.gate.checks.written_values import TracedValue, trace_values
+from ciharness.gate.rules import second_save, writing
 from ciharness.gate.rules.filling import Filling, carried, fields_of, option_buttons
 from ciharness.gate.rules.links import arrival
-from ciharness.gate.rules.save_outcome import judge_save, mismatch
+from ciharness.gate.rules.save_outcome import edits, judge_save
 from ciharness.gate.rules.unresponsive_field import unresponsive_field
 from ciharness.messages import message
 
@@ -107,31 +107,29 @@ async def _save_again(attempt: Attempt, filling: Filling, first: list[TracedValu
     """A form may work only once, and one input cannot tell a unit from a mistake. A refusal now is no fault."""
     unproved = [each for each in first if each.result in ("converted", "changed")]
     extra, second = replace(attempt, seen=[]), []
+    again = Filling(extra, fields_of(extra.widget), filling.value_set, filling.originals, repeat=1, sparing=True)
     with contextlib.suppress(Unreachable):
-        if await _offers_another_save(extra, filling, must=bool(unproved)):
-            again = Filling(
-                extra, fields_of(extra.widget), filling.value_set, filling.originals, repeat=1, sparing=True
-            )
+        if filling.pressed and await _offers_another_save(extra, filling, must=bool(unproved)):
+            again.one_text = edits(attempt, filling.pressed) and not unproved and _is_prefilled(extra, filling)
+            left_alone = again.fields(extra.screen)
             verdict = await _submit(extra, again)
+            if again.one_text and verdict.fault and verdict.fault.kind == "dead-control" and _is_open(extra):
+                # The form may silently turn down a seeded value that was left in it.
+                again = Filling(extra, again.fields, filling.value_set, filling.originals, repeat=1)
+                verdict = await _submit(extra, again)
             attempt.seen += extra.seen
-            if verdict.fault and (attempt.written or not carried(again.saved, extra.seen[-1])):
-                actual = message("writes.second_time", what=verdict.fault.actual)
-                return replace(verdict, detail=actual, fault=replace(verdict.fault, actual=actual))
+            fault = second_save.failure(attempt, extra, again, verdict) or second_save.loss(extra, again, left_alone)
+            if fault:
+                return fault
             if again.pressed and extra.written and verdict.verdict == "alive":
                 second = trace_values(again.saved, extra.write(again.pressed))
-    attempt.borrowed |= extra.borrowed
-    for value in unproved:
-        twin = next((each for each in second if each.entry.widget.key == value.entry.widget.key), None)
-        result = borne_out(value, twin) if twin else "unknown"
-        if twin and result == "altered":
-            return replace(mismatch(extra, [value, twin]), others=outcome.others)
-        if result == "unknown" and value.cell:
-            field, stored = describe(value.entry.widget), str(value.cell.value)
-            why = message(
-                "writes.value.altered", field=field, value=value.entry.value, column=value.cell.place, stored=stored
-            )
-            outcome = writing.with_doubt(attempt, outcome, value.cell.place, why)
-    return outcome
+    return second_save.conversions(extra, unproved, second, outcome)
+
+
+def _is_prefilled(attempt: Attempt, filling: Filling) -> bool:
+    """An edit is then saved with one text changed, which shows whether the rest survives the way through the form."""
+    texts = {entry.widget.key for entry in filling.saved if entry.trace == "text"}
+    return any(field.key in texts and field.value for field in filling.fields(attempt.screen))
 
 
 async def _offers_another_save(attempt: Attempt, filling: Filling, *, must: bool) -> bool:

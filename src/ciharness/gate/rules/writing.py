@@ -10,7 +10,7 @@ from ciharness.browser.effects import left_page
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, unsure
-from ciharness.gate.checks.own_row import OwnRows, addressed_rows, own_rows
+from ciharness.gate.checks.own_row import OwnRows, addressed_rows, own_rows, prefilled_row
 from ciharness.gate.checks.written_rows import Intent, Verb, account_for, declined_changes
 from ciharness.gate.rules import results
 from ciharness.messages import Message, message
@@ -67,6 +67,9 @@ def intent_of(attempt: Attempt, seen: Observation, verb: Verb, entries: Sequence
     else:
         text = " ".join([*seen.before.content, *(entry.widget.value for entry in entries)])
         own = addressed_rows(seen.before.url, text, attempt.before, schema)
+        opened_with = [entry.widget.value for entry in entries if entry.trace == "text"]
+        if not own.table and (prefilled := prefilled_row(opened_with, attempt.before, schema)).table:
+            own = prefilled
         is_bulk = any(words.says(each, words.BULK) for each in controls) or (bool(ticked) and verb != "add")
         several = several or is_bulk
         if not entries and not (verb == "delete" and BARE.fullmatch(widget.name)):
