@@ -81,7 +81,7 @@ def test_a_save_that_is_always_refused_blocks_unless_it_needs_a_value_that_is_ha
     verdict = shop.gate(page)
     assert (verdict.status, [gap.reason.id for gap in verdict.blocking_gaps]) == ("blocked", ["writes.gap.never_saved"])
     coupon = shop.gate(page.replace("Title", "Coupon"))
-    assert (coupon.status, verdicts(coupon)["Save"]) == ("green", "inconclusive")
+    assert [gap.blocking for gap in coupon.coverage.gaps if gap.reason.id == "writes.gap.never_saved"] == [False]
 
 
 def test_a_choice_that_is_made_of_buttons_is_made_when_the_form_asks_for_it(shop):
@@ -101,3 +101,8 @@ def test_a_button_that_tests_a_form_need_not_store_it(shop):
     test = """<button type="button" onclick="form.elements.title.value ? api('status/200', 'POST', fields(form)).then(() => say('Connected successfully')) : say('Title is required')">Ping</button>"""
     page = FORM % ("Save", "await api('items', 'POST', fields(form)); form.reset()")
     assert not shop.gate(page.replace("</form>", f"{test}</form>")).findings
+
+
+def test_a_page_that_says_saved_and_only_reads_is_blamed_without_a_database(shop):
+    verdict = shop.gate(FORM % ("Save", "await api('items'); say('Saved')"), database=False)
+    assert accused(verdict) == {("not-persisted", "Save")}

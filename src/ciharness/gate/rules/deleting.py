@@ -34,7 +34,7 @@ async def delete(attempt: Attempt) -> Judgement:
     ours = [w for w in attempt.screen.instances(widget.key) if MADE_UP.search(rows.get(w.row, "")) and not w.disabled]
     outcome = await _delete_a_row(attempt, ours[-1]) if ours else None
     if outcome and outcome.verdict == "alive":
-        return await _delete_a_seeded_row(attempt) or outcome
+        return await _delete_a_middle_row(attempt) or outcome
     if outcome and not (outcome.retry and await attempt.actions.dismiss()):
         return outcome
     for instance in attempt.instances():
@@ -47,15 +47,13 @@ async def delete(attempt: Attempt) -> Judgement:
     return outcome
 
 
-async def _delete_a_seeded_row(attempt: Attempt) -> Judgement | None:
+async def _delete_a_middle_row(attempt: Attempt) -> Judgement | None:
     """The gate's own row is the newest and has no children, which hides some mistakes. None unless it shows one."""
-    screen = attempt.screen
-    seeded = [w for w in screen.instances(attempt.widget.key) if not MADE_UP.search(screen.rows.get(w.row, ""))]
-    enabled = [widget for widget in seeded if not widget.disabled]
+    enabled = [widget for widget in attempt.screen.instances(attempt.widget.key) if not widget.disabled]
     if len(enabled) < 3 or not attempt.written:
         return None
     extra = replace(attempt, seen=[])
-    outcome = await _delete_a_row(extra, enabled[1], asks=False)
+    outcome = await _delete_a_row(extra, enabled[len(enabled) // 2], asks=False)
     attempt.seen += extra.seen
     return outcome if outcome.fault and (extra.written or not extra.effects(extra.seen[-1])) else None
 
