@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from ciharness.engine.policy_names import refuse_near_misses
 from ciharness.engine.store import TAG_FAMILIES, Remote, Store, Stored
 from ciharness.errors import BadInput, BuildBusy
+from ciharness.messages import Message, Value, message
 from ciharness.model.policy import POLICY_FILE, Policy
 from ciharness.model.state import build_branch
 from ciharness.system.git import Mirror, Output, Repository, forget_inherited_repository, git, require_git
@@ -25,10 +26,7 @@ class LocalRepository:
         forget_inherited_repository()
         top = git(folder, "rev-parse", "--show-toplevel", env={}, allow=(128,)) if folder.is_dir() else None
         if not top or top.status:
-            raise BadInput(
-                f"{folder} is not a git repository that you can use.",
-                "Create one with `git init` and `git commit --allow-empty -m Start`, or name another with --repo.",
-            )
+            raise BadInput(*_said("no_repository", folder=str(folder)))
         self.root = Path(os.fsdecode(top.data.removesuffix(b"\n")))
         self.home = self.root / HOME
         self._evidence = evidence or self.home / "builds"
@@ -46,9 +44,9 @@ class LocalRepository:
         """The branch that is checked out."""
         branch = self._git("symbolic-ref", "--quiet", "HEAD").text.removeprefix("refs/heads/")
         if not branch or branch.startswith("ciharness/"):
-            raise BadInput("A build starts from a branch of yours, and none is checked out.", "Switch to one.")
+            raise BadInput(*_said("no_branch"))
         if self._git("rev-parse", "--quiet", "--verify", "HEAD").status:
-            raise BadInput(f"The branch {branch} has no commit.", "Run `git commit --allow-empty -m Start`.")
+            raise BadInput(*_said("no_commit", branch=branch))
         return branch
 
     def fork_point(self, ref: str) -> str:
@@ -70,7 +68,7 @@ class LocalRepository:
     def refuse_if_checked_out(self, build: str) -> None:
         branch = build_branch(build)
         if f"branch refs/heads/{branch}" in self._git("worktree", "list", "--porcelain").text.splitlines():
-            raise BadInput(f"{branch} is checked out, so the build cannot move it.", "Switch to another branch first.")
+            raise BadInput(*_said("checked_out", branch=branch))
 
     def results(self, build: str) -> Path:
         """Every job's result and evidence."""
@@ -99,9 +97,7 @@ class LocalRepository:
         try:
             lock = FileLock(self.home / "lock").acquire(timeout=0)
         except Timeout:
-            raise BuildBusy(
-                f"Another ciharness command is working in {self.root}.", "Wait for it, or stop it with Ctrl-C."
-            ) from None
+            raise BuildBusy(*_said("busy", folder=str(self.root))) from None
         with lock:
             mirror = self.home / "mirror.git"
             # With the lock held, any of these was left by a git that was killed.
@@ -127,5 +123,9 @@ def load_build(store: Store, build: str | None) -> Stored:
     if stored:
         return stored
     if builds:
-        raise BadInput(f"There is no build {build}.", f"The builds are: {', '.join(builds)}.")
-    raise BadInput("This repository has no build.", "Start one with `ciharness build TEXT`.")
+        raise BadInput(*_said("no_such_build", build=build or "", builds=builds))
+    raise BadInput(*_said("no_builds"))
+
+
+def _said(key: str, **values: Value) -> tuple[Message, Message]:
+    return message(f"engine.local.{key}", **values), message(f"engine.local.{key}_next", **values)

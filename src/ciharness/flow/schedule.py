@@ -45,7 +45,8 @@ def _steps(state: BuildState, halted: set[str | None]) -> list[Step]:
     if not all(feature.placed for feature in unfinished if feature.frontend) and (state.parallel > 1 or not steps):
         steps += _patch_steps(build_item["skeleton"], "skeleton", "routes")
     if scenario_stage := _scenario_stage(state):
-        steps.insert(0, (scenario_stage, build_item[scenarios.ITEM]))
+        alone = state.parallel == 1 and scenarios.ITEM not in halted
+        steps = [(scenario_stage, build_item[scenarios.ITEM]), *([] if alone else steps)]
     if needs_review(build_item["repair"]):
         steps.append(("review", build_item["repair"]))
     elif not unfinished and not scenario_stage:

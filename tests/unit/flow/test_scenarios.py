@@ -263,3 +263,9 @@ def test_an_app_that_exists_is_surveyed_first():
     build.state.extends_app = True
     build.script.on("scenarios", "scenarios", answer={"scenarios": [written("REQ-01.1", holds_already=True)]})
     assert build.run().stages("scenarios") == ["survey", "scenarios", "crosscheck"]
+
+
+def test_with_parallel_one_no_scenario_stage_shares_its_wave():
+    build = PureBuild(parallel=1).run()
+    waves = [job.wave for job in build.jobs if job.subject != "head"]
+    assert (build.state.status, len(waves)) == ("done", len(set(waves)))
