@@ -1,6 +1,7 @@
 """The scratch database of a sandbox, and the one that a killed run leaves."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -30,7 +31,7 @@ with empty_database(Database(engine=sys.argv[1]), pathlib.Path()) as database, c
     print(database.url.database, flush=True)
     sys.stdin.read()
 """
-SERVER = f"{sys.executable} -m http.server --bind 127.0.0.1 $PORT"
+SERVER = f"{shlex.quote(sys.executable)} -m http.server --bind 127.0.0.1 $PORT"
 
 
 @pytest.fixture(autouse=True)
@@ -90,7 +91,9 @@ def test_the_sandboxs_account_owns_one_database_and_nothing_else(engine, tmp_pat
 def test_an_agent_runs_on_a_lent_database_that_is_empty_each_time(engine, tmp_path):  # noqa: F811
     with sandboxed(tmp_path) as tree, lend_database(engine):
         (tree / "open.py").write_text(OPEN_ONE, encoding="utf-8")
-        first, second = shell(tree, f"for n in 1 2; do {sys.executable} open.py {engine}; done").splitlines()
+        first, second = shell(
+            tree, f"for n in 1 2; do {shlex.quote(sys.executable)} open.py {engine}; done"
+        ).splitlines()
     assert first == second and first.startswith("ciharness_test_") and not exists(engine, first)
 
 

@@ -147,4 +147,4 @@ def test_a_tool_that_needs_a_hidden_file_is_named_before_anything_is_paid(tmp_pa
 
 def test_an_agent_can_run_the_harness(tmp_path):
     with sandboxed(tmp_path) as tree:
-        assert shell(tree, f"{sys.executable} -P -m ciharness --version").startswith("ciharness ")
+        assert shell(tree, [sys.executable, "-P", "-m", "ciharness", "--version"]).startswith("ciharness ")
