@@ -77,7 +77,8 @@ class Widget:
 
     @property
     def label(self) -> str:
-        return self.name or self.placeholder or self.testid or self.field or self.icon or self.role or self.kind
+        shown = self.value if self.kind == "select" else self.icon
+        return self.name or self.placeholder or self.testid or self.field or shown or self.role or self.kind
 
 
 @dataclass

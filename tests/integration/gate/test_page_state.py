@@ -24,3 +24,15 @@ def test_dialogs_that_close_and_change_nothing(shop):
     assert_all_alive(shop.gate(PAGE % "true", database=False), "Add", "Update", "Delete")
     verdict = shop.gate(PAGE % "false", database=False)
     assert accused(verdict) == {("dead-control", name) for name in ("Add", "Update", "Delete")}
+
+
+def test_an_add_that_loses_its_choice_or_adds_twice(shop):
+    page = """
+        <form onsubmit="event.preventDefault(); const { fish, water } = fields(this); %s; this.reset(); show()">
+          <input name="fish"><select name="water"><option>Lake<option>River<option>Sea</select><button>Add</button>
+        </form><table><tbody></tbody></table>
+        <script>const all = [['Pike', 'Lake'], ['Cod', 'Sea']], show = () => draw(all, (row) => row); show()</script>
+    """
+    assert_all_alive(shop.gate(page % "all.push([fish, water])", database=False), "Add")
+    for code in ("all.push([fish, 'Lake'])", "all.push([fish, water], [fish, water])"):
+        assert accused(shop.gate(page % code, database=False)) == {("wrong-result", "Add")}

@@ -222,7 +222,7 @@ function isAlarm(element) {
 
 function iconOf(element) {
   const icon = element.querySelector("svg.lucide");
-  return icon ? ([...icon.classList].findLast((word) => /^lucide-(?!.*-icon$)/.test(word))?.slice(7) ?? "") : "";
+  return icon ? ([...icon.classList].find((word) => /^lucide-(?!.*-icon$)/.test(word))?.slice(7) ?? "") : "";
 }
 
 // Stands for the code that a use of it runs. Rows that one template drew have the same.

@@ -57,9 +57,12 @@ class OtherRows:
             instances = attempt.screen.instances(attempt.widget.key)
             same = [w for w in instances if rows.get(w.row) == text] or [w for w in instances if w.slot == slot]
             return await _examine(attempt, same[0]) if same else unsure(message("browser.unreachable.gone"))
+        session = attempt.context.session
+        account = session.site.app.accounts.get(session.account or "")
         for widget in sample(attempt.screen, attempt.widget, self.proved):
             now = attempt.screen.current(widget)
-            if now is None or now.disabled or now not in attempt.screen.reachable:
+            is_own = account and account.username in rows.get(widget.row, "")  # It would lock the gate out.
+            if now is None or now.disabled or now not in attempt.screen.reachable or is_own:
                 continue
             self.suspect = rows.get(widget.row, ""), widget.slot
             seen = await attempt.click(now)

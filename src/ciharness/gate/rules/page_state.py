@@ -47,7 +47,12 @@ async def _idle_save(attempt: Attempt, start: Screen, end: Screen) -> Judgement 
     if not typed or is_open or any(entry.widget.type == "password" for entry in attempt.entries):
         return None
     is_shown = set(MADE_UP.findall(" ".join(_page(end)))) - set(MADE_UP.findall(" ".join(_page(start))))
-    if opener and (opener.row or words.says(opener, words.EDIT)) and words.says(widget, UPDATES):
+    edits = bool(opener and (opener.row or words.says(opener, words.EDIT)) and words.says(widget, UPDATES))
+    if actual := _too_many_rows(typed[0], start, end, edits=edits) or _lost_choice(
+        attempt.entries, typed[0], start, end
+    ):
+        return accuse(widget, "wrong-result", message("explore.page_state.one_row"), actual)
+    if edits:
         return _lost_edit(attempt, typed, start, end, is_shown=bool(is_shown))
     adds = any(each and words.says(each, words.ADD) for each in (widget, opener))
     sends = words.says(widget, words.SEND) and any(map(messages, attempt.seen[-1:]))
@@ -63,6 +68,35 @@ async def _idle_save(attempt: Attempt, start: Screen, end: Screen) -> Judgement 
 
 def _rows(screen: Screen) -> list[str]:
     return [line.text for line in screen.lines if line.row and not line.layer]
+
+
+def _rows_with(screen: Screen, text: str) -> list[int]:
+    """Of the first list that shows it. Another may be a log."""
+    lines = [line for line in screen.lines if line.row and not line.layer and text and text in line.text]
+    return list(dict.fromkeys(line.row for line in lines if line.listing == lines[0].listing))
+
+
+def _too_many_rows(entry: Input, start: Screen, end: Screen, *, edits: bool) -> str:
+    """An edit may rename what several rows show, and an add make a series of rows that differ."""
+    rows, field = _rows_with(end, entry.value), start.current(entry.widget)
+    had_it = len(_rows_with(start, field.value)) if field else 0
+    are_twins = len({end.rows[row] for row in rows}) < len(rows)
+    if 0 < had_it < len(rows) if edits else are_twins and len(rows) == 2:
+        return message("explore.page_state.many_rows", value=entry.value, count=len(rows))
+    return ""
+
+
+def _lost_choice(entries: list[Input], mark: Input, start: Screen, end: Screen) -> str:
+    """The saved row shows the option that its select opened with, and not the one that was chosen."""
+    rows = _rows_with(end, mark.value)[:1]
+    shown = [line.text.casefold() for line in end.lines if line.row in rows and line.zone != "control"]
+    labels = {entry.label.casefold() for entry in entries}
+    for entry in (entry for entry in entries if entry.widget.kind == "select" and entry.label):
+        old = field.value if (field := start.current(entry.widget)) else ""
+        is_lost = not any(text in entry.label.casefold() or entry.label.casefold() in text for text in shown)
+        if is_lost and old.casefold() in shown and old.casefold() not in labels:
+            return message("explore.page_state.lost_choice", field=entry.widget.label, chosen=entry.label, old=old)
+    return ""
 
 
 def _lost_edit(attempt: Attempt, typed: list[Input], start: Screen, end: Screen, *, is_shown: bool) -> Judgement | None:
