@@ -61,7 +61,8 @@ def choice_matcher(
         return lambda item: None if item.is_done is None else item.is_done == is_done
     options = {plain(option) for option in (label, *others)} - {""}
     for heading in [*lists[0].headings, ""]:
-        if len({plain(text) for item in items for text in item.under(heading)} & options) > 1:
+        named = {plain(text) for item in items for text in item.under(heading)} & options
+        if len(named) > 1 and plain(label) in named:  # One that no item has may stand for several, as “All” does.
             return _by_cell(plain(label), options, heading)
     return None
 
