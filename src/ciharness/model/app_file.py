@@ -38,7 +38,7 @@ class Process(Record):
     """What $PORT is, for an app whose proxy or CORS setting names one. The default is any free port."""
     ready: str = "/"
     """A path that answers once the process is ready."""
-    timeout: float = Field(default=180, gt=0)
+    timeout: float = Field(default=180, gt=0, allow_inf_nan=False)
     """Seconds to wait for that."""
     env: dict[str, str] = {}
     keep: list[str] = ["node_modules", ".venv"]
@@ -51,7 +51,7 @@ class Suite(Record):
     cwd: str = "."
     reports: str | None = None
     """A glob under `cwd`, for a runner that writes its reports elsewhere."""
-    timeout: float = Field(default=900, gt=0)
+    timeout: float = Field(default=900, gt=0, allow_inf_nan=False)
 
 
 class BrowserSuite(Suite):

@@ -6,7 +6,7 @@ seen, and `$(today)` or `$(today+3)` for a date.
 
 import hashlib
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import ConfigDict, Field, RootModel, StringConstraints
 
@@ -95,6 +95,19 @@ class PageValue(_Part):
 
 class Step(_Part):
     """Exactly one key is given."""
+
+    SYNONYMS: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(("click", "tap", "submit"), "press"),
+        **dict.fromkeys(("type", "enter", "select", "choose", "check", "set"), "fill"),
+        **dict.fromkeys(("goto", "go", "visit", "navigate"), "open"),
+        **dict.fromkeys(("login", "log_in", "login_as", "user"), "as"),
+        **dict.fromkeys(("get", "post", "put", "patch", "delete", "api"), "request"),
+        **dict.fromkeys(("see", "assert", "expect"), "expect_text"),
+        "refresh": "reload",
+        "expect_url": "expect_path",
+        "expect_error": "expect_refused",
+    }
+    """Other tools' words for the steps, so that an error can name the right one."""
 
     as_: Text | None = Field(default=None, alias="as")
     """An account of the app file, or `nobody`. Until then, the first account."""

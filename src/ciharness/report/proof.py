@@ -107,11 +107,11 @@ def standing_of(scenarios: Sequence[ShownScenario]) -> Standing:
 
 
 def feature_pictures(scenarios: Sequence[ShownScenario]) -> dict[str, bytes]:
-    """Of the pages on which a feature's scenarios ended, the one that shows the most."""
+    """Of the pages on which a feature's scenarios ended, the one that shows the most, and no refusal."""
     pictures: dict[str, bytes] = {}
     for shown in scenarios:
         frames = [name for name in shown.result.replay if name] if shown.result and shown.status == "passed" else []
-        picture = shown.picture(frames[-1]) if frames else None
+        picture = shown.picture(frames[-1]) if frames and not shown.scenario.expects_refusal else None
         if picture and len(picture) > len(pictures.get(shown.scenario.feature, b"")):
             pictures[shown.scenario.feature] = picture
     return pictures

@@ -32,7 +32,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _MULTIPLIERS = {"k", "m", "b", "千", "万", "亿"}
-_NOT_A_UNIT = {"not", "no", "over", "under", "least", "most", "不", "未", "无", "<", ">", "≤", "≥"}
+_NOT_A_UNIT = {"not", "no", "over", "under", "least", "most", "不", "未", "无", "<", ">", "≤", "≥", "-", "("}
 
 
 @dataclass(frozen=True)

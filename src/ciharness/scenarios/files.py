@@ -11,8 +11,9 @@ from ciharness.errors import BadInput
 from ciharness.messages import message
 from ciharness.model.app_file import AppFile
 from ciharness.model.scenario import NOBODY, Scenario, ScenarioFile, Step
+from ciharness.scenarios.compare import tokens
 from ciharness.scenarios.placeholders import PLACEHOLDER, built_in, texts_in
-from ciharness.system.yaml_file import Document, KeyPath, Problem, read_document, suggest
+from ciharness.system.yaml_file import KeyPath, Problem, YamlDocument, read_document, suggest
 
 _ACTIONS = ("open", "press", "fill", "upload", "request")
 
@@ -34,7 +35,7 @@ def scenarios_in(folder: Path, accounts: Collection[str]) -> list[Scenario]:
 
 def parse_scenarios(data: bytes, name: str, accounts: Collection[str] | None = None) -> list[Scenario]:
     """Without `accounts`, any account's name will do."""
-    return _checked(Document(ScenarioFile, data, name), accounts, set())
+    return _checked(YamlDocument(ScenarioFile, data, name), accounts, set())
 
 
 def dump_scenarios(scenarios: Iterable[Scenario]) -> str:
@@ -46,7 +47,7 @@ def _is_scenario_file(path: Path) -> bool:
     return path.suffix.lower() in (".yml", ".yaml") and not path.name.startswith(".")
 
 
-def _checked(document: Document[ScenarioFile], accounts: Collection[str] | None, seen: set[str]) -> list[Scenario]:
+def _checked(document: YamlDocument[ScenarioFile], accounts: Collection[str] | None, seen: set[str]) -> list[Scenario]:
     for path in document.cut_by_comment:
         raise document.refusal(path, *_said("cut_by_comment"))
     for index, scenario in enumerate(document.record.root):
@@ -105,6 +106,9 @@ def _unknown_names(step: Step, remembered: set[str], accounts: Collection[str] |
     for name in step.remember or ():
         if not re.fullmatch(r"\w+", name) or built_in(name, date.today()):
             yield _said("bad_name", name=name)
+    for text in texts_in(step.model_dump(exclude={"fill", "upload", "request", "together"})):
+        if text and not tokens(text) and step.needs_page:
+            yield _said("invisible")
     for text in texts_in(step.model_dump()):
         if braces := re.search(r"\$\{(\w[\w +-]*)\}|\{\{ *(\w[\w+-]*) *\}\}", text):
             yield _said("braces", name=braces[1] or braces[2])

@@ -34,10 +34,23 @@ class Gestures:
         rows = find_rows(view, listed(press.row)) if press.row else None
         return await locate.controls(self._visitor.tab, view, press.name, rows)
 
+    async def find_in_menu(self, view: View, press: Press) -> list[Widget]:
+        """Opens the row's “…” menu, and leaves it open if the control is in it."""
+        tab = self._visitor.tab
+        openers = locate.row_menus(tab.screen, view, find_rows(view, listed(press.row))) if press.row else []
+        if len(openers) != 1:
+            return []
+        seen = await Actions(tab).click(openers[0])
+        found = await locate.controls(tab, await self._visitor.view(), press.name, None)
+        found = [widget for widget in found if widget.layer in seen.new_layers or widget.menu]
+        if not found:
+            await Actions(tab).dismiss()
+        return found
+
     async def press(self, view: View, press: Press, next_press: Press | None) -> Observation | None:
         """None if it answers a question that the browser's own dialog has asked already."""
         tab, was_asked, self._was_asked = self._visitor.tab, self._was_asked, False
-        found = await self.find(view, press)
+        found = await self.find(view, press) or await self.find_in_menu(view, press)
         if not found and was_asked and words.CONFIRM.search(press.name):
             return None
         if not found:

@@ -26,6 +26,8 @@ _CHAINS = """elements => elements.map(element => {
   return refs;
 })"""
 _PROMPT = re.compile(r"^(?:请(?:输入|选择|填写)|(?:please )?(?:enter|select|choose|pick) (?:an? |the |your )?)", re.I)
+_MENU = re.compile(r"更多(?:操作)?|操作|[.…⋯⋮·]+|(?:open )?(?:more|menu|actions|options)(?: actions| options)?", re.I)
+_MENU_ICON = re.compile("ellipsis|more|dots", re.IGNORECASE)
 _QUESTION = re.compile(r"[?？]|are you sure|cannot be undone|确定要|确认要|是否", re.IGNORECASE)
 
 
@@ -91,6 +93,11 @@ async def controls(tab: Tab, view: View, name: str, rows: Sequence[Node] | None)
         if found := [widget for widget in _reachable(screen, tier) if rows is None or _is_in(widget, rows, view)]:
             return found
     return []
+
+
+def row_menus(screen: Screen, view: View, rows: Sequence[Node]) -> list[Widget]:
+    buttons = (widget for widget in screen.reachable if not widget.is_field and _is_in(widget, rows, view))
+    return [each for each in buttons if _MENU.fullmatch(each.name) or _MENU_ICON.search(each.icon)]
 
 
 def the_control(screen: Screen, view: View, name: str, found: list[Widget], filled: Widget | None) -> Widget:

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 from playwright.async_api import Download
 
 from ciharness.browser import login, words
+from ciharness.browser.actions import Actions
 from ciharness.browser.addresses import matches, url_of
 from ciharness.browser.snapshot import Exchange, Observation, PageError
 from ciharness.messages import message
@@ -143,6 +144,8 @@ class PageSteps:
         screen, found = self.visitor.tab.screen, await self._gestures.find(view, press)
         if screen.modal and not found and not press.row:  # It may only be out of reach, under the dialog.
             found = [each for each in screen.widgets if compare.is_named(press.name, each.name)]
+        if not found and (found := await self._gestures.find_in_menu(view, press)):
+            await Actions(self.visitor.tab).dismiss()
         if usable := [each for each in found if not each.disabled]:
             raise Wrong(message("scenarios.control_is_there", name=press.name), usable[0].ref)
 

@@ -5,6 +5,7 @@ as they were typed.
 """
 
 import difflib
+import io
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +16,7 @@ import yaml
 from pydantic import BaseModel, RootModel, ValidationError
 
 from ciharness.errors import BadInput
+from ciharness.messages import Message, Value, message
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
@@ -31,14 +33,8 @@ _NUMBER = re.compile(r"-?\d{1,30}(\.\d{1,30})?", re.ASCII)
 _DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})\.\d{1,15}", re.ASCII)
 _TIGHT_COMMENT = re.compile(r" +#[^\s#]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-_QUOTE_IT = "Put text in quotes if it starts with a sign such as # ! * & [ { or holds ': '."
-_PLAIN_WORDS = {
-    "missing": "this key is required",
-    "model_type": "expected `key: value` lines here",
-    "dict_type": "expected `key: value` lines here",
-    "list_type": "expected a list, such as [one, two]",
-    "string_type": "expected a single text value",
-}
+_WRONG_SHAPES = {"model_type": "mapping", "dict_type": "mapping", "list_type": "list", "string_type": "text"}
+_PLAIN_WORDS = {"missing": "missing", "int_parsing": "integer", "finite_number": "finite", **_WRONG_SHAPES}
 
 
 def read_record(model: type[T], path: Path) -> T:
@@ -46,11 +42,11 @@ def read_record(model: type[T], path: Path) -> T:
 
 
 def parse_record(model: type[T], data: bytes, name: str) -> T:
-    return Document(model, data, name).record
+    return YamlDocument(model, data, name).record
 
 
-def read_document(model: type[T], path: Path) -> "Document[T]":
-    return Document(model, _read_bytes(path, MAX_BYTES), str(path))
+def read_document(model: type[T], path: Path) -> "YamlDocument[T]":
+    return YamlDocument(model, _read_bytes(path, MAX_BYTES), str(path))
 
 
 def read_text(path: Path, *, limit: int) -> str:
@@ -58,12 +54,21 @@ def read_text(path: Path, *, limit: int) -> str:
     return _decode(_read_bytes(path, limit), str(path), limit)
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
+def suggest(word: str, choices: Iterable[str]) -> Message:
     """A sentence that names the nearest choice, or else lists them."""
     known = {choice.lower(): choice for choice in choices}
     if nearest := difflib.get_close_matches(word.lower()[:200], known, n=1):
-        return f"Did you mean `{known[nearest[0]]}`?"
-    return f"The choices are: {', '.join(list(known.values())[:30])}." if known else "There are none to choose from."
+        return _say("did_you_mean", name=known[nearest[0]])
+    return _say("choices", names=list(known.values())[:30]) if known else _say("no_choices")
+
+
+def _say(key: str, /, **values: Value) -> Message:
+    return message(f"yaml_file.{key}", **values)
+
+
+def _fault(key: str, **values: Value) -> tuple[Message, Message]:
+    """The cause and the next step."""
+    return _say(f"{key}.cause", **values), _say(f"{key}.next")
 
 
 def _read_bytes(path: Path, limit: int) -> bytes:
@@ -71,22 +76,21 @@ def _read_bytes(path: Path, limit: int) -> bytes:
         with path.open("rb") as file:
             return file.read(limit + 1)
     except OSError as error:
-        raise BadInput(f"{path}: cannot be read: {error.strerror}.", "Check the path and its permissions.") from error
+        raise BadInput(*_fault("unreadable", name=str(path), why=str(error.strerror))) from error
 
 
 def _decode(data: bytes, name: str, limit: int) -> str:
     if len(data) > limit:
-        raise BadInput(f"{name}: the file is over the limit of {limit:,} bytes.", "Shorten it.")
+        raise BadInput(*_fault("too_large", name=name, limit=limit))
     try:
-        text = data.decode("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{name}, line {line}: the file is not UTF-8 text.", "Save it as UTF-8.") from error
+        raise BadInput(*_fault("not_utf8", name=name, line=error.object.count(b"\n", 0, error.start) + 1)) from error
     if "\0" in text:
-        raise BadInput(f"{name}: the file holds NUL bytes, so it is not UTF-8 text.", "Save it as UTF-8.")
+        raise BadInput(*_fault("nul", name=name))
     if not text.strip():
-        raise BadInput(f"{name}: the file is empty.", "Check that it was saved.")
-    return re.sub(r"\r\n?", "\n", text)
+        raise BadInput(*_fault("empty", name=name))
+    return text
 
 
 class _Composer(yaml.SafeLoader):
@@ -97,9 +101,9 @@ class _Composer(yaml.SafeLoader):
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if tag := getattr(event, "tag", None):
-            raise yaml.MarkedYAMLError(problem=f"the tag `{tag}` is not allowed", problem_mark=event.start_mark)
+            raise yaml.MarkedYAMLError(problem=_say("tag", tag=tag), problem_mark=event.start_mark)
         if self.depth >= MAX_DEPTH:
-            raise yaml.MarkedYAMLError(problem=f"nested over {MAX_DEPTH} levels deep", problem_mark=event.start_mark)
+            raise yaml.MarkedYAMLError(problem=_say("deep", levels=MAX_DEPTH), problem_mark=event.start_mark)
         self.depth += 1
         node = super().compose_node(parent, index)
         self.depth -= 1
@@ -114,18 +118,17 @@ def _compose(text: str, name: str) -> yaml.Node | None:
     except yaml.MarkedYAMLError as error:
         start = error.context_mark.line + 1 if error.context_mark else None
         line = error.problem_mark.line + 1 if error.problem_mark else start
-        context = f" ({error.context}{f', line {start}' if start else ''})" if error.context else ""
-        hint = "Remove the ``` lines." if text.startswith("```") else f"Indent with spaces, not tabs. {_QUOTE_IT}"
-        raise BadInput(f"{name}, line {line}: not valid YAML: {error.problem}{context}.", hint) from error
+        context = _say("context", context=error.context, line=start or line or 1) if error.context else ""
+        cause = _say("invalid", name=name, line=line or 1, problem=error.problem or "", context=context)
+        raise BadInput(cause, _say("no_fence" if text.startswith("```") else "indent_and_quote")) from error
     except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
-        raise BadInput(f"{name}, line {line}: holds a control character.", "Remove it.") from error
+        raise BadInput(*_fault("control", name=name, line=text.count("\n", 0, error.position) + 1)) from error
     except (ValueError, OverflowError) as error:  # PyYAML hands escapes and version numbers to chr() and int()
-        raise BadInput(f"{name}: not valid YAML: {error}.", "Use single quotes round a backslash.") from error
+        raise BadInput(*_fault("escape", name=name, problem=str(error))) from error
     return node
 
 
-class Document(Generic[T]):
+class YamlDocument(Generic[T]):
     """A record that remembers the line of each of its keys, so that later checks can name it too."""
 
     def __init__(self, model: type[T], data: bytes, name: str) -> None:
@@ -134,10 +137,13 @@ class Document(Generic[T]):
         """Unquoted values that a # follows with no space after it, as in `Order #12`."""
         self._lines: dict[KeyPath, int] = {}
         self._values = 0
+        self._merger = yaml.constructor.SafeConstructor()
         node = _compose(_decode(data, name, MAX_BYTES), name)
         root = model.model_fields.get("root") if issubclass(model, RootModel) else None
         shape = root.annotation if root else model
-        content = self._nothing([shape], ()) if node is None else self._convert(node, shape, (), 0)
+        if node:
+            self._inspect(node, (), 0)
+        content = self._convert(node, shape, ()) if node else self._nothing([shape], ())
         try:
             self.record: T = model.model_validate(content)
         except ValidationError as error:
@@ -145,86 +151,86 @@ class Document(Generic[T]):
 
     def refusal(self, path: KeyPath, cause: str, next_step: str) -> BadInput:
         while path and path not in self._lines:
-            cause, path = f"`{path[-1]}`: {cause}", path[:-1]
+            cause, path = _say("of_key", key=str(path[-1]), cause=cause), path[:-1]
         key = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:80]}" for part in path).removeprefix(".")
-        place = f"{self.name}, line {self._lines.get(path, 1)}" + (f", key `{key}`" if key else "")
-        return BadInput(f"{place}: {cause}.", next_step)
+        place = {"name": self.name, "line": str(self._lines.get(path, 1)), "key": key}
+        return BadInput(_say("at_key" if key else "at_line", cause=cause, **place), next_step)
 
     def _explain(self, error: ValidationError) -> BadInput:
-        first = error.errors()[0]
-        path, kind, given = first["loc"], first["type"], first["input"]
-        choices = re.findall(r"'(\w+)'", first["msg"]) if kind == "literal_error" else []
-        if kind != "missing":  # pydantic appends labels of its own for keys and unions
-            while path and path not in self._lines:
-                path = path[:-1]
-        cause = _PLAIN_WORDS.get(kind) or first["msg"][:1].lower() + first["msg"][1:]
+        # Of a union's complaints, the one from the member whose shape the value has.
+        faults = [(self._located(each["loc"]), each) for each in error.errors()]
+        rivals = [(path, each) for path, each in faults if path[: len(faults[0][0])] == faults[0][0]]
+        path, first = min(rivals, key=lambda rival: rival[1]["type"] in _WRONG_SHAPES and rival[0] == faults[0][0])
+        kind, given = first["type"], first["input"]
+        cause = _say(_PLAIN_WORDS[kind]) if kind in _PLAIN_WORDS else first["msg"][:1].lower() + first["msg"][1:]
         if isinstance(given, str | int | float):
-            cause += f", but found {str(given)[:80]!r}"
-        if choices:
-            return self.refusal(path, cause, suggest(str(given), choices))
-        return self.refusal(path, cause, "Add it." if kind == "missing" else "Correct it and run again.")
+            cause = _say("but_found", cause=cause, value=repr(str(given)[:80]))
+        if kind == "missing":
+            return self.refusal((*path, first["loc"][-1]), cause, _say("add_it"))
+        choices = re.findall(r"'(\w+)'", first["msg"]) if kind == "literal_error" else []
+        return self.refusal(path, cause, suggest(str(given), choices) if choices else _say("correct_it"))
 
-    def _convert(self, node: yaml.Node, expected: Any, path: KeyPath, depth: int) -> Any:
+    def _located(self, location: KeyPath) -> KeyPath:
+        """Without the labels that pydantic adds for keys and for a union's members."""
+        path: KeyPath = ()
+        for part in location:
+            path = (*path, part) if (*path, part) in self._lines else path
+        return path
+
+    def _inspect(self, node: yaml.Node, path: KeyPath, depth: int) -> None:
+        """Refuses what PyYAML would let through: a doubled key, and aliases that expand without bound."""
         self._lines.setdefault(path, node.start_mark.line + 1)
-        self._count(path, depth)
+        self._values += 1
+        if self._values > MAX_VALUES or depth > MAX_DEPTH:
+            raise self.refusal(path, *_fault("aliases", values=MAX_VALUES, levels=MAX_DEPTH))
+        for index, child in enumerate(node.value if isinstance(node, yaml.SequenceNode) else ()):
+            self._inspect(child, (*path, index), depth + 1)
+        for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+            if not isinstance(key, yaml.ScalarNode) or _NOT_TEXT.search(key.value):
+                raise self.refusal(path, _say("key_not_text"), _say("quote_it"))
+            first, self._lines[(*path, key.value)] = self._lines.get((*path, key.value)), key.start_mark.line + 1
+            if first:
+                raise self.refusal((*path, key.value), *_fault("twice", line=first))
+            self._inspect(value, (*path, key.value), depth + 1)
+
+    def _convert(self, node: yaml.Node, expected: Any, path: KeyPath) -> Any:
+        self._lines.setdefault(path, node.start_mark.line + 1)
         options = _options(expected)
         if isinstance(node, yaml.MappingNode):
-            return self._mapping(node, options, path, depth)
+            return self._mapping(node, options, path)
         if isinstance(node, yaml.SequenceNode):
             item = next((get_args(option)[0] for option in options if get_origin(option) is list), Any)
-            return [self._convert(child, item, (*path, index), depth + 1) for index, child in enumerate(node.value)]
+            return [self._convert(child, item, (*path, index)) for index, child in enumerate(node.value)]
         assert isinstance(node, yaml.ScalarNode)
         return self._scalar(node, options, path)
 
-    def _count(self, path: KeyPath, depth: int) -> None:
-        self._values += 1
-        if self._values > MAX_VALUES or depth > MAX_DEPTH:
-            cause = f"with its aliases expanded the file is over {MAX_VALUES:,} values or {MAX_DEPTH} levels"
-            raise self.refusal(path, cause, "Use fewer aliases, and none inside its own anchor.")
-
-    def _mapping(self, node: yaml.MappingNode, options: list[Any], path: KeyPath, depth: int) -> dict[str, Any]:
+    def _mapping(self, node: yaml.MappingNode, options: list[Any], path: KeyPath) -> dict[str, Any]:
         record = next((option for option in options if _is_record(option)), None)
         fields = {each.alias or name: each.annotation for name, each in record.model_fields.items()} if record else {}
         value_type = next((get_args(option)[1] for option in options if get_origin(option) is dict), Any)
+        try:
+            self._merger.flatten_mapping(node)
+        except yaml.MarkedYAMLError as error:
+            raise self.refusal(path, *_fault("merge")) from error
         content = {}
-        for name, (key, value) in self._entries(node, path, depth).items():
-            self._lines[(*path, name)] = key.start_mark.line + 1
+        for name, value in {key.value: value for key, value in node.value}.items():
+            self._lines.setdefault((*path, name), value.start_mark.line + 1)
             if record and name not in fields:
-                raise self.refusal((*path, name), "there is no such key", suggest(name, fields))
-            content[name] = self._convert(value, fields.get(name, value_type), (*path, name), depth + 1)
+                meant = getattr(record, "SYNONYMS", {}).get(name.lower(), name)
+                raise self.refusal((*path, name), _say("no_such_key"), suggest(meant, fields))
+            content[name] = self._convert(value, fields.get(name, value_type), (*path, name))
         return content
-
-    def _entries(self, node: yaml.Node, path: KeyPath, depth: int) -> dict[str, tuple[yaml.Node, yaml.Node]]:
-        """A mapping's keys and values, over those that `<<` merges in."""
-        if not isinstance(node, yaml.MappingNode):
-            raise self.refusal(path, "`<<` can only merge a mapping", "Give it the alias of one.")
-        own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
-        for key, value in node.value:
-            self._count(path, depth)
-            if not isinstance(key, yaml.ScalarNode) or _NOT_TEXT.search(key.value):
-                raise self.refusal(path, "a key must be plain text", _QUOTE_IT)
-            if key.value in own:
-                self._lines[(*path, key.value)] = key.start_mark.line + 1
-                cause = f"the key is given twice, first on line {own[key.value][0].start_mark.line + 1}"
-                raise self.refusal((*path, key.value), cause, "Keep one of them.")
-            own[key.value] = (key, value)
-        if "<<" in own:
-            merged = own.pop("<<")[1]
-            for source in merged.value if isinstance(merged, yaml.SequenceNode) else [merged]:
-                self._count(path, depth + 1)
-                own = self._entries(source, path, depth + 1) | own
-        return own
 
     def _scalar(self, node: yaml.ScalarNode, options: list[Any], path: KeyPath) -> Any:
         text: str = node.value
         if _NOT_TEXT.search(text):
-            raise self.refusal(path, "holds an escape that is not a character", "Remove it, or use single quotes.")
-        if float in options and str not in options and text.lower().lstrip("+-") in {"inf", "infinity", "nan"}:
-            raise self.refusal(path, f"expected a finite number, but found {text!r}", "Give a number.")
+            raise self.refusal(path, *_fault("no_character"))
         if node.style:
             return text
         if _TIGHT_COMMENT.match(node.end_mark.buffer or "", node.end_mark.pointer):
             self.cut_by_comment.append(path)
+        if all(map(_is_record, options)) and text not in _NULLS:
+            raise self.refusal(path, *_fault("bare_key", text=text[:80]))
         if text in _NULLS:
             return self._nothing(options, path)
         if Any in options and _DECIMAL.fullmatch(text):
@@ -239,7 +245,7 @@ class Document(Generic[T]):
             return {}
         if (container := get_origin(options[0])) in (list, dict):
             return container()
-        raise self.refusal(path, "a value is needed here", f'Give one, or "" for empty text. {_QUOTE_IT}')
+        raise self.refusal(path, *_fault("no_value"))
 
 
 def _is_record(annotation: Any) -> bool:

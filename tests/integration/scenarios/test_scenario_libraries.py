@@ -31,6 +31,14 @@ STEPS = {
         expect_row: {with: 纸箱, has: {金额: 37.50, 交货日期: $(today+45)}}
         press: {name: 删除, row: 纸箱}
         expect_no_row: {with: 纸箱}""",
+    "shadcn": """request: {method: POST, path: /api/customers, body: {name: Ada, email: ada@example.com, city: Oslo}}
+        open: /orders
+        press: New order
+        fill: {Title: Crates, Total: 37.5, Status: Paid, Buyer: Ada, Due on: $(today+45)}
+        press: Save
+        expect_row: {with: [Crates, 37.50, Paid, $(today+45)]}
+        press: {name: Delete, row: Crates}
+        expect_no_row: {with: Crates}""",
 }
 
 
