@@ -8,13 +8,12 @@ import typer
 
 from ciharness.cli.options import Repo
 from ciharness.errors import BadInput
+from ciharness.messages import message
 
 if TYPE_CHECKING:
     from ciharness.engine.local_repository import LocalRepository
     from ciharness.github.doctor import Diagnosis, Verdict
     from ciharness.model.policy import Policy
-
-ON_GITHUB = "the secrets, settings, reviewers and ruleset on GitHub"
 
 
 def doctor(repo: Repo = Path()) -> None:
@@ -37,25 +36,24 @@ def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
     from ciharness.github.doctor import Diagnosis
     from ciharness.github.policy import check_names
     from ciharness.github.setup import CALLER
-    from ciharness.messages import message
     from ciharness.sandbox.choice import check_sandbox
     from ciharness.starters.scaffold import check_stack
 
-    yield (sound := _tried("policy", lambda: check_names(local.policy())))
+    yield (sound := _tried(message("doctor_command.policy"), lambda: check_names(local.policy())))
     policy = local.policy() if sound.verdict == "ok" else None
     # Where builds run on GitHub, what this machine lacks is no fault.
     lack: Verdict = "note" if (local.root / CALLER).is_file() else "fault"
-    yield _tried("browser, for builds on this machine", find_browser, lack)
+    yield _tried(message("doctor_command.browser"), find_browser, lack)
     if policy:
-        yield _tried("the stack's tools, for builds on this machine", lambda: check_stack(policy.stack), lack)
+        yield _tried(message("doctor_command.tools"), lambda: check_stack(policy.stack), lack)
         if policy.sandbox == "none":
-            yield Diagnosis(message("sandbox.doctor"), "note", message("sandbox.off"))
+            yield Diagnosis(message("doctor_command.sandbox"), "note", message("sandbox.off"))
         else:
-            yield _tried(message("sandbox.doctor"), lambda: check_sandbox(policy, local.root), lack)
-        yield _tried("agent, for builds on this machine", choose_agent(policy, local.root).check, lack)
+            yield _tried(message("doctor_command.sandbox"), lambda: check_sandbox(policy, local.root), lack)
+        yield _tried(message("doctor_command.agent"), choose_agent(policy, local.root).check, lack)
     else:
-        yield Diagnosis("the stack's tools, the agent, its secret and the reviewers", "unchecked", "Mend the policy.")
-    yield _tried("workflow files", lambda: _check_workflows(local.root, policy))
+        yield Diagnosis(message("doctor_command.needs_policy"), "unchecked", message("doctor_command.mend_policy"))
+    yield _tried(message("doctor_command.workflows"), lambda: _check_workflows(local.root, policy))
     yield from _on_github(local.root, policy)
 
 
@@ -73,13 +71,13 @@ def _check_workflows(root: Path, policy: "Policy | None") -> None:
     from ciharness.github.setup import UNKNOWN_PROJECT, WORKFLOWS, check_caller, source_in
 
     if missing := [name for name in WORKFLOWS if not (root / name).is_file()]:
-        raise BadInput(f"Missing: {', '.join(missing)}.", "Run `ciharness init`.")
+        raise BadInput(message("doctor_command.missing", names=missing), message("doctor_command.run_init"))
     sources = {source for name in WORKFLOWS if (source := source_in(root / name))}
-    remedy = "Run `ciharness init --from OWNER/REPO@COMMIT`, and change `uses:` in any file that it keeps."
+    remedy = message("doctor_command.run_init_from")
     if any(source.project == UNKNOWN_PROJECT for source in sources):
-        raise BadInput("They do not say which repository holds ciharness.", remedy)
+        raise BadInput(message("doctor_command.no_source"), remedy)
     if len(sources) > 1:
-        raise BadInput("They call different versions of ciharness.", remedy)
+        raise BadInput(message("doctor_command.mixed_versions"), remedy)
     if policy:
         check_caller(root, policy)
 
@@ -91,6 +89,6 @@ def _on_github(root: Path, policy: "Policy | None") -> Iterator["Diagnosis"]:
     try:
         client = client_for(root)
     except BadInput as error:
-        yield Diagnosis(ON_GITHUB, "unchecked", error.cause, error.next_step)
+        yield Diagnosis(message("doctor_command.on_github"), "unchecked", error.cause, error.next_step)
     else:
         yield from examine(client, policy, source_in(root / CALLER))
