@@ -26,6 +26,7 @@ const CELL =
   ".el-date-table td.available,.el-month-table td,.el-year-table td,.ant-picker-cell-in-view,.ant-picker-time-panel-cell,.n-date-panel-date,.arco-picker-cell-in-view";
 const LAYER =
   "dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.el-popper,.ant-popover,.ant-dropdown,.MuiPopover-paper,.MuiPopper-root,[role=menu][data-state]";
+const POPOVER = "[data-radix-popper-content-wrapper] > [role=dialog]";
 const TOAST =
   ".el-message,.el-notification,.ant-message,.ant-notification,.MuiSnackbar-root,[class*=toast i]:not([class*='.toast']),[data-sonner-toast],li[data-swipe-direction],[role=region][aria-label^=Notifications]";
 const TOOLTIP = "[role=tooltip],.ant-tooltip,.recharts-tooltip-wrapper,[data-radix-popper-content-wrapper]:has([role=tooltip])";

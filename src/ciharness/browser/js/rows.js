@@ -1,6 +1,7 @@
 // What is a row: of a table or a list, or a card among others of its kind.
 const NO_CARD = `${FORM_ITEM},.el-row,.ant-row,[class*=form-item],[class*=descriptions],[class*=breadcrumb]`;
 const CARD_WORD = /(card|item|(?<!flex-)row|line|entry|tile)(-\d+)?(\s|$)/i;
+const MOST_ABREAST = 7;
 const hasOwnKey = (key) => typeof key === "string" && !/^\.[^$]*$/.test(key); // React makes up keys such as ".0".
 
 const shapeOf = (element) =>
@@ -46,6 +47,22 @@ function isGroup(element) {
   return inner.some(isClickable) || holdsMost;
 }
 
+// A column that is empty for now is known by the others beside it, or by taking what is dropped on it.
+function isColumn(element) {
+  const siblings = [...element.parentNode.children];
+  const takesDrops = element.querySelector("[data-rfd-droppable-id],[data-rbd-droppable-id]");
+  return Boolean(takesDrops) || (siblings.length > MOST_ABREAST ? [element] : siblings).some(isGroup);
+}
+
+// One of a few figures side by side, each with its caption.
+function isStatistic(element) {
+  const other = element.nextElementSibling ?? element.previousElementSibling;
+  if (!other || element.parentNode.childElementCount > MOST_ABREAST || element.querySelector(`img,${CANDIDATE}`)) return false;
+  const [first, second] = element.parentNode.children;
+  const texts = element.innerText.split("\n").map(tidy).filter(Boolean);
+  return first.offsetTop === second.offsetTop && texts.length <= 3 && texts.some((text) => /^\W{0,2}\d[\d.,]*\S{0,3}$/.test(text));
+}
+
 function isCard(element) {
   const named = element.localName === "article" || CARD_WORD.test(`${classOf(element)} ${element.dataset?.testid ?? ""}`);
   if (!named || element.matches(`${NO_CARD},${CANDIDATE}`) || element.querySelector("table,form")) return false;
@@ -69,5 +86,5 @@ function isRow(element, within) {
   }
   if (!reactPart(element, "Fiber")) return isCard(element);
   if (!(element instanceof HTMLElement) || !isMapped(element)) return false;
-  return (isCard(element) || (!element.closest("form,[role=radiogroup]") && isRecord(element))) && !isGroup(element);
+  return (isCard(element) || (!element.closest("form,[role=radiogroup]") && isRecord(element))) && !isStatistic(element) && !isColumn(element);
 }

@@ -271,7 +271,7 @@ function openLayers(found) {
   const veil =
     document.querySelector("dialog:modal") ??
     found.fixed.findLast((element) => covers(element) && element.contains(corner) && !isApp(element));
-  const marked = found.layers.filter((layer) => holds(layer) && (!veil || isOnTop(layer)));
+  const marked = found.layers.filter((layer) => (holds(layer) || layer.matches(POPOVER)) && (!veil || isOnTop(layer)));
   const plain = veil
     ? found.fixed.filter(
         (element) =>

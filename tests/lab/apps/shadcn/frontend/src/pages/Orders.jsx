@@ -27,6 +27,14 @@ export default function Orders() {
     <>
       <h1>Orders</h1>
       <div className="flex">
+        {Object.entries(STATUSES).map(([value, label]) => (
+          <div key={value} className="border">
+            <p>{label}</p>
+            <p>{orders.filter((order) => order.status === value).length}</p>
+          </div>
+        ))}
+      </div>
+      <div className="flex">
         <Select value={status} onValueChange={setStatus} options={{ all: "All statuses", ...STATUSES }} />
         <Button onClick={() => setEdited({})}>New order</Button>
       </div>
