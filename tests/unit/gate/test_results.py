@@ -10,7 +10,7 @@ import pytest
 
 from ciharness.browser.snapshot import Exchange, Line, Observation, Screen, Widget
 from ciharness.database.schema import Column
-from ciharness.gate.checks import exports, reach, tallies
+from ciharness.gate.checks import exports, paging, reach, tallies
 from ciharness.gate.checks.formats import shows
 from ciharness.gate.checks.listing import Records, listings, page_text
 from ciharness.gate.checks.matching import bound, choice_matcher, term_matcher, terms, wrong_rows
@@ -168,6 +168,12 @@ def test_paging_reaches_each_row_once(cuts, above, is_declared, fault, doubt):
     families = reach.Families(listing_of(orders_page(), records()), twins, records(rows))
     found, unsure = reach.judge(walk, families, is_declared=is_declared)
     assert (kind(found and found.actual), kind(unsure)) == (fault, doubt)
+
+
+def test_a_pager_s_bare_arrow_comes_before_its_numbers_and_its_leaps_do_not_count():
+    names = ["left", "1", "2", "3", "Next 5 Pages", "right"]
+    screen = Screen(widgets=[Widget(ref, "button", name=name, pager=True) for ref, name in enumerate(names)])
+    assert [widget.name for widget in paging.onward(screen, 1)] == ["right", "2"]
 
 
 def workbook(text):

@@ -15,7 +15,9 @@ EXCERPT = words(
 ONWARD = re.compile(
     r"^\W*(?:next|older)\b|^下一?页|^[>›→]$|(?:chevron|arrow|angle|caret)-?right(?![a-z])", re.IGNORECASE
 )
-BACK = words("上一?页|^[<‹]$", "prev(?:ious)?(?! \\d)")
+BACK = words("上一?页|^[<‹]$", "prev(?:ious)?(?! \\d)|^left$")
+RIGHT = re.compile(r"^right$|(?:chevron|arrow|angle|caret)[- ]?right", re.IGNORECASE)
+"""The icon of a pager's bare button."""
 FIRST = re.compile(r"^1$")
 FURTHER = words("^更多|展开", r"^more|(?:view|see) more|show all|^older")
 
@@ -48,9 +50,11 @@ def onward(screen: Screen, page: int) -> list[Widget]:
     usable = [w for w in screen.reachable if not (w.is_field or w.row or w.disabled or w.header or w.kind == "tab")]
 
     def is_next(widget: Widget) -> bool:
+        icon = re.sub(r"\S*\d\S*", "", f"{widget.icon} {widget.classes}")
         if widget.pager:
-            return says(widget, NEXT) and not re.search("jump|more|quick", widget.classes) and widget.name != "»"
-        return bool(ONWARD.search(widget.name or widget.classes)) and (not widget.shell or says(widget, PAGING))
+            leaps = widget.name == "»" or re.search(r"jump|more|quick|double|chevrons|\d", f"{widget.name} {icon}")
+            return (says(widget, NEXT) or bool(RIGHT.search(widget.name or icon))) and not leaps
+        return bool(ONWARD.search(widget.name or icon)) and (not widget.shell or says(widget, PAGING))
 
     numbered = [widget for widget in usable if widget.name == str(page + 1)]
     more = [w for w in usable if not w.shell and (says(w, MORE) or says(w, FURTHER) or w.name == "»")]
