@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from ciharness.agents.model_access import Service, model_access
+from ciharness.agents.model_access import ModelService, model_access
 from ciharness.errors import BadInput
 from ciharness.messages import message
 from ciharness.model.policy import Policy
@@ -65,7 +65,7 @@ def provider_of(policy: Policy) -> Provider:
     return CLOUDS.get(next(chosen, ""), ANTHROPIC)
 
 
-def service_of(policy: Policy) -> Service:
+def service_of(policy: Policy) -> ModelService:
     provider, settings, keys = provider_of(policy), _settings(policy), model_keys()
     try:
         url = (policy.base_url or settings.get(provider.url_variable) or provider.usual_url(settings)).rstrip("/")
@@ -76,7 +76,9 @@ def service_of(policy: Policy) -> Service:
     if not names and (provider is ANTHROPIC or not any(name.startswith("CLAUDE_CODE_SKIP_") for name in settings)):
         cause = message("agents.program.no_key", program="claude")
         raise BadInput(cause, message("agents.program.set_key", names=provider.key_variables))
-    return Service(url.removesuffix("/v1") if provider is ANTHROPIC else url, names, custom_headers(), provider.paths)
+    return ModelService(
+        url.removesuffix("/v1") if provider is ANTHROPIC else url, names, custom_headers(), provider.paths
+    )
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from ciharness.agents import schemas
 from ciharness.agents.answer import Json, parse_answer
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.json_lines import JsonLines
-from ciharness.agents.model_access import Service, model_access
+from ciharness.agents.model_access import ModelService, model_access
 from ciharness.agents.prices import Meter, ResponseTokens, ask_for_price, caps_tokens, require_prices
 from ciharness.agents.usage_limits import names_a_usage_limit, usage_limit
 from ciharness.agents.vendor_cli import VendorCli, kind_of_status
@@ -74,7 +74,7 @@ class Codex:
         with (
             _private_home() as home,
             current().granting(Access(write=[home], hosts=LOGIN_HOSTS if name == ACCESS_TOKEN else ())),
-            model_access(Service(url, [name]), self.policy) as access,
+            model_access(ModelService(url, [name]), self.policy) as access,
         ):
             (home / "config.toml").write_text(self._config(call, name, access.url), encoding="utf-8")
             (home / "schema.json").write_text(json.dumps(schemas.for_codex(call.schema)), encoding="utf-8")

@@ -12,7 +12,7 @@ from pathlib import Path
 from ciharness.agents.claude_providers import ANTHROPIC, ANTHROPIC_URL
 from ciharness.agents.codex import CLI as CODEX
 from ciharness.agents.codex import DEFAULT_BASE_URL
-from ciharness.agents.model_access import Service, model_access
+from ciharness.agents.model_access import ModelService, model_access
 from ciharness.model.policy import Policy
 from ciharness.sandbox.seam import current
 from ciharness.sandbox.toolchains import installation_of
@@ -50,11 +50,11 @@ def model_variables(policy: Policy) -> Iterator[dict[str, str]]:
     variables = {name: key for name, key in keys.items() if name in policy.sandbox_env} | {"CIHARNESS_BASE_URL": ""}
     with ExitStack() as stack:
         if policy.base_url:
-            access = stack.enter_context(model_access(Service(policy.base_url, list(keys)), policy))
+            access = stack.enter_context(model_access(ModelService(policy.base_url, list(keys)), policy))
             variables |= {**access.keys, "CIHARNESS_BASE_URL": access.url}
         for url_variable, (usual, names) in VENDORS.items():
             if keys.keys() & set(names) and not policy.base_url:
-                service = Service(os.environ.get(url_variable) or usual, names)
+                service = ModelService(os.environ.get(url_variable) or usual, names)
                 access = stack.enter_context(model_access(service, policy))
                 variables |= {**access.keys, url_variable: access.url}
         yield variables

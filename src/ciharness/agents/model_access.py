@@ -21,7 +21,7 @@ _KIND_OF_KEY = re.compile(r"(sk-(ant-[a-z]{3}\d\d-)?)?")
 
 
 @dataclass(frozen=True)
-class Service:
+class ModelService:
     url: str
     key_variables: Sequence[str]
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class ModelAccess:
 
 
 @contextmanager
-def model_access(service: Service, policy: Policy) -> Iterator[ModelAccess]:
+def model_access(service: ModelService, policy: Policy) -> Iterator[ModelAccess]:
     """A key that the policy opens is handed over as it is, and so is the way to the service."""
     sandbox = current()
     keys = {name: key for name, key in model_keys().items() if name in service.key_variables}

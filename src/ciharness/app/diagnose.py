@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from ciharness.app.manifests import MANIFESTS
 from ciharness.app.tree import source_files
 from ciharness.errors import EnvErrorKind
 
@@ -54,11 +55,11 @@ _BROKEN_BUILD = re.compile(
     r"|Error loading ASGI app"
 )
 _MANIFEST_FAULTS = {
-    "package.json": r"npm (error|ERR!) (code (E404|ETARGET|ERESOLVE|EJSONPARSE|EUSAGE|EINVALID\w+)|Missing script)"
+    "node": r"npm (error|ERR!) (code (E404|ETARGET|ERESOLVE|EJSONPARSE|EUSAGE|EINVALID\w+)|Missing script)"
     r"|ERR_PNPM_(NO_MATCHING_VERSION|FETCH_404|OUTDATED_LOCKFILE)|ERR_INVALID_PACKAGE_CONFIG",
-    "requirements.txt pyproject.toml": r"No matching distribution found|ResolutionImpossible|Invalid requirement"
+    "python": r"No matching distribution found|ResolutionImpossible|Invalid requirement"
     r"|No solution found when resolving",
-    "pom.xml": r"Could not (resolve dependencies|find artifact)|Non-(parseable|resolvable) (parent )?POM|Malformed POM"
+    "java": r"Could not (resolve dependencies|find artifact)|Non-(parseable|resolvable) (parent )?POM|Malformed POM"
     r"|problems were encountered while processing the POMs",
 }
 _FILE_NAME = re.compile(r"(?<![\w.$+@\]-])[\w.$+@\]-]{1,200}\.[A-Za-z]{1,10}\b")
@@ -148,9 +149,9 @@ class _AppFiles:
 
 
 def _manifest(lines: list[str], app: _AppFiles) -> Iterator[Path]:
-    for names, fault in _MANIFEST_FAULTS.items():
+    for toolchain, fault in _MANIFEST_FAULTS.items():
         if any(re.search(fault, line) for line in lines):
-            yield from (file for name in names.split() for file in app.ending_in(name))
+            yield from (file for name in MANIFESTS[toolchain] for file in app.ending_in(name))
 
 
 def _migration(lines: list[str], app: _AppFiles) -> Iterator[Path]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ciharness.app.diagnose import classify, may_hide_a_refusal, plain
 from ciharness.app.failures import failure, with_output
+from ciharness.app.manifests import INSTALL_INPUTS
 from ciharness.app.tree import source_files
 from ciharness.errors import StackFailed
 from ciharness.messages import message
@@ -19,12 +20,6 @@ from ciharness.system.sharing import turn_on
 SETUP_SECONDS = 900
 LOG_CHARS = 200_000
 """How much of a log's end is searched for the cause."""
-
-_MANIFESTS = (
-    *("package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-*.yaml", ".npmrc", "*.lock", "*.lockb"),
-    *("requirements*.txt", "constraints*.txt", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile"),
-    *("pom.xml", "*.gradle", "*.gradle.kts", "go.mod", "go.sum", "Gemfile", "Cargo.toml", "composer.json"),
-)
 
 
 def install(side: str, process: Process, root: Path, env: Mapping[str, str], logs: Path) -> None:
@@ -77,7 +72,7 @@ def _fingerprint(process: Process, root: Path, folders: int) -> bytes:
     digest = hashlib.sha256(f"{process.setup}\0{folders}\0{confined}\0".encode())
     for file in source_files(cwd) + above:
         name = os.path.relpath(file, cwd)
-        counts = name in words or f"./{name}" in words or any(fnmatchcase(file.name, m) for m in _MANIFESTS)
+        counts = name in words or f"./{name}" in words or any(fnmatchcase(file.name, m) for m in INSTALL_INPUTS)
         if counts and file.is_file() and not any(map(file.is_relative_to, kept)):
             digest.update(os.fsencode(name) + hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest().encode()

@@ -24,7 +24,7 @@ from ciharness.system import process
 LOCAL_RUN = "local"
 
 
-class Listener(Protocol):
+class BuildObserver(Protocol):
     """Hears what a local build does, as it happens."""
 
     def job(self, job: Job, text: str) -> None: ...
@@ -40,7 +40,7 @@ class LocalBuild:
     store: Store
     policy: Policy
     agent: Agent
-    progress: Listener
+    progress: BuildObserver
 
     def run(self, build: str) -> BuildState:
         results = self.local.results(build)

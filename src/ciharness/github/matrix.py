@@ -20,10 +20,12 @@ CHECK_MINUTES = 120
 SPARE_MINUTES = 20
 """For installs before a job's work and the upload after it."""
 
-Row = dict[str, Any]
+MatrixRow = dict[str, Any]
 
 
-def matrices(repository: Repository, stored: Stored, policy: Policy, keys: Keys) -> tuple[list[Row], list[Row]]:
+def matrices(
+    repository: Repository, stored: Stored, policy: Policy, keys: Keys
+) -> tuple[list[MatrixRow], list[MatrixRow]]:
     """The agents and the checks of the claimed wave. The app's own words must never get into a row."""
     jobs = stored.state.claim.jobs if stored.state.claim else []
     rows = {
@@ -56,7 +58,7 @@ def _secrets(job: Job, policy: Policy) -> list[str]:
     return [*(secrets_for(policy) if job.role else []), *of_the_app]
 
 
-def _surroundings(repository: Repository, stored: Stored, job: Job) -> Row:
+def _surroundings(repository: Repository, stored: Stored, job: Job) -> MatrixRow:
     state = stored.state
     # The agents' programs come from npm.
     if not runs_the_app(job):

@@ -6,17 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from ciharness.app.manifests import MANIFESTS
 from ciharness.app.tree import source_files
 from ciharness.system.git import Repository
 
 Files = Mapping[str, Callable[[], bytes | None]]
 """How to read each file, by its path in the app."""
 
-MANIFESTS = {
-    "node": ("package.json",),
-    "java": ("pom.xml", "build.gradle", "build.gradle.kts"),
-    "python": ("requirements.txt", "pyproject.toml", "setup.py", "Pipfile"),
-}
 # An agent may have written these files, so nothing but a version gets through to the workflow.
 _NUMBER = r"\d{1,3}(?:\.\d{1,3}){0,2}(?!\d)"
 _GRADLE = r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|sourceCompatibility\s*=\s*\D{0,22})(?:1[._])?(\d\d?)"
@@ -51,7 +47,7 @@ def folder_files(root: Path) -> Files:
 
 
 def used_by(files: Files) -> set[str]:
-    return {tool for tool, names in MANIFESTS.items() if any(_named(files, [*names, *list(SOURCES[tool])[:1]]))}
+    return {tool for tool in SOURCES if any(_named(files, [*MANIFESTS[tool], *list(SOURCES[tool])[:1]]))}
 
 
 def versions_in(files: Files) -> dict[str, str]:

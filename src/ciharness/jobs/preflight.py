@@ -1,8 +1,8 @@
 """What a machine needs before it is worth paying an agent."""
 
-import posixpath
 from pathlib import Path
 
+from ciharness.app.manifests import toolchains_of
 from ciharness.browser.launch import find_browser
 from ciharness.database.scratch import check_account, check_server
 from ciharness.jobs.layout import app_at, holds_an_app
@@ -13,17 +13,14 @@ from ciharness.starters.scaffold import check_stack, programs_of
 from ciharness.system.git import Repository
 from ciharness.system.process import require
 
-TOOLS_BY_MANIFEST = {
-    "package.json": [("node", message("jobs.tools.node"))],
-    "pom.xml": [("javac", message("jobs.tools.jdk"))],
-}
+TOOLS = {"node": ("node", message("jobs.tools.node")), "java": ("javac", message("jobs.tools.jdk"))}
+"""For a toolchain, the program that must be there, and how to get it."""
 
 
 def check_tools(repository: Repository, commit: str, stack: Stack) -> None:
     if holds_an_app(repository, commit):
-        for manifest in TOOLS_BY_MANIFEST.keys() & set(map(posixpath.basename, repository.paths(commit))):
-            for program, next_step in TOOLS_BY_MANIFEST[manifest]:
-                require(program, next_step)
+        for toolchain in TOOLS.keys() & toolchains_of(repository.paths(commit)):
+            require(*TOOLS[toolchain])
         app = app_at(repository, commit)
         if app and app.database and not app.database.url:
             check_server(app.database.engine)
@@ -39,8 +36,7 @@ def check_confinement(repository: Repository, commit: str, stack: Stack, policy:
         return
     programs, engine = programs_of(stack), stack.database
     if holds_an_app(repository, commit):
-        manifests = TOOLS_BY_MANIFEST.keys() & set(map(posixpath.basename, repository.paths(commit)))
-        programs = [program for manifest in manifests for program, _ in TOOLS_BY_MANIFEST[manifest]]
+        programs = [TOOLS[toolchain][0] for toolchain in TOOLS.keys() & toolchains_of(repository.paths(commit))]
         app = app_at(repository, commit)
         engine = app.database.engine if app and app.database else "sqlite"
     check_sandbox(policy, root, programs)

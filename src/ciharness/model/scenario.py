@@ -16,8 +16,8 @@ NOBODY = "nobody"
 """The account of a visitor who has not logged in."""
 WHOLE_ANSWER = "."
 
-Text = Annotated[str, StringConstraints(pattern=r"\S", max_length=2000)]
-Texts = Text | Annotated[list[Text], Field(min_length=1)]
+StepText = Annotated[str, StringConstraints(pattern=r"\S", max_length=2000)]
+Texts = StepText | Annotated[list[StepText], Field(min_length=1)]
 HttpStatus = Annotated[str, StringConstraints(pattern=r"^[1-5](\d\d|xx)$")]
 AppPath = Annotated[str, StringConstraints(pattern=r"^(/([^/\\]|$)|#)", max_length=2000)]
 
@@ -27,7 +27,7 @@ class _Part(Record):
 
 
 class Press(_Part):
-    name: Text
+    name: StepText
     row: Texts | None = None
     """What the row or card that holds the control shows."""
     confirm: bool = True
@@ -37,9 +37,9 @@ class Press(_Part):
 
 
 class Upload(_Part):
-    field: Text
+    field: StepText
     """The label of the file field, or the name of the button that opens the chooser."""
-    name: Text
+    name: StepText
     text: str | None = None
     """The file's content. Without it the file is a small PNG picture."""
 
@@ -49,7 +49,7 @@ class RowPattern(_Part):
 
 
 class ExpectedRow(RowPattern):
-    has: dict[Text, str] = {}
+    has: dict[StepText, str] = {}
     """A column's heading, or a card's label, and its exact value."""
 
 
@@ -58,12 +58,12 @@ class ApiRequest(_Part):
     path: AppPath
     body: Any = None
     """Sent as JSON."""
-    as_: Text | None = Field(default=None, alias="as")
+    as_: StepText | None = Field(default=None, alias="as")
     """Who sends this one request."""
 
 
 class ItemPattern(_Part):
-    in_: Text = Field(default=WHOLE_ANSWER, alias="in")
+    in_: StepText = Field(default=WHOLE_ANSWER, alias="in")
     """Where the answer holds the list, as `data.items`."""
     with_: dict[str, Any] = Field(alias="with", min_length=1)
 
@@ -75,20 +75,20 @@ class ExpectedItem(ItemPattern):
 class ExpectedCount(_Part):
     rows: Texts | None = None
     """Counts the rows or cards that show this. With neither `rows` nor `items`, the rows of the page's one table."""
-    items: Text | None = None
+    items: StepText | None = None
     """Counts the list at this place in the answer. `.` is the answer itself."""
     is_: int = Field(alias="is", ge=0)
 
 
 class ExpectedDownload(_Part):
-    name: Text | None = None
+    name: StepText | None = None
     """How the file's name ends."""
-    has: list[Text] = []
-    lacks: list[Text] = []
+    has: list[StepText] = []
+    lacks: list[StepText] = []
 
 
 class PageValue(_Part):
-    label: Text
+    label: StepText
     """A column's heading, or the label beside the value."""
     row: Texts | None = None
 
@@ -109,28 +109,28 @@ class Step(_Part):
     }
     """Other tools' words for the steps, so that an error can name the right one."""
 
-    as_: Text | None = Field(default=None, alias="as")
+    as_: StepText | None = Field(default=None, alias="as")
     """An account of the app file, or `nobody`. Until then, the first account."""
     open: AppPath | None = None
     reload: Literal[True] | None = None
-    press: Text | Press | None = None
-    fill: Annotated[dict[Text, str | list[str]], Field(min_length=1)] | None = None
+    press: StepText | Press | None = None
+    fill: Annotated[dict[StepText, str | list[str]], Field(min_length=1)] | None = None
     upload: Upload | None = None
     request: ApiRequest | None = None
     together: Annotated[list[ApiRequest], Field(min_length=2, max_length=10)] | None = None
     """Requests that are sent at the same moment."""
-    remember: Annotated[dict[str, Text | PageValue], Field(min_length=1)] | None = None
+    remember: Annotated[dict[str, StepText | PageValue], Field(min_length=1)] | None = None
     """Names a value at a place in the last answer, or on the page."""
-    expect_text: Text | None = None
-    expect_no_text: Text | None = None
+    expect_text: StepText | None = None
+    expect_no_text: StepText | None = None
     expect_row: ExpectedRow | None = None
     expect_no_row: RowPattern | None = None
-    expect_order: Annotated[list[Text], Field(min_length=2)] | None = None
-    expect_value: Annotated[dict[Text, str], Field(min_length=1)] | None = None
+    expect_order: Annotated[list[StepText], Field(min_length=2)] | None = None
+    expect_value: Annotated[dict[StepText, str], Field(min_length=1)] | None = None
     """What a field holds, or what stands beside a label."""
     expect_count: ExpectedCount | None = None
     expect_path: AppPath | None = None
-    expect_no_control: Text | Press | None = None
+    expect_no_control: StepText | Press | None = None
     """It is absent or disabled."""
     expect_download: ExpectedDownload | None = None
     expect_refused: Literal[True] | None = None
@@ -176,7 +176,7 @@ class Step(_Part):
 class Scenario(_Part):
     id: FeatureId
     feature: FeatureId
-    covers: Text
+    covers: StepText
     """The criterion that it proves."""
     steps: list[Step] = Field(min_length=1, max_length=200)
 

@@ -14,13 +14,13 @@ import psutil
 
 from ciharness.messages import Message, message
 from ciharness.sandbox.blocked import blocked_in
-from ciharness.sandbox.confined import Confined, Order
+from ciharness.sandbox.confined import Confined, LaunchOrder
 from ciharness.sandbox.hosts import covering, is_loopback, parse_rule
 from ciharness.sandbox.mounts import Mounts, real, remove_links
 from ciharness.sandbox.proxy import Proxy
 from ciharness.sandbox.registries import registry_settings
 from ciharness.sandbox.relay import forward_to
-from ciharness.sandbox.seam import INSIDE_VARIABLE, Access, Command, Sandbox
+from ciharness.sandbox.seam import INSIDE_VARIABLE, Access, CommandLine, Sandbox
 from ciharness.sandbox.toolchains import toolchain_paths
 from ciharness.system.process import Child, argv_of, base_env
 
@@ -41,7 +41,7 @@ _JAVA_PROXY = " ".join(f"-D{name}.proxyHost=127.0.0.1 -D{name}.proxyPort={PROXY_
 
 
 @dataclass(frozen=True)
-class Layout:
+class SandboxLayout:
     folder: Path
     """For the sandbox's own files. Nothing confined sees it."""
     home: Path
@@ -55,7 +55,7 @@ class Layout:
 class Bubblewrap(Sandbox):
     confines = True
 
-    def __init__(self, layout: Layout, opened: Access, variables: Mapping[str, str]) -> None:
+    def __init__(self, layout: SandboxLayout, opened: Access, variables: Mapping[str, str]) -> None:
         """`opened` is what the user has added."""
         super().__init__(variables)
         self._layout, self._opened = layout, opened
@@ -77,7 +77,7 @@ class Bubblewrap(Sandbox):
 
     def start(
         self,
-        command: Command,
+        command: CommandLine,
         *,
         cwd: Path,
         env: Mapping[str, str],
@@ -98,7 +98,9 @@ class Bubblewrap(Sandbox):
         self._ports |= {*ports, serves or 0}
         self._last_mounts = mounts = self._mounts(access)
         mounts.clear_ways(self._layout.home)
-        order = Order(argv_of(command), cwd.absolute(), self._environment({**env, **access.env}, mounts), ports, serves)
+        order = LaunchOrder(
+            argv_of(command), cwd.absolute(), self._environment({**env, **access.env}, mounts), ports, serves
+        )
         bwrap = [shutil.which("bwrap") or "bwrap", *mounts.arguments()]
         return Confined(bwrap, order, self._layout.folder, log=log, stdin=stdin, stderr=stderr)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from ciharness.errors import BadInput, MissingTool
 from ciharness.messages import joined, message
 from ciharness.model.policy import Policy
-from ciharness.sandbox.bubblewrap import CACHE_VARIABLES, MAVEN_CACHE, Bubblewrap, Layout
+from ciharness.sandbox.bubblewrap import CACHE_VARIABLES, MAVEN_CACHE, Bubblewrap, SandboxLayout
 from ciharness.sandbox.hosts import parse_rule
 from ciharness.sandbox.seam import Access, Sandbox, using
 from ciharness.system.process import PROBE_SECONDS, base_env
@@ -54,9 +54,9 @@ def sandbox_for(
             caches = {name: tree.with_name(f"{kind}-caches") / name for name in CACHES}
             # npm checks what it takes from here against its digest, so builds can share it.
             caches[".npm/_cacache"] = cache_folder() / f"{kind}-npm"
-            layout = Layout(folder, tree.with_name(f"{tree.name}-home"), caches, hidden)
+            layout = SandboxLayout(folder, tree.with_name(f"{tree.name}-home"), caches, hidden)
         else:
-            layout = Layout(folder, folder / "home", private=hidden)
+            layout = SandboxLayout(folder, folder / "home", private=hidden)
         with using(Bubblewrap(layout, opened, variables)) as sandbox:
             yield sandbox
 

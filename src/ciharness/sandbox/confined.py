@@ -30,7 +30,7 @@ ISOLATION = (
 
 
 @dataclass(frozen=True)
-class Order:
+class LaunchOrder:
     argv: Sequence[str]
     cwd: Path
     env: Mapping[str, str]
@@ -42,7 +42,7 @@ class Confined(Child):
     """`bwrap` is the program with its mounts, and `folder` is ours alone."""
 
     def __init__(
-        self, bwrap: Sequence[str], order: Order, folder: Path, *, log: Path, stdin: bytes, stderr: Path | None
+        self, bwrap: Sequence[str], order: LaunchOrder, folder: Path, *, log: Path, stdin: bytes, stderr: Path | None
     ) -> None:
         self._listeners: list[Listener] = []
         self._control: socket.socket | None = None
@@ -72,7 +72,7 @@ class Confined(Child):
         if self._control:
             self._control.close()
 
-    def _meet_launcher(self, listening: socket.socket, order: Order) -> None:
+    def _meet_launcher(self, listening: socket.socket, order: LaunchOrder) -> None:
         """Where bubblewrap fails there is no launcher, and the status and the log say why."""
         listening.settimeout(0.1)
         while not self._control and self.poll() is None:

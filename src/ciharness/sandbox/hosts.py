@@ -13,7 +13,7 @@ WEB_PORTS = {"http": 80, "https": 443}
 
 
 @dataclass(frozen=True)
-class Rule:
+class HostRule:
     host: str
     port: int | None
     """None for the web's two."""
@@ -28,7 +28,7 @@ class Rule:
         return port in ports and (same or (self.wild and fnmatchcase(host, self.host)))
 
 
-def parse_rule(text: str) -> Rule:
+def parse_rule(text: str) -> HostRule:
     """`HOST`, `HOST:PORT`, or an address as it is pasted from a browser."""
     try:
         parts = urlsplit(text.strip() if "://" in text else f"//{text.strip()}")
@@ -37,10 +37,10 @@ def parse_rule(text: str) -> Rule:
         host, port = "", None
     if not host or any(char.isspace() or char == "," for char in host):
         raise BadInput(message("sandbox.bad_host", host=text), message("sandbox.bad_host_remedy"))
-    return Rule(host, port)
+    return HostRule(host, port)
 
 
-def covering(rules: Iterable[Rule], host: str, port: int) -> Rule | None:
+def covering(rules: Iterable[HostRule], host: str, port: int) -> HostRule | None:
     """One that names the host comes before a pattern."""
     host = host.lower().rstrip(".")
     return min((rule for rule in rules if rule.covers(host, port)), key=lambda rule: rule.wild, default=None)

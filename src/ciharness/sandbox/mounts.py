@@ -11,12 +11,12 @@ from typing import Literal
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/sys", "/nix/store")
 SYSTEM_CACHES = ("/var/cache/fontconfig",)
 
-Kind = Literal["--ro-bind", "--bind", "--tmpfs", "--symlink", "--proc", "--dev"]
+MountKind = Literal["--ro-bind", "--bind", "--tmpfs", "--symlink", "--proc", "--dev"]
 
 
 @dataclass(frozen=True)
 class Mount:
-    kind: Kind
+    kind: MountKind
     source: Path | None = None
 
 

@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from ciharness.messages import message
-from ciharness.sandbox.hosts import Rule, covering, is_loopback, is_this_machine, spelled
+from ciharness.sandbox.hosts import HostRule, covering, is_loopback, is_this_machine, spelled
 from ciharness.sandbox.relay import CONNECT_SECONDS, join
 
 logger = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ HOP_HEADERS = ("connection:", "keep-alive:", "proxy-connection:", "proxy-authori
 
 @dataclass(frozen=True)
 class Proxy:
-    rules: Sequence[Rule]
+    rules: Sequence[HostRule]
     on_refusal: Callable[[str], None]
 
     def __call__(self, client: socket.socket) -> None:
@@ -71,7 +71,7 @@ def _one_exchange(client: socket.socket, far: socket.socket, headers: list[str])
             client.sendall(data)
 
 
-def _connect(rule: Rule, host: str, port: int, onward: SplitResult | None) -> socket.socket | None:
+def _connect(rule: HostRule, host: str, port: int, onward: SplitResult | None) -> socket.socket | None:
     if rule.wild and is_loopback(host):
         return None
     if onward:

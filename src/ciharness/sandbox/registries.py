@@ -33,13 +33,15 @@ _COMMENT = re.compile(r"^\s*[#;].*\n?", re.M)
 
 
 @dataclass(frozen=True)
-class Settings:
+class RegistrySettings:
     addresses: list[str]
     files: dict[str, str]
     """By their place in the sandbox's home."""
 
 
-def registry_settings(env: Mapping[str, str], home: Path, proxy_port: int, opened: Callable[[Path], bool]) -> Settings:
+def registry_settings(
+    env: Mapping[str, str], home: Path, proxy_port: int, opened: Callable[[Path], bool]
+) -> RegistrySettings:
     """A file keeps its credentials only if the user has `opened` it."""
     env = {name.upper(): value for name, value in env.items()}
     sources = {
@@ -58,7 +60,7 @@ def registry_settings(env: Mapping[str, str], home: Path, proxy_port: int, opene
     found = [match for text in (*texts, *(env.get(name, "") for name in VARIABLES)) for match in _URL.findall(text)]
     maven.append(_maven_proxies(proxy_port))
     files[MAVEN_SETTINGS] = ElementTree.tostring(maven, encoding="unicode")
-    return Settings([*PUBLIC, *found, *(REDIRECTS[host] for host in found if host in REDIRECTS)], files)
+    return RegistrySettings([*PUBLIC, *found, *(REDIRECTS[host] for host in found if host in REDIRECTS)], files)
 
 
 def _read(path: Path) -> str:

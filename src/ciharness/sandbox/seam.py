@@ -13,7 +13,7 @@ from ciharness.system.process import Child, Finished
 INSIDE_VARIABLE = "CIHARNESS_SANDBOXED"
 """Set for all that runs in a sandbox."""
 
-Command = str | Sequence[str]
+CommandLine = str | Sequence[str]
 Handler = Callable[[socket.socket], None]
 """Serves one connection, outside the sandbox."""
 
@@ -60,7 +60,7 @@ class Sandbox:
 
     def start(
         self,
-        command: Command,
+        command: CommandLine,
         *,
         cwd: Path,
         env: Mapping[str, str],
@@ -72,7 +72,7 @@ class Sandbox:
         """`serves` is a port of the command's that we will connect to."""
         return Child(command, cwd=cwd, env={**self.variables, **env}, log=log, stdin=stdin, stderr=stderr)
 
-    def run(self, command: Command, *, cwd: Path, env: Mapping[str, str], log: Path, timeout: float) -> Finished:
+    def run(self, command: CommandLine, *, cwd: Path, env: Mapping[str, str], log: Path, timeout: float) -> Finished:
         with self.start(command, cwd=cwd, env=env, log=log) as child:
             status = child.wait(timeout)
         return Finished(status, child.tail())

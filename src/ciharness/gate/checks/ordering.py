@@ -13,7 +13,7 @@ from ciharness.gate.checks.listing import Listing, Records, has_words
 from ciharness.messages import Message, message
 
 Direction = Literal["", "ascending", "descending"]
-Keys = list[list[Any]]
+SortKeys = list[list[Any]]
 """Each way in which an app may rightly compare a column's cells, as one value for each item."""
 
 RANKED = words(
@@ -43,7 +43,7 @@ class SortKey:
     """One column of a list, as far as the gate can tell its order."""
 
     cells: Sequence[str]
-    keys: Keys
+    keys: SortKeys
     certain: bool = True
     """The keys are all there are. Labels have ranks of their own, and Chinese has several orders."""
 
@@ -134,7 +134,7 @@ def _has_discounts(rows: Sequence[dict[str, Any]]) -> bool:
     return any(re.search("discount|sale", name.lower()) for name in rows[0])
 
 
-def _measured(cells: Sequence[str]) -> Keys:
+def _measured(cells: Sequence[str]) -> SortKeys:
     """Cells that are all dates, or all figures in one unit."""
     days = [days_in(cell) for cell in cells]
     if all(days):

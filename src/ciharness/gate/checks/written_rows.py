@@ -35,24 +35,24 @@ class Intent:
 
 
 @dataclass(frozen=True)
-class Account:
+class RowAudit:
     """What the action does not explain."""
 
     wrong: Message | None = None
     doubt: Message | None = None
 
 
-def account_for(write: Write, intent: Intent) -> Account:
+def account_for(write: Write, intent: Intent) -> RowAudit:
     doubt = None
     for table in dict.fromkeys(change.table for change in write.changes):
         rows = _TableWrite(write, intent, table)
         if rows.changes[0].is_log and table != intent.own.table and not _only_logs(write):
             continue
         if wrong := next(rows.faults(), None):
-            return Account(wrong)
+            return RowAudit(wrong)
         if unexplained := [] if intent.several else rows.unexplained():
             doubt = message("writes.rows.unexplained", table=table, count=len(unexplained))
-    return Account(doubt=doubt)
+    return RowAudit(doubt=doubt)
 
 
 def _only_logs(write: Write) -> bool:

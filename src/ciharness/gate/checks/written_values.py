@@ -15,7 +15,7 @@ from ciharness.gate.checks.formats import shows
 from ciharness.gate.checks.persistence import RowChange, Write, as_number, fitting_table, holds_text, sent_as
 from ciharness.gate.checks.stored_forms import DAMAGED, DAY, Likeness, date_likeness, number_likeness, typed_moments
 
-Result = Literal["stored", "converted", "changed", "misplaced", "altered", "dropped", "unsent", "unknown"]
+PersistenceResult = Literal["stored", "converted", "changed", "misplaced", "altered", "dropped", "unsent", "unknown"]
 """`converted` and `changed` are numbers that a second input must bear out. `misplaced` is in another field's column.
 `dropped` reached the server and not the database; `unsent` never left the page."""
 SCRAMBLED = re.compile(r"[\w+/=$.:-]{24,}|.*\*\*.*")
@@ -23,7 +23,7 @@ SCRAMBLED = re.compile(r"[\w+/=$.:-]{24,}|.*\*\*.*")
 
 
 @dataclass(frozen=True)
-class Cell:
+class StoredCell:
     change: RowChange
     column: Column
 
@@ -52,8 +52,8 @@ class Cell:
 @dataclass(frozen=True)
 class TracedValue:
     entry: Input
-    result: Result
-    cell: Cell | None = None
+    result: PersistenceResult
+    cell: StoredCell | None = None
 
 
 def trace_values(entries: Sequence[Input], write: Write) -> list[TracedValue]:
@@ -61,13 +61,13 @@ def trace_values(entries: Sequence[Input], write: Write) -> list[TracedValue]:
     return [tracer.trace(entry) for entry in entries]
 
 
-def disturbed_cells(left_alone: Sequence[Widget], write: Write) -> list[Cell]:
+def disturbed_cells(left_alone: Sequence[Widget], write: Write) -> list[StoredCell]:
     """What an edit lost of the fields that nobody touched: a value emptied, a tick gone, a day shifted."""
     found = []
     for change in (each for each in write.changes if each.old and each.new and not each.is_log):
         columns = {spaced(name): column for name, column in write.schema[change.table].items()}
         tied = [column_for(field, columns) for field in left_alone if field.kind not in ("select", "radio", "file")]
-        for cell in (Cell(change, write.schema[change.table][name]) for name in change.columns):
+        for cell in (StoredCell(change, write.schema[change.table][name]) for name in change.columns):
             is_day = type(cell.old) is type(cell.value) is date
             if (cell.column in tied and cell.old and not cell.value) or (
                 is_day and abs(cell.value - cell.old) == DAY and cell.column.stored == "date"
@@ -76,7 +76,7 @@ def disturbed_cells(left_alone: Sequence[Widget], write: Write) -> list[Cell]:
     return found
 
 
-def borne_out(first: TracedValue, second: TracedValue) -> Result:
+def borne_out(first: TracedValue, second: TracedValue) -> PersistenceResult:
     """What two different inputs say of a number that was not stored as it was typed."""
     typed = [as_number(each.entry.value) for each in (first, second)]
     stored = [as_number(each.cell.value) if each.cell else None for each in (first, second)]
@@ -98,7 +98,7 @@ class _Tracer:
         self.write = write
         self.entries = [entry for entry in entries if entry.trace not in ("none", "flag")]
         self.cells = [
-            Cell(change, column)
+            StoredCell(change, column)
             for change in write.changes[:200]
             if change.new
             for column in write.schema[change.table].values()
@@ -126,30 +126,30 @@ class _Tracer:
             return TracedValue(entry, "unknown" if self._is_shown_as_typed(entry, cell) else "altered", cell)
         return self._missing(entry, own)
 
-    def _named(self, columns: Sequence[Column | None]) -> list[Cell]:
+    def _named(self, columns: Sequence[Column | None]) -> list[StoredCell]:
         names = {column.name for column in columns if column}
         return sorted((cell for cell in self.cells if cell.column.name in names), key=lambda cell: cell.change.is_log)
 
-    def _by_field(self, entry: Input) -> list[Cell]:
+    def _by_field(self, entry: Input) -> list[StoredCell]:
         """The cells that the field showed before it was edited, or that it is named after."""
         was = entry.widget.value
         showed = [cell for cell in self.cells if len(was) > 3 and str(cell.old) == was and entry.trace != "choice"]
         return showed or self._named([column_for(entry.widget, self.columns)])
 
-    def _by_request(self, entry: Input) -> list[Cell]:
+    def _by_request(self, entry: Input) -> list[StoredCell]:
         cells = self._named([self.columns.get(name) for name in sent_as(entry, self.write.pairs)])
         if entry.trace == "choice":  # Its value, a small number, may be sent under other names by chance.
             return [cell for cell in cells if not cell.column.primary_key or cell.column.foreign_key]
         return [cell for cell in cells if not self._is_key(cell) or entry.trace == "text"]
 
     @staticmethod
-    def _is_key(cell: Cell) -> bool:
+    def _is_key(cell: StoredCell) -> bool:
         return cell.column.primary_key or bool(cell.column.foreign_key)
 
-    def _find(self, entry: Input, cells: Sequence[Cell], likeness: str = "same") -> Cell | None:
+    def _find(self, entry: Input, cells: Sequence[StoredCell], likeness: str = "same") -> StoredCell | None:
         return next((cell for cell in cells if self._likeness(entry, cell) == likeness), None)
 
-    def _in_anothers_column(self, entry: Input, tie: Callable[[Input], list[Cell]]) -> Cell | None:
+    def _in_anothers_column(self, entry: Input, tie: Callable[[Input], list[StoredCell]]) -> StoredCell | None:
         """Its own column lacks it, and it stands in that of another field, in the place of that field's value."""
         own = tie(entry)
         if not own or self._find(entry, own) or self._find(entry, own, "converted"):
@@ -162,7 +162,7 @@ class _Tracer:
                     return cell
         return None
 
-    def _unclaimed(self, entry: Input, *, is_tied: bool) -> list[Cell]:
+    def _unclaimed(self, entry: Input, *, is_tied: bool) -> list[StoredCell]:
         """Where else the value may rightly be."""
         if entry.trace == "text":  # A log that quotes the request does not make up for the row's own column.
             quotes = [cell for cell in self.cells if cell.change.is_log and len(str(cell.value)) > len(entry.value) + 5]
@@ -182,7 +182,7 @@ class _Tracer:
             ]
         return [cell for cell in free if not self._is_key(cell)]
 
-    def _may_be_for(self, entry: Input, cell: Cell) -> bool:
+    def _may_be_for(self, entry: Input, cell: StoredCell) -> bool:
         """Whether a near miss in a column that no name ties to the field is too near to be chance."""
         if cell.change.is_log or any(self._find(other, [cell]) for other in self.entries if other is not entry):
             return False
@@ -191,10 +191,10 @@ class _Tracer:
             return number > 10 or any(as_number(v) == as_number(cell.value) for _, v in self.write.pairs)
         return entry.trace == "date"
 
-    def _damaged(self, entry: Input, cells: Sequence[Cell]) -> Cell | None:
+    def _damaged(self, entry: Input, cells: Sequence[StoredCell]) -> StoredCell | None:
         return next((cell for cell in cells if not cell.is_untouched and self._likeness(entry, cell) in DAMAGED), None)
 
-    def _likeness(self, entry: Input, cell: Cell) -> Likeness:
+    def _likeness(self, entry: Input, cell: StoredCell) -> Likeness:
         if entry.trace == "number" and (number := as_number(entry.value)) is not None:
             return number_likeness(number, cell.value, cell.old, cell.column)
         if entry.trace == "choice":
@@ -204,7 +204,7 @@ class _Tracer:
             return "same" if "same" in found else "shifted" if "shifted" in found else "unlike"
         return "same" if holds_text(cell.value, entry.value.partition(" ~ ")[0]) else "unlike"
 
-    def _is_chosen(self, entry: Input, cell: Cell) -> bool:
+    def _is_chosen(self, entry: Input, cell: StoredCell) -> bool:
         text = str(cell.value).lower()
         parts = {text, *re.split(r"[\s,;|\[\]\"']+", text)} - {""}
         if isinstance(cell.value, bool) or as_number(cell.value) is not None:
@@ -215,7 +215,7 @@ class _Tracer:
         parent = next((row for row in self.write.after.get(table, []) if row.get(key) == cell.value), {})
         return any(isinstance(name, str) and len(name) > 1 and name in entry.label for name in parent.values())
 
-    def _is_shown_as_typed(self, entry: Input, cell: Cell) -> bool:
+    def _is_shown_as_typed(self, entry: Input, cell: StoredCell) -> bool:
         """An app that keeps cents in a decimal column, or instants in a date's, converts them back for the page."""
         if entry.trace == "number":
             return self._likeness(entry, cell) == "hundredfold" and bool(
@@ -225,11 +225,11 @@ class _Tracer:
         is_shown = any(shows(self.write.page, moment) for moment in typed_moments(entry.value))
         return instant and (cell.column.stored != "date" or is_shown)
 
-    def _missing(self, entry: Input, own: list[Cell]) -> TracedValue:
+    def _missing(self, entry: Input, own: list[StoredCell]) -> TracedValue:
         """Only text is sure to be stored as it was typed, so the rest must have a column that lacks it."""
         is_carried = entry.trace == "text" and any(call.carries(entry.value) for call in self.write.calls)
         is_sent = is_carried or bool(sent_as(entry, self.write.pairs))
-        lost: Result = "dropped" if is_sent else "unsent"
+        lost: PersistenceResult = "dropped" if is_sent else "unsent"
         cell = next((cell for cell in own if not cell.is_untouched), None)
         if entry.trace == "text":
             if cell and (isinstance(cell.value, bytes) or SCRAMBLED.fullmatch(str(cell.value))):
@@ -252,7 +252,7 @@ class _Tracer:
         return replace(traced, result="altered") if is_coded else traced
 
     @staticmethod
-    def _is_allowed(entry: Input, cell: Cell) -> bool:
+    def _is_allowed(entry: Input, cell: StoredCell) -> bool:
         return entry.value.lower() in (str(value).lower() for value in cell.column.allowed)
 
     def _has_empty_date(self, entry: Input) -> bool:
@@ -276,6 +276,6 @@ class _Tracer:
         return TracedValue(entry, "unknown")
 
 
-def _is_period(cell: Cell) -> bool:
+def _is_period(cell: StoredCell) -> bool:
     """A day may stand for its week or month, and is then stored as that period's first."""
     return bool(re.search("week|month|period", cell.column.name))

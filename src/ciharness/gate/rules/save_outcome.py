@@ -15,7 +15,7 @@ from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.own_row import is_in
 from ciharness.gate.checks.persistence import fitting_table, sent_as, sent_pairs
 from ciharness.gate.checks.written_rows import Verb
-from ciharness.gate.checks.written_values import Result, TracedValue, trace_values
+from ciharness.gate.checks.written_values import PersistenceResult, TracedValue, trace_values
 from ciharness.gate.rules import writing
 from ciharness.gate.rules.filling import carried
 from ciharness.messages import Message, joined, message
@@ -23,7 +23,7 @@ from ciharness.messages import Message, joined, message
 log = logging.getLogger(__name__)
 
 STORES = message("writes.expected.stores")
-FIELD_VERDICTS: dict[Result, tuple[ControlVerdict, Message]] = {
+FIELD_VERDICTS: dict[PersistenceResult, tuple[ControlVerdict, Message]] = {
     "stored": ("alive", message("writes.field.stored")),
     "converted": ("alive", message("writes.field.stored")),
     "unknown": ("alive", message("writes.field.form_saved")),

@@ -18,16 +18,16 @@ MAX_DESCRIPTION = 140
 
 
 @dataclass(frozen=True)
-class Status:
+class WantedStatus:
     state: str
     description: str
 
 
 def repair_statuses(client: Client, state: BuildState, tip: str | None, link: str, shown: Collection[str]) -> None:
     """`shown` are the features whose checked commit is known to carry its status, and so is not looked at again."""
-    passed = Status("success", github_texts.feature_done(state))
+    passed = WantedStatus("success", github_texts.feature_done(state))
     finished = state.status == "done" and tip == state.head.commit
-    wanted: dict[str, dict[str, Status]] = defaultdict(dict)
+    wanted: dict[str, dict[str, WantedStatus]] = defaultdict(dict)
     for feature in state.features.values():
         if feature.tag_commit and feature.id not in shown:
             wanted[feature.tag_commit][f"{DONE_PREFIX}{feature.id}"] = passed
@@ -35,16 +35,18 @@ def repair_statuses(client: Client, state: BuildState, tip: str | None, link: st
             wanted[state.head.commit][f"{DONE_PREFIX}{feature.id}"] = passed
     if tip:
         outcome = "success" if finished else "failure" if state.open_halts or state.closed else "pending"
-        wanted[tip][REQUIRED_STATUS] = Status(outcome, github_texts.build_status(state, finished)[:MAX_DESCRIPTION])
+        wanted[tip][REQUIRED_STATUS] = WantedStatus(
+            outcome, github_texts.build_status(state, finished)[:MAX_DESCRIPTION]
+        )
     # The tip goes first, since nothing else holds a merge.
     for sha in sorted(wanted, key=lambda sha: sha != tip):
         _post(client, client.repo.get_commit(sha), wanted[sha], link)
 
 
-def _post(client: Client, commit: Commit, wanted: dict[str, Status], link: str) -> None:
+def _post(client: Client, commit: Commit, wanted: dict[str, WantedStatus], link: str) -> None:
     def posted(context: str, latest: dict[str, CommitStatus] | None = None) -> CommitStatus | None:
         status = (_latest(commit) if latest is None else latest).get(context.lower())
-        return status if status and Status(status.state, status.description) == wanted[context] else None
+        return status if status and WantedStatus(status.state, status.description) == wanted[context] else None
 
     latest = client.read("list_statuses", lambda: _latest(commit))
     for context, status in wanted.items():

@@ -31,7 +31,7 @@ def is_current(conversation: Conversation, store: Store) -> bool:
 
 
 @dataclass(frozen=True)
-class View:
+class PullRequestView:
     conversation: Conversation
     pull: PullRequest
     store: Store

@@ -16,7 +16,7 @@ from ciharness.github.matrix import matrices
 from ciharness.github.policy import load_policy
 from ciharness.github.pull_request.conversation import Conversation
 from ciharness.github.pull_request.rulings import new_rulings
-from ciharness.github.pull_request.view import View, is_current
+from ciharness.github.pull_request.view import PullRequestView, is_current
 from ciharness.github.runner import log, set_outputs, summarise
 from ciharness.github.starting import open_pull, start, start_from_dispatch
 from ciharness.github.steps.wake import sweep
@@ -111,7 +111,7 @@ def _show(run: WorkflowRun, conversation: Conversation, stored: Stored) -> bool:
         fault = error
     pull = conversation.pull = conversation.pull or open_pull(run, conversation, state)
     was_behind = not is_current(conversation, run.store)
-    View(conversation, pull, run.store, state, reviewers, run.repository_url).repair()
+    PullRequestView(conversation, pull, run.store, state, reviewers, run.repository_url).repair()
     if state.closed and pull.state == "open" and (ahead := queue.at_work(run.store, state.base)):
         conversation.say(f"queued-{ahead}", github_texts.notice("queued", state.language, ahead=ahead))
     if fault:
