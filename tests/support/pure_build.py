@@ -28,6 +28,8 @@ from tests.support.scripted import Script
 LAYOUT = Layout(
     backend="backend",
     frontend="frontend",
+    backend_extras=["backend", "sql", "scripts"],
+    has_app_file=True,
     migrations="backend/migrations",
     seeds=["sql/seed.sql"],
     scenarios="scenarios",

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from ciharness.app.checks import run_app_check
 from ciharness.app.diagnose import plain, registry_failed
 from ciharness.app.failures import with_output
 from ciharness.app.install import LOG_CHARS, install
@@ -15,7 +16,7 @@ from ciharness.app.tree import source_files
 from ciharness.database.scratch import empty_database
 from ciharness.errors import BadInput, StackFailed
 from ciharness.messages import joined, message
-from ciharness.model.app_file import AppFile, Suite
+from ciharness.model.app_file import AppFile, Check, Suite
 from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault, SuiteName
 from ciharness.sandbox.seam import Access, current
 from ciharness.system.process import read_tail
@@ -34,12 +35,10 @@ def run_suites(
     """An app that does not build is a fault in the report. Any other `StackFailed` is not its code's, and rises."""
     report = CaseReport()
     for name in dict.fromkeys(suites):
-        suite: Suite | None = getattr(app.tests, name)
-        if suite is None:
-            continue
         try:
-            with _surroundings(name, suite, app, root, logs, env) as variables:
-                cases, fault = _run(name, suite, root, logs, variables)
+            cases, fault = (
+                _run_checks(app, root, logs, env) if name == "checks" else _run_suite(name, app, root, logs, env)
+            )
         except StackFailed as failure:
             if failure.kind != "build-failed":
                 raise
@@ -48,6 +47,24 @@ def run_suites(
         if fault:
             report.faults.append(SuiteFault(suite=name, detail=fault))
     return report
+
+
+def _run_suite(
+    name: SuiteName, app: AppFile, root: Path, logs: Path, env: Mapping[str, str]
+) -> tuple[list[CaseResult], str]:
+    suite: Suite | None = getattr(app.tests, name)
+    if suite is None:
+        return [], ""
+    with _surroundings(name, suite, app, root, logs, env) as variables:
+        return _run(name, suite, root, logs, variables)
+
+
+def _run_checks(app: AppFile, root: Path, logs: Path, env: Mapping[str, str]) -> tuple[list[CaseResult], str]:
+    cases = []
+    for name, check in app.checks.items():
+        with _surroundings("checks", check, app, root, logs, env) as variables:
+            cases.append(run_app_check(name, check, root, logs, variables))
+    return cases, ""
 
 
 def browser_specs(app: AppFile, root: Path) -> list[str]:
@@ -60,7 +77,7 @@ def browser_specs(app: AppFile, root: Path) -> list[str]:
 
 @contextmanager
 def _surroundings(
-    name: SuiteName, suite: Suite, app: AppFile, root: Path, logs: Path, env: Mapping[str, str]
+    name: SuiteName, suite: Suite | Check, app: AppFile, root: Path, logs: Path, env: Mapping[str, str]
 ) -> Iterator[dict[str, str]]:
     """What a suite runs against. Yields its environment."""
     cwd = (root / suite.cwd).resolve()

@@ -10,7 +10,9 @@ from ciharness.errors import BadInput
 
 
 def test(
-    suites: Annotated[list[str] | None, typer.Argument(help="backend, frontend or e2e. The default is all.")] = None,
+    suites: Annotated[
+        list[str] | None, typer.Argument(help="backend, frontend, e2e or checks. The default is all.")
+    ] = None,
     app: Annotated[Path, typer.Option(help="The app file.")] = Path("ciharness.app.yml"),
 ) -> None:
     """Run the tests that the app file names, each suite on an empty database."""

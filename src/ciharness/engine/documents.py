@@ -1,6 +1,7 @@
 """The files that the harness itself commits: agents' documents, scopes, waivers and reports."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 from ciharness.app.edits import with_scopes
@@ -25,6 +26,8 @@ def requirement_document(state: BuildState) -> dict[str, bytes]:
 
 
 def outcome_documents(state: BuildState, taken: list[Outcome]) -> dict[str, bytes]:
+    if state.short:
+        return {}
     return _placed(state, {name: text for outcome in taken for name, text in _documents_of(outcome).items()})
 
 
@@ -54,10 +57,12 @@ def app_file_update(repository: Repository, state: BuildState, taken: list[Outco
     return {APP_FILE: with_scopes(text, app.features | scopes, waivers).encode()}
 
 
-def reports(repository: Repository, before: BuildState, state: BuildState) -> dict[str, bytes]:
+def reports(repository: Repository, before: BuildState, state: BuildState) -> Mapping[str, bytes | None]:
     """Each is written when what it reports happens and not again, since a new commit dismisses approvals."""
-    texts = {}
-    if state.planned and _feature_list(state) != _feature_list(before):
+    if state.short:
+        return _short_report(repository, state) if state.status == "done" and before.status != "done" else {}
+    texts = {"product-spec.md": state.short_plan} if before.short and state.short_plan else {}
+    if state.planned and (before.short or _feature_list(state) != _feature_list(before)):
         texts["feature_list.json"] = _feature_list(state)
     sprint_jobs = {job.id for job in before.claim.jobs if job.subject == "sprint"} if before.claim else set()
     if rejected := [r for r in state.rounds[len(before.rounds) :] if r.job in sprint_jobs]:
@@ -74,6 +79,12 @@ def reports(repository: Repository, before: BuildState, state: BuildState) -> di
         texts[FINAL_REPORT] = build_reports.final_report(state, app)
         texts |= {PROOF_PAGE: proof_page(proof), PROOF_TABLE: proof_table(proof, addresses, PROOF_PAGE)}
     return _placed(state, texts)
+
+
+def _short_report(repository: Repository, state: BuildState) -> dict[str, bytes | None]:
+    """The one document of a small change. It quotes the whole requirement, and so takes that file's place."""
+    report = build_reports.final_report(state, app_at(repository, state.head.commit))
+    return {**dict.fromkeys(requirement_document(state)), **_placed(state, {FINAL_REPORT: report})}
 
 
 def _documents_of(outcome: Outcome) -> dict[str, str]:
@@ -93,8 +104,6 @@ def _documents_of(outcome: Outcome) -> dict[str, str]:
             return {f"specs/{job.subject}.md": SpecAnswer.model_validate(result.answer).spec}
         case "gate":
             return {f"gate/{job.subject}.json": result.verdicts[0].model_dump_json(indent=1, exclude={"seconds"})}
-        case "survey":
-            return {"pages.md": result.pages}
         case "sprint-tests" if result.tests:
             runs = [
                 {"id": run.id, "digest": job.scenarios.get(run.id), "status": run.status} for run in result.scenarios

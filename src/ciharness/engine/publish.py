@@ -144,7 +144,8 @@ def _next(
         transaction.reduce(events.Rewritten(rewritten))
 
     if on_branch:
-        files = documents.requirement_document(transaction.state) if transaction.state.amendments else {}
+        amended = transaction.state.amendments and not transaction.state.short
+        files = documents.requirement_document(transaction.state) if amended else {}
         files |= documents.outcome_documents(transaction.state, taken)
         files |= documents.pictures(transaction.state, taken, results)
         files |= documents.app_file_update(repository, transaction.state, taken)

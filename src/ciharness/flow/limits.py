@@ -17,6 +17,11 @@ CRITERIA_A_CALL = 20
 """For the scenario writer, whose answer must fit a model's output."""
 SCENARIO_CORRECTIONS = 2
 """Times that the judge may correct one scenario."""
+SMALL_CRITERIA = 5
+SMALL_PLANNED_FILES = 12
+"""What a plan may hold and still take the short path."""
+SMALL_PATCH_FILES = 30
+"""Tests included. A larger patch sends its build down the full path."""
 SWEEPS = 3
 REJECTIONS = 3
 CLAIM_ADOPTIONS = 1

@@ -1,14 +1,10 @@
 """Whose a file or a test is."""
 
-import re
-
+from ciharness.model.feature_ids import features_named, is_named_after
 from ciharness.model.job import Side
 from ciharness.model.paths import among, within
 from ciharness.model.state import BuildState, Layout
 from ciharness.model.work_item import Feature, WorkItem
-
-# REQ-01, req_01 and Req01 name a feature; the `fe_01` in `safe_01` does not.
-FEATURE_IN_NAME = re.compile(r"(?:(?<![A-Za-z])(?i:req|fe)|(?<=[a-z])(?:Req|REQ|Fe|FE))[-_ ]?([0-9]{1,6})")
 
 
 def owns(feature: Feature, path: str) -> bool:
@@ -22,10 +18,6 @@ def owner_of_file(state: BuildState, path: str) -> Feature | None:
     return next(declared, None) or next((feature for feature in features if path in feature.files), None)
 
 
-def features_named(text: str) -> list[str]:
-    return [f"{'REQ' if match[0][0] in 'rR' else 'FE'}-{int(match[1]):02}" for match in FEATURE_IN_NAME.finditer(text)]
-
-
 def first_named(state: BuildState, text: str) -> Feature | None:
     """The first feature under way that a test's name or a person's words mention."""
     named = (state.features.get(name) for name in features_named(text))
@@ -33,19 +25,17 @@ def first_named(state: BuildState, text: str) -> Feature | None:
 
 
 def is_test_of(feature: Feature, test: str) -> bool:
-    if features_named(feature.id):
-        return features_named(feature.id)[0] in features_named(test)
-    return feature.id.casefold() in test.casefold()
+    return not feature.crawled and is_named_after(test, feature.id)
 
 
 def own_side(item: WorkItem) -> Side:
     if isinstance(item, Feature):
-        return "frontend" if item.frontend else "backend"
+        return "app" if item.crawled else "frontend" if item.frontend else "backend"
     return "frontend" if item.id == "skeleton" else "app"
 
 
 def backend_folders(layout: Layout) -> list[str]:
-    return [folder for folder in ("backend", "sql", "scripts", layout.backend, layout.migrations) if folder]
+    return [folder for folder in (layout.backend, *layout.backend_extras, layout.migrations) if folder]
 
 
 def side_of(layout: Layout, path: str) -> Side | None:

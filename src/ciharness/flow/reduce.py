@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
-from ciharness.flow import budget, scenarios
+from ciharness.flow import budget, scenarios, short_path
 from ciharness.flow.handlers import landing, loosening
 from ciharness.flow.handlers.outcomes import wave_ended
 from ciharness.flow.handlers.rulings import take_ruling
@@ -56,6 +56,7 @@ def settle(before: BuildState) -> BuildState:
             _finish(feature)
         if feature.waits_for and not state.features[feature.waits_for].findings:
             feature.waits_for = None
+    short_path.accept(state)
     complete = _close_sprints(state)
     if not (complete or state.claim or state.stopped or state.closed or next_jobs(state)):
         if wanted_jobs(state):
@@ -68,7 +69,7 @@ def settle(before: BuildState) -> BuildState:
 
 def _has_earned_done(feature: Feature) -> bool:
     settled = feature.specified and feature.developed and not (feature.pending or feature.findings or feature.removals)
-    checked = feature.gated_as_tested if feature.frontend else feature.tested is not None
+    checked = feature.gated_as_tested if feature.has_gate else feature.tested is not None
     return settled and feature.approved and checked
 
 

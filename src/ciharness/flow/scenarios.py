@@ -1,5 +1,6 @@
 """Where a build's scenarios stand, and what follows when one changes."""
 
+import re
 from collections.abc import Iterable
 
 from ciharness.flow import limits
@@ -18,6 +19,11 @@ ITEM = "scenarios"
 
 def live(state: BuildState) -> list[TrackedScenario]:
     return [tracked for tracked in state.scenarios.values() if tracked.live]
+
+
+def last_number(state: BuildState) -> int:
+    numbers = (re.fullmatch(r"[Ss]-([0-9]{1,9})", name) for name in state.scenarios)
+    return max((int(number[1]) for number in numbers if number), default=0)
 
 
 def at_stage(state: BuildState, stage: str) -> list[TrackedScenario]:

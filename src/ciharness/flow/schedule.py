@@ -29,7 +29,9 @@ def wanted_jobs(state: BuildState) -> list[Job]:
 def _steps(state: BuildState, halted: set[str | None]) -> list[Step]:
     build_item = state.build_items
     if not state.planned:
-        return [("planner", build_item["planner"])]
+        survey: list[Step] = [("survey", build_item[scenarios.ITEM])]
+        can_survey = state.extends_app and state.layout.has_app_file and not state.surveyed
+        return [("planner", build_item["planner"]), *(survey if can_survey else [])]
     if not state.architected:
         return _patch_steps(build_item["architect"], "architect", "start")
     if not state.split:
@@ -51,9 +53,16 @@ def _steps(state: BuildState, halted: set[str | None]) -> list[Step]:
         steps.append(("review", build_item["repair"]))
     elif not unfinished and not scenario_stage:
         return _sprint_end(state, sprint)
+    elif state.short and _only_the_gate_is_left(state, steps):
+        steps.append(("sprint-tests", build_item["sprint"]))
     if state.head_unchecked or any(_needs_head_tests(state, stage, item) for stage, item in steps):
         steps = [("verify", build_item["head"]), *(step for step in steps if step[0] != "verify" or step[1].pending)]
     return steps
+
+
+def _only_the_gate_is_left(state: BuildState, steps: list[Step]) -> bool:
+    """On the short path the sprint tests then share its wave."""
+    return [stage for stage, _ in steps] == ["gate"] and state.sprints[1].tested != state.head.fingerprint
 
 
 def _scenario_stage(state: BuildState) -> Stage | None:
@@ -90,7 +99,7 @@ def feature_stage(state: BuildState, feature: Feature) -> Stage | None:
         return "review"
     if feature.waits_for:
         return None
-    if feature.frontend and not feature.gated_as_tested:
+    if feature.has_gate and not feature.gated_as_tested:
         return "gate"
     return "review" if needs_review(feature) or not feature.approved else "verify"
 
@@ -150,7 +159,7 @@ def _job(state: BuildState, stage: Stage, item: WorkItem) -> Job:
         stage=stage,
         subject=item.id,
         commit=state.head.commit,
-        side=_side(stage, item),
+        side=_side(stage, item) if state.layout.has_sides else "app",
         round=item.rounds.gate + 1 if stage == "gate" else item.answers.get(stage, 0) + 1,
         attempt=item.rounds.environment + item.rounds.failures + 1,
         scenarios=scenarios.digests(_scenarios_of(state, stage, item)),

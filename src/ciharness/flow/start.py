@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ciharness.errors import BadInput
+from ciharness.flow.baseline import FINISHED
 from ciharness.messages import Language, message
 from ciharness.model.policy import Policy
 from ciharness.model.proof import TrackedScenario
@@ -50,7 +51,6 @@ def first_state(build: str, requirement: str, policy: Policy, ground: Ground, no
     requirement = clean_requirement(requirement)
     if reserved := sorted(ground.gated_sources.keys() & set(BUILD_ITEMS)):
         raise BadInput(message("flow.start.reserved", name=reserved[0]), message("flow.start.reserved_next"))
-    finished = dict.fromkeys(("inherited", "placed", "specified", "developed", "admitted", "approved", "done"), True)
     return BuildState(
         build=build,
         requirement=requirement,
@@ -72,7 +72,7 @@ def first_state(build: str, requirement: str, policy: Policy, ground: Ground, no
             {*ground.earlier_ids, *ground.gated_sources, *(each.scenario.feature for each in ground.scenarios.values())}
         ),
         features={
-            name: Feature.model_validate({"id": name, "sources": sources, **finished})
+            name: Feature.model_validate({"id": name, "sources": sources, **FINISHED})
             for name, sources in ground.gated_sources.items()
         },
     )

@@ -36,15 +36,19 @@ def gate_app(
     progress: Callable[[str], None] = _silent,
     deadline: float = FEATURE_SECONDS,
     drive: bool = True,
+    starts: Sequence[str] = (),
 ) -> list[Verdict]:
-    """Starts the app once for all features. Without `drive` it only opens the routes, and accepts placeholders."""
+    """Starts the app once for all features. Without `drive` it only opens the routes, and accepts placeholders.
+
+    A crawl also starts from `starts`.
+    """
     if unknown := [feature for feature in features if feature not in (*app.features, WHOLE_APP)]:
         raise BadInput(
             message("explore.no_feature", name=unknown[0]),
             message("explore.features" if app.features else "explore.no_features", names=list(app.features)),
         )
     browser = find_browser()
-    scopes = {WHOLE_APP: Scope(routes=[app.start])} | app.features
+    scopes = {WHOLE_APP: Scope(routes=[app.start, *starts])} | app.features
     orders = [Order(name, scopes[name], out / name, progress, drive, name not in app.features) for name in features]
     with tempfile.TemporaryDirectory(prefix="ciharness-logs-") as logs:
         try:

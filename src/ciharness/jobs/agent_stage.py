@@ -5,6 +5,7 @@ from ciharness.app.edits import with_engine
 from ciharness.jobs.blind import lay_out_blind
 from ciharness.jobs.briefing import brief, evidence_folders
 from ciharness.jobs.context import JobContext
+from ciharness.jobs.ignored_sources import ignored_sources
 from ciharness.jobs.layout import app_at, holds_an_app, kept_folders
 from ciharness.jobs.results import AGENT_FOLDER, MAX_PATCH_BYTES, JobOutput, failed
 from ciharness.jobs.work_tree import capture
@@ -50,7 +51,9 @@ def run_agent(job: Job, place: JobContext, start: str) -> JobOutput:
 
 def _with_patch(job: Job, place: JobContext, start: str, result: Result, *, fresh: bool) -> JobOutput:
     repository = place.repository
-    tree = capture(repository, start, place.tree, [*ALWAYS_INSTALLED, *kept_folders(app_at(repository, start))])
+    kept = [*ALWAYS_INSTALLED, *kept_folders(app_at(repository, start))]
+    tree = capture(repository, start, place.tree, kept)
+    result.ignored = ignored_sources(repository, start, place.tree, kept)
     if fresh and app_at(repository, tree):
         # The policy chooses the database, also for a recording that was made on another.
         text = (repository.read(tree, APP_FILE) or b"").decode("utf-8-sig")

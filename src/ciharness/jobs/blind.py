@@ -41,6 +41,10 @@ def _files(job: Job, place: JobContext) -> Iterator[tuple[str, bytes]]:
             shown = name if folder == state.documents else f"earlier/{posixpath.basename(folder)}/{name}"
             yield shown, repository.read(job.commit, path) or b""
     yield "requirement.md", whole_requirement(state).encode()
+    if state.short:
+        yield "product-spec.md", state.short_plan.encode()
+    if state.pages:
+        yield "pages.md", state.pages.encode()
     if state.layout.seeds:
         yield "seed.sql", b"\n".join(repository.read(job.commit, path) or b"" for path in state.layout.seeds)
     if others := [tracked.scenario for tracked in scenarios.live(state) if tracked.id not in job.scenarios]:

@@ -7,17 +7,18 @@ import sys
 from pathlib import Path
 
 from ciharness.agents.prompt import render_prompt
-from ciharness.flow import scenarios
+from ciharness.flow import limits, scenarios
 from ciharness.flow.criteria import all_criteria
 from ciharness.flow.handlers.reviewing import JUDGED_BY_REVIEW
 from ciharness.flow.handlers.sprints import awaiting_acceptance, criteria_to_judge, current_sprint, under_way
 from ciharness.flow.handlers.work import findings_for
-from ciharness.flow.ownership import features_named
 from ciharness.jobs.context import JobContext
 from ciharness.jobs.layout import app_at, holds_an_app
 from ciharness.jobs.review_inputs import lay_out_review
+from ciharness.jobs.team_rules import team_rules
 from ciharness.jobs.work_tree import INPUTS, inputs_folder
 from ciharness.model.app_file import SERVER_VARIABLES, AppFile
+from ciharness.model.feature_ids import features_named
 from ciharness.model.job import CODE_BLIND_ROLES, WRITING_ROLES, Job
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature, MustFix, WorkItem
@@ -26,6 +27,7 @@ from ciharness.scenarios.files import dump_scenarios
 from ciharness.starters.scaffold import starter_notes
 
 HARNESS = f"{INPUTS}/harness"
+SHORT_PROMPTS = ("scenarios", "develop", "review")
 LANGUAGES = {"zh": "Chinese", "en": "English"}
 
 
@@ -35,10 +37,13 @@ def brief(job: Job, place: JobContext) -> str:
     app = app_at(place.repository, job.commit)
     if job.stage in WRITING_ROLES:
         _lay_out_harness(inputs_folder(place.tree))
-    language = f"the language of the {'requirement' if job.stage == 'planner' else 'product spec'}"
+    language = f"the language of the {'requirement' if job.stage == 'planner' or state.short else 'product spec'}"
     return render_prompt(
         job.role,
+        "short" if state.short and job.role in SHORT_PROMPTS else "",
         job=job,
+        short=state.short,
+        team_rules=team_rules(place.repository, state.base_commit),
         state=state,
         item=item,
         feature=state.features.get(job.subject),
@@ -95,6 +100,7 @@ def _particulars(job: Job, place: JobContext) -> dict[str, object]:
     match job.stage:
         case "planner":
             return {
+                "limits": limits,
                 "next_numbers": _next_numbers(state),
                 "earlier": [t for t in scenarios.live(state) if not t.criterion],
             }

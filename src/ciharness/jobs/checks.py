@@ -1,24 +1,24 @@
 """The stages that code judges."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ciharness.app.config import load_app
 from ciharness.app.tests import browser_specs
 from ciharness.errors import BadInput, StackFailed
 from ciharness.flow.ownership import is_test_of
-from ciharness.gate.run import gate_app
 from ciharness.jobs.app_tests import run_tests
+from ciharness.jobs.base_runs import tests_against_base
 from ciharness.jobs.context import JobContext
+from ciharness.jobs.gate_runs import gate_scopes, gate_whole_app
 from ciharness.jobs.results import JobOutput
 from ciharness.jobs.scenario_checks import run_baseline, run_due
 from ciharness.messages import Message, dump, joined, load, message
 from ciharness.model.app_file import APP_FILE, AppFile, Scope
-from ciharness.model.case_report import CaseReport
+from ciharness.model.case_report import CaseReport, SuiteName
 from ciharness.model.job import Job, Result, Stage
 from ciharness.model.verdict import EnvError, Finding, Verdict
-from ciharness.report.gate_report import write_evidence
 from ciharness.scenarios.pages import describe_pages
 
 # The architect wrote the app file, so what would be the environment's fault later is still the architect's here.
@@ -44,17 +44,20 @@ def run_check(job: Job, place: JobContext) -> JobOutput:
 
 def _start(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     has_pages = any(feature.frontend for feature in place.state.features.values())
-    if not (app.tests.backend or app.tests.frontend) or (has_pages and not app.tests.e2e):
+    if not (app.tests.backend or app.tests.frontend):
+        result.problems.append(message("change.no_unit_tests", file=APP_FILE))
+    elif has_pages and not app.tests.e2e and not place.state.extends_app:
         result.problems.append(message("jobs.check.no_suites", file=APP_FILE))
     if app.accounts and not app.login:
         result.problems.append(message("jobs.check.no_login", file=APP_FILE))
-    result.tests = run_tests(app, place.tree, _logs(job, place), ["backend", "frontend"])
+    result.tests = _tested(job, place, app, ["backend", "frontend", "checks"])
     accounts: list[str | None] = [*app.accounts] or [None]
-    _look(job, place, app, {f"start-{n}": Scope(routes=["/"], account=a) for n, a in enumerate(accounts, 1)}, result)
+    scopes = {f"start-{n}": Scope(routes=[app.start], account=account) for n, account in enumerate(accounts, 1)}
+    _look(job, place, app, scopes, result)
 
 
 def _routes(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
-    result.tests = run_tests(app, place.tree, _logs(job, place), ["frontend"])
+    result.tests = _tested(job, place, app, ["frontend", "checks"])
     unplaced = [feature for feature in place.state.features.values() if feature.frontend and not feature.placed]
     scopes = {feature.id: Scope(routes=[_without_parameters(r) for r in feature.routes]) for feature in unplaced}
     for verdict in _look(job, place, app, scopes, result):
@@ -64,24 +67,27 @@ def _routes(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
 
 
 def _verify(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
-    result.tests = run_tests(app, place.tree, _logs(job, place), ["backend", "frontend"])
+    result.tests = _tested(job, place, app, ["backend", "frontend", "checks"])
     feature = place.state.features.get(job.subject)
-    needs_spec = feature and feature.frontend and not feature.inherited
+    needs_spec = feature and feature.frontend and not feature.inherited and app.tests.e2e
     if feature and needs_spec and not any(is_test_of(feature, spec) for spec in browser_specs(app, place.tree)):
         result.problems.append(message("jobs.check.no_spec", id=feature.id))
     run_due(job, place, app, result)
 
 
 def _gate(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
+    if (feature := place.state.features[job.subject]).crawled:
+        result.verdicts = [gate_whole_app(job, place, app, feature)]
+        return
     if job.subject not in app.features:
         raise BadInput(
             message("jobs.check.no_scope", file=APP_FILE, id=job.subject), message("jobs.check.no_scope_next")
         )
-    result.verdicts = _gated(job, place, app, [job.subject], drive=True)
+    result.verdicts = gate_scopes(job, place, app, [job.subject], drive=True)
 
 
 def _sprint_tests(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
-    result.tests = run_tests(app, place.tree, _logs(job, place), ["backend", "frontend", "e2e"])
+    result.tests = _tested(job, place, app, ["backend", "frontend", "e2e", "checks"])
     run_due(job, place, app, result)
 
 
@@ -102,7 +108,7 @@ CHECKS: dict[Stage, Callable[[Job, JobContext, AppFile, Result], None]] = {
 
 def _look(job: Job, place: JobContext, app: AppFile, scopes: dict[str, Scope], result: Result) -> list[Verdict]:
     """Start the whole stack and open routes without driving them."""
-    verdicts = _gated(job, place, app.model_copy(update={"features": scopes}), list(scopes), drive=False)
+    verdicts = gate_scopes(job, place, app.model_copy(update={"features": scopes}), list(scopes), drive=False)
     errors = [verdict.env_error for verdict in verdicts if verdict.env_error]
     if errors:
         _blame(job, result, errors[0])
@@ -122,16 +128,9 @@ def _without_folder(said: Message, folder: str) -> Message:
     return load(json.loads(json.dumps(dump(said)).replace(json.dumps(folder)[1:-1], "")))
 
 
-def _gated(job: Job, place: JobContext, app: AppFile, features: list[str], *, drive: bool) -> list[Verdict]:
-    """Without scenarios: verify has run them on the same code."""
-    out = place.results / job.id
-    verdicts = gate_app(
-        app.model_copy(update={"scenarios": None}), place.tree, features, out, progress=place.progress, drive=drive
-    )
-    for verdict in verdicts:
-        feature = place.state.features.get(verdict.feature)
-        write_evidence(verdict, out / verdict.feature, place.state.language, feature.title if feature else "")
-    return verdicts
+def _tested(job: Job, place: JobContext, app: AppFile, suites: Sequence[SuiteName]) -> CaseReport:
+    logs = _logs(job, place)
+    return tests_against_base(place, app, run_tests(app, place.tree, logs, suites), logs)
 
 
 def _blame(job: Job, result: Result, error: EnvError) -> None:

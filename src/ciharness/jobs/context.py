@@ -32,3 +32,5 @@ class JobContext:
     """Where the policy's relative paths start: the user's checkout, which the sandbox hides."""
     private: Sequence[Path] = ()
     """More that it hides, even where a toolchain's folder lies around it."""
+    start: str = ""
+    """The commit that `tree` holds: the job's own, with the waiting patch. `run_job` sets it."""

@@ -16,6 +16,7 @@ APP_MANIFESTS = {
     *("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "requirements.txt"),
     *("go.mod", "Cargo.toml", "composer.json", "Gemfile", "index.html", APP_FILE),
 }
+STARTERS_BACKEND_FOLDERS = ["backend", "sql", "scripts"]
 
 
 def app_at(repository: Repository, tree: str) -> AppFile | None:
@@ -41,9 +42,13 @@ def layout_at(repository: Repository, tree: str) -> Layout:
     app = app_at(repository, tree) or AppFile()
     migrations = _folder(app.database.migrations if app.database else None)
     numbers = [migration_number(path) or 0 for path in repository.paths(tree, migrations)] if migrations else []
+    backend, frontend = (_folder(process.cwd if process else None) for process in (app.backend, app.frontend))
     return Layout(
-        backend=_folder(app.backend.cwd if app.backend else None),
-        frontend=_folder(app.frontend.cwd if app.frontend else None),
+        backend=backend,
+        frontend=frontend,
+        backend_extras=STARTERS_BACKEND_FOLDERS if backend or frontend else [],
+        has_app_file=bool(app.backend or app.frontend),
+        has_specs=bool(app.tests.e2e),
         migrations=migrations,
         last_migration=max(numbers, default=0),
         seeds=[posixpath.normpath(path) for path in app.database.seed] if app.database else [],

@@ -45,7 +45,7 @@ def _in_file(repository: Repository, commit: str, path: str, feature: Feature | 
     text = (repository.read(commit, path) or b"").decode("utf-8", errors="replace")
     for address in dict.fromkeys(OUTSIDE_ADDRESS.findall(text)):
         yield f"{path} names the outside address {address}."
-    if path.endswith(PAGE_ENDINGS):
+    if path.endswith(PAGE_ENDINGS) and not (feature and feature.crawled):
         yield from (f"{path}:{line} has a control with no data-testid." for line in unmarked_controls(text))
 
 

@@ -31,7 +31,7 @@ def runner_changes(repository: Repository, old: str, new: str, paths: Iterable[s
         name = posixpath.basename(path)
         if path == APP_FILE:
             after = app_at(repository, new) or AppFile()
-            return (app.tests, app.env) != (after.tests, after.env)
+            return (app.tests, app.checks, app.env) != (after.tests, after.checks, after.env)
         if name in ("package.json", "pyproject.toml", "pom.xml"):
             return _settings(name, repository.read(old, path)) != _settings(name, repository.read(new, path))
         return path in scripts or bool(RUNNER_FILE.fullmatch(name) or SETUP_FILE.search(path))

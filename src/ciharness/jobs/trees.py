@@ -30,6 +30,13 @@ def combine(repository: Repository, head: str, pending: Pending | None, patch: b
     return Combined(tree, sorted({*conflicts, *pending.unresolved}))
 
 
+def start_of(repository: Repository, commit: str, pending: Pending | None, patch: bytes) -> str:
+    """The commit that a job's work tree holds."""
+    if not pending:
+        return commit
+    return repository.commit(combine(repository, commit, pending, patch).tree, "Work so far", commit, timeless=True)
+
+
 def snapshot(repository: Repository, commit: str) -> Snapshot:
     """Scenarios are no part of the code. Each has its own digest, and a change to one voids only its evidence."""
     scenarios = scenario_folder(app_at(repository, commit))

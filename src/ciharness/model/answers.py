@@ -32,6 +32,13 @@ class Retirement(Record):
     """The words of this requirement that overturn it, copied exactly."""
 
 
+class SmallChange(Record):
+    files: list[Text] = Field(min_length=1, max_length=500)
+    """The files that it will add or change, tests aside."""
+    pages: list[Route] = Field(default=[], max_length=50)
+    """The paths of the pages on which it shows, as `/orders` or `/orders/:id`."""
+
+
 class PlannerAnswer(Record):
     questions: list[Text] = []
     """Only when nothing can be built without the answers. The build then waits for a person."""
@@ -41,6 +48,10 @@ class PlannerAnswer(Record):
     quotes: list[Quote] = []
     """Every clause of the requirement, in order."""
     retired: list[Retirement] = []
+    assumptions: list[Text] = Field(default=[], max_length=100)
+    """What you decided where the requirement is silent, a sentence each."""
+    small: SmallChange | None = None
+    """Only for a bug report or a small change to an app that exists. Otherwise null."""
 
 
 class ArchitectAnswer(Record):

@@ -67,6 +67,13 @@ class Tests(Record):
     e2e: BrowserSuite | None = None
 
 
+class Check(Record):
+    run: str
+    """A shell command that ends with status 0 if all is well."""
+    cwd: str = "."
+    timeout: float = Field(default=900, gt=0)
+
+
 class Account(Record):
     username: str
     password: str
@@ -146,6 +153,8 @@ class AppFile(Record):
     ] = []
     """Origins beside the app's own that the gate's browser may reach, as `https://cdn.example.com`."""
     tests: Tests = Tests()
+    checks: dict[FeatureId, Check] = {}
+    """What a build runs beside the unit tests, such as a linter, a type checker or the production build."""
     accounts: dict[str, Account] = {}
     login: Login | None = None
     start: Route = "/"

@@ -5,7 +5,7 @@ from typing import Literal
 from ciharness.messages import Message
 from ciharness.model.record import Record
 
-SuiteName = Literal["backend", "frontend", "e2e"]
+SuiteName = Literal["backend", "frontend", "e2e", "checks"]
 
 
 class CaseResult(Record):
@@ -14,6 +14,8 @@ class CaseResult(Record):
     """The class or file, then the test, as `a::b`. It is the same in every work tree."""
     outcome: Literal["passed", "failed", "skipped"]
     message: str = ""
+    old: bool = False
+    """It failed on the base too, so it does not block."""
 
 
 class SuiteFault(Record):
@@ -26,10 +28,12 @@ class SuiteFault(Record):
 class CaseReport(Record):
     cases: list[CaseResult] = []
     faults: list[SuiteFault] = []
+    old_faults: list[SuiteFault] = []
+    """Of suites that did not run to the end on the base either."""
 
     @property
     def failed(self) -> list[CaseResult]:
-        return [case for case in self.cases if case.outcome == "failed"]
+        return [case for case in self.cases if case.outcome == "failed" and not case.old]
 
     @property
     def green(self) -> bool:

@@ -67,6 +67,8 @@ class Result(Record):
     """What a survey saw."""
     problems: list[Message] = []
     """Faults that a check found outside any test or verdict, or what hindered an agent."""
+    ignored: list[Message] = []
+    """Source files that the agent wrote and git ignores, each with the rule."""
     env_error: EnvError | None = None
     seconds: float = 0
     unconfined: bool = False

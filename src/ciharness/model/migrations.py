@@ -20,6 +20,8 @@ def _state_to_2(state: Json) -> None:
         state["build_items"] = state.pop("chores")
     if isinstance(state.get("build_items"), dict):
         state["build_items"]["scenarios"] = {"id": "scenarios"}
+    if isinstance(state.get("layout"), dict):
+        state["layout"]["backend_extras"] = ["backend", "sql", "scripts"]
 
 
 STEPS: dict[Format, list[Callable[[Json], None]]] = {

@@ -23,6 +23,7 @@ BuildStatus = Literal["running", "halted", "stopped", "done", "closed"]
 HaltKind = Literal[
     "questions",
     "plan-approval",
+    "plan-edit",
     "failures",
     "auth",
     "usage-limit",
@@ -67,12 +68,22 @@ class Layout(Record):
 
     backend: str | None = None
     frontend: str | None = None
+    backend_extras: list[str] = []
+    """More folders that belong to the back end."""
+    has_app_file: bool = False
+    has_specs: bool = True
+    """The app has a suite of browser specs, so each new page owes one."""
     migrations: str | None = None
     last_migration: int = 0
     seeds: list[str] = []
     accounts: list[str] = []
     scenarios: str | None = None
     """The folder that holds them, or will."""
+
+    @property
+    def has_sides(self) -> bool:
+        """False where the whole app lies at the root, as one that renders its pages on the server often does."""
+        return bool(self.backend or self.frontend)
 
 
 class Terms(Record):
@@ -110,7 +121,9 @@ class Round(Record):
 class Note(Record):
     """Something that blocks nothing and belongs in the reports."""
 
-    kind: Literal["decision", "soft", "advice", "accepted", "removal", "flaky", "gap", "shared"]
+    kind: Literal[
+        "decision", "soft", "advice", "accepted", "removal", "flaky", "gap", "shared", "old", "ignored", "path"
+    ]
     subject: str
     text: Message
 
@@ -160,6 +173,12 @@ class BuildState(Record):
     planned: bool = False
     architected: bool = False
     split: bool = False
+    short: bool = False
+    """It takes the short path: one feature, and no architect, splitter, spec or acceptance."""
+    short_plan: str = ""
+    """The product spec of a change that was planned as small. It gets no file of its own."""
+    plan_shown: bool = False
+    """A person was asked to approve the plan as the planner gave it."""
     skeleton_commit: str | None = None
     earlier_ids: list[str] = []
     """Features of earlier builds."""
@@ -174,13 +193,16 @@ class BuildState(Record):
     extends_app: bool = False
     surveyed: bool = False
     """What a user sees on the pages of the app that it extends is written down."""
+    pages: str = ""
     quotes: list[Quote] = []
     scenarios: dict[str, TrackedScenario] = {}
     redrafts: list[Redraft] = []
 
     layout: Layout = Layout()
     last_migration: int = 0
-    """The highest number handed out."""
+    """The highest number handed out, by this build or another that is open."""
+    last_scenario: int = 0
+    """The highest number of a scenario in another build that is open."""
     head_unchecked: bool = False
     """The head holds a combination of changes that no test run has seen."""
     agreed_terms: Terms | None = None

@@ -66,6 +66,8 @@ class Pending(Record):
     """The fingerprint of the head on which it passed."""
     tests: list[str] = []
     """Tests that it brought, in any of its runs."""
+    ignored: list[Message] = []
+    """Source files that its agent wrote and git left out of it."""
 
 
 class Rounds(Record):
@@ -120,6 +122,8 @@ class GateRun(Record):
     alive: int
     controls: int
     findings: list[str]
+    pages: int | None = None
+    """How many it reached."""
 
 
 class Feature(WorkItem):
@@ -138,6 +142,10 @@ class Feature(WorkItem):
     """What its scope demands, one line each, so that a narrower scope is noticed."""
     inherited: bool = False
     """An earlier build made it. It is gated again and otherwise left alone."""
+    crawled: bool = False
+    """It has no scope. Its gate crawls the whole app."""
+    tests: list[str] = []
+    """Those that its patches brought to an app that existed."""
     placed: bool = False
     """The skeleton has given it routes."""
     specified: bool = False
@@ -158,7 +166,11 @@ class Feature(WorkItem):
 
     @property
     def frontend(self) -> bool:
-        return not self.id.startswith("REQ-")
+        return not self.id.startswith("REQ-") and not self.crawled
+
+    @property
+    def has_gate(self) -> bool:
+        return self.frontend or self.crawled
 
     @property
     def gated_as_tested(self) -> bool:

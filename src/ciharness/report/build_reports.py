@@ -48,6 +48,7 @@ def _report(
         caught=[(subject, finding) for subject, finding in raised.values() if finding.source == "gate"],
         failed_scenarios=[(subject, finding) for subject, finding in raised.values() if finding.scenario],
         criteria=criteria,
+        crawl=next((feature.gate_runs[-1] for feature in features if feature.crawled and feature.gate_runs), None),
         standing={
             "proved": standings.count("proved"),
             "judged": standings.count("judged"),

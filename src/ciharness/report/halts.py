@@ -10,7 +10,9 @@ from ciharness.model.state import BuildState, Halt, HaltKind
 from ciharness.model.work_item import Feature
 
 COMMANDS = {
-    **dict.fromkeys(("retry", "start", "assume", "continue", "double", "adopt", "allow", "judge"), "approve {halt}"),
+    **dict.fromkeys(
+        ("retry", "start", "assume", "continue", "double", "adopt", "allow", "judge", "discard"), "approve {halt}"
+    ),
     **dict.fromkeys(("changes", "replan"), "request-changes {halt} <text>"),
     "waive": "waive <id> <reason>",
     "amend": "amend <text>",
@@ -21,6 +23,7 @@ COMMANDS = {
 CHOICES: dict[HaltKind, tuple[str, ...]] = {
     "questions": ("amend", "assume"),
     "plan-approval": ("start", "replan", "amend"),
+    "plan-edit": ("discard", "amend"),
     "failures": ("retry", "changes"),
     "auth": ("retry",),
     "usage-limit": ("retry",),
@@ -76,7 +79,9 @@ def describe_halt(state: BuildState, halt: Halt, prefix: str = "/ciharness") -> 
 
 def title_of(state: BuildState, feature: Feature) -> str:
     """The app file, from which earlier features are known, holds no titles."""
-    return str(_words(state)["report"]["inherited"]) if feature.inherited else feature.title
+    if not feature.inherited:
+        return feature.title
+    return str(_words(state)["report"]["whole_app" if feature.crawled else "inherited"])
 
 
 def stage_name(state: BuildState, feature: Feature) -> str:

@@ -70,13 +70,15 @@ def test_approve_with_no_halt_changes_nothing():
     assert PureBuild().rule("approve") == "no-halt"
 
 
-def test_approve_plan_waits_after_the_splitter():
+def test_approve_plan_waits_before_the_architect_is_paid():
     build = PureBuild(approve_plan=True).run()
-    assert (build.halts, build.jobs[-1].stage) == ([("plan-approval", None)], "splitter")
+    assert (build.halts, build.jobs[-1].stage) == ([("plan-approval", None)], "planner")
+    assert "about 13 agent calls" in build.state.halts[0].detail
+    assert "- FE-01.1: It works." in build.state.halts[0].detail
     build.rule("request-changes Add a search.")
     assert build.run().stages("planner") == ["planner"] * 2
     build.rule("approve")
-    assert build.run().state.status == "done"
+    assert (build.run().state.status, build.state.spent.runs) == ("done", 13 + 1)
 
 
 def test_request_changes_settles_a_halt_and_its_text_is_a_must_fix():

@@ -1,6 +1,6 @@
 """Taking a verdict of the behaviour gate."""
 
-from ciharness.flow import limits
+from ciharness.flow import baseline, limits
 from ciharness.flow.handlers.sprints import sweep_found_fault
 from ciharness.flow.ownership import owner_of_file, owns, side_of
 from ciharness.flow.work_items import (
@@ -29,6 +29,7 @@ from ciharness.model.work_item import Feature, GateRun, MustFix
 def take_verdict(state: BuildState, outcome: Outcome) -> None:
     job, feature = outcome.job, state.features[outcome.job.subject]
     verdict = _believable(outcome)
+    baseline.list_old_findings(state, verdict)
     _record(state, feature, verdict, job)
     feature.gated = None
     error = verdict.env_error
@@ -69,13 +70,14 @@ def _record(state: BuildState, feature: Feature, verdict: Verdict, job: Job) -> 
             alive=sum(1 for control in verdict.controls if control.verdict == "alive"),
             controls=len(verdict.controls),
             findings=[finding.id for finding in verdict.hard_findings],
+            pages=verdict.coverage.routes_reached,
         )
     )
     # Every sprint may sweep it again, and the state must not grow with sprints times features.
     old_green = [run for run in feature.gate_runs if run.status == "green"][1 : -limits.GREEN_RUNS_KEPT]
     feature.gate_runs = [run for run in feature.gate_runs if run not in old_green]
     for finding in verdict.findings:
-        if finding.severity == "soft":
+        if finding.severity == "soft" and not finding.old:
             text = message(
                 "flow.gate.soft",
                 kind=finding.kind,
@@ -112,7 +114,8 @@ def _red(state: BuildState, feature: Feature, findings: list[MustFix], job: Job)
     clear_findings(feature, "gate")
     raise_round(state, feature, findings, job)
     feature.rounds.gate += 1
-    if unplaced := [finding for finding in findings if not finding.file]:
+    # In an app that existed the cause lies in this build's change, wherever the fault shows.
+    if unplaced := [finding for finding in findings if not (finding.file or state.extends_app)]:
         for finding in unplaced:
             finding.addressed = True
         halt(state, "no-file", feature.id, listed(unplaced), job)
@@ -122,6 +125,10 @@ def _red(state: BuildState, feature: Feature, findings: list[MustFix], job: Job)
 
 def _build_failed(state: BuildState, feature: Feature, verdict: Verdict, error: EnvError, job: Job) -> None:
     path = error.root_cause_path
+    if feature.crawled:
+        summary = message("flow.gate.build_failed", detail=error.detail)
+        _red(state, feature, [must_fix(feature, "gate", summary, path)], job)
+        return
     owner = path and (feature if owns(feature, path) else owner_of_file(state, path))
     if not path or not owner or not owner.developed or (owner is not feature and verdict.hard_findings):
         halt(state, "build-failed", feature.id, joined([path or "", error.detail]), job)

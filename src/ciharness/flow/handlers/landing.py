@@ -73,6 +73,7 @@ def landed(state: BuildState, event: Landed) -> None:
     if isinstance(item, Feature):
         item.tested = event.head if as_verified else None
         item.gated = None
+        item.tests += pending.tests if state.extends_app else []
     elif item.id != "repair":
         _scaffold_landed(state, item)
 

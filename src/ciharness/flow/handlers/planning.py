@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 
-from ciharness.flow import scenarios
+from ciharness.flow import baseline, plan_review, scenarios, short_path
 from ciharness.flow.criteria import criteria_of, feature_of
 from ciharness.flow.quotes import is_quote, unquoted_clauses, whole_requirement
 from ciharness.flow.work_items import Unusable, add_removals, clear_findings, close_halts, halt, reopen
@@ -36,6 +36,9 @@ def take_plan(state: BuildState, outcome: Outcome) -> None:
         _retire(state, answer)
     state.build_items["planner"].findings = []
     state.planned = True
+    short_path.choose_path(state, answer)
+    if state.approve_plan:
+        plan_review.ask_for_approval(state, answer.assumptions, outcome.job)
 
 
 def take_split(state: BuildState, outcome: Outcome) -> None:
@@ -53,11 +56,10 @@ def take_split(state: BuildState, outcome: Outcome) -> None:
     state.sprints = {number: state.sprints.get(number) or Sprint() for number in sorted(numbers | tagged)}
     state.build_items["splitter"].findings = []
     state.split = True
-    if state.approve_plan:
-        plan = joined(
-            message("flow.plan.task", id=t.id, sprint=t.sprint, title=state.features[t.id].title) for t in answer.tasks
-        )
-        halt(state, "plan-approval", None, plan, outcome.job)
+    if state.extends_app:
+        baseline.add_whole_app(state)
+    if state.approve_plan and not state.plan_shown:
+        plan_review.ask_for_approval(state, [], outcome.job)
 
 
 def take_spec(state: BuildState, outcome: Outcome) -> None:
@@ -135,7 +137,9 @@ def _forget_scenarios(state: BuildState, feature: Feature) -> None:
 
 
 def _begun(feature: Feature) -> bool:
-    return not feature.inherited and bool(feature.specified or feature.commits or feature.pending)
+    return not feature.inherited and bool(
+        (feature.specified and not feature.crawled) or feature.commits or feature.pending
+    )
 
 
 def _replanned(state: BuildState, planned: PlannedFeature) -> Feature:

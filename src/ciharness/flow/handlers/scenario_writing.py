@@ -1,6 +1,5 @@
 """Taking the answers of the code-blind roles: the scenario writer, the second checker and the judge."""
 
-import re
 from collections.abc import Iterable
 
 from ciharness.flow import limits, scenarios
@@ -17,9 +16,11 @@ from ciharness.model.scenario import Scenario, Step
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature
 
+MAX_PAGES_CHARS = 200_000
 
-def take_survey(state: BuildState, _outcome: Outcome) -> None:
-    state.surveyed = True
+
+def take_survey(state: BuildState, outcome: Outcome) -> None:
+    state.surveyed, state.pages = True, outcome.result.pages[:MAX_PAGES_CHARS]
 
 
 def take_scenarios(state: BuildState, outcome: Outcome) -> None:
@@ -33,7 +34,7 @@ def take_scenarios(state: BuildState, outcome: Outcome) -> None:
     redrafts = []
     for each in written:
         feature, steps = state.features[feature_of(each.criterion)], outcome.steps[each.steps]
-        if fault := _fault(feature.id, steps) or _unbuilt_need(state, feature, each):
+        if fault := _fault(feature, steps) or _unbuilt_need(state, feature, each):
             redrafts.append(Redraft(criterion=each.criterion, fault=fault, steps=each.steps))
         elif isinstance(steps, list):
             _track(state, feature, each, steps)
@@ -44,8 +45,18 @@ def take_scenarios(state: BuildState, outcome: Outcome) -> None:
         Redraft(criterion=name, fault=message("flow.scenario.missing")) for name in due if name not in answered
     ]
     state.redrafts = [each for each in state.redrafts if each.criterion not in due]
+    if state.short and due and not redrafts:
+        redrafts = _shows_no_change(state, state.features[feature_of(next(iter(due)))])
     state.build_items[scenarios.ITEM].findings = []
     scenarios.send_back(state, redrafts, outcome.job)
+
+
+def _shows_no_change(state: BuildState, feature: Feature) -> list[Redraft]:
+    """A small change needs a scenario that fails on the base, or a criterion that is openly left to a model."""
+    own = [tracked for tracked in scenarios.live(state) if tracked.criterion]
+    if feature.judged or not all(tracked.holds_already for tracked in own):
+        return []
+    return [Redraft(criterion=f"{feature.id}.1", fault=message("change.nothing_fails"))]
 
 
 def take_crosscheck(state: BuildState, outcome: Outcome) -> None:
@@ -56,7 +67,7 @@ def take_crosscheck(state: BuildState, outcome: Outcome) -> None:
         check = checks[tracked.id]
         steps = outcome.steps[check.steps] if check.steps else tracked.scenario.steps
         change = ScenarioChange(kind="crosscheck", reason=verbatim(check.working))
-        if fault := _fault(tracked.scenario.feature, steps):
+        if fault := _fault(state.features[tracked.scenario.feature], steps):
             scenarios.withdraw(state, tracked, change)
             why = joined([check.working, fault])
             redrafts.append(Redraft(criterion=tracked.criterion or "", fault=why, steps=check.steps or ""))
@@ -121,16 +132,20 @@ def _correction_fault(
         return None
     if not is_quote(decision.quote or "", whole_requirement(state)):
         return message("flow.scenario.needs_quote")
-    return _fault(tracked.scenario.feature if tracked.criterion else "", outcome.steps[decision.steps])
+    return _fault(
+        state.features[tracked.scenario.feature] if tracked.criterion else None, outcome.steps[decision.steps]
+    )
 
 
-def _fault(feature: str, steps: list[Step] | Message) -> Message | None:
+def _fault(feature: Feature | None, steps: list[Step] | Message) -> Message | None:
     if isinstance(steps, Message):
         return steps
+    if not feature or feature.crawled:
+        return None
     uses_page = any(step.needs_page for step in steps)
-    if feature.startswith("REQ-") and uses_page:
+    if not feature.frontend and uses_page:
         return message("flow.scenario.api_only")
-    return message("flow.scenario.needs_page") if feature.startswith("FE-") and not uses_page else None
+    return message("flow.scenario.needs_page") if feature.frontend and not uses_page else None
 
 
 def _unbuilt_need(state: BuildState, feature: Feature, written: WrittenScenario) -> Message | None:
@@ -139,8 +154,7 @@ def _unbuilt_need(state: BuildState, feature: Feature, written: WrittenScenario)
 
 
 def _track(state: BuildState, feature: Feature, written: WrittenScenario, steps: list[Step]) -> None:
-    numbers = (re.fullmatch(r"[Ss]-([0-9]{1,9})", name) for name in state.scenarios)
-    name = f"S-{1 + max((int(number[1]) for number in numbers if number), default=0):02}"
+    name = f"S-{1 + max(scenarios.last_number(state), state.last_scenario):02}"
     # One that needs a sibling could not pass when its own feature is verified, so it waits for the sprint's end.
     siblings = {other.id for other in state.features.values() if other.sprint == feature.sprint}
     journey = written.journey or bool(siblings.intersection(written.uses) - _built_with(state, feature))
@@ -148,7 +162,7 @@ def _track(state: BuildState, feature: Feature, written: WrittenScenario, steps:
         scenario=Scenario(id=name, feature=feature.id, covers=written.covers, steps=steps),
         criterion=written.criterion,
         file=f"{state.layout.scenarios}/{feature.id}.yml",
-        journey=journey,
+        journey=journey and not state.short,
         holds_already=written.holds_already and state.extends_app,
     )
     feature.judged.pop(written.criterion, None)

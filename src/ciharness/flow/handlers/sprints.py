@@ -12,6 +12,7 @@ from ciharness.flow.handlers.verifying import (
     failures,
     features_passing,
     follow_head_tests,
+    lacks_a_test,
     no_test_ran,
     report_of,
 )
@@ -51,7 +52,7 @@ def due_for_sweep(state: BuildState, number: int) -> list[Feature]:
     return [
         feature
         for feature in (state.features.values() if last else built_by(state, number))
-        if feature.frontend
+        if feature.has_gate
         and (not feature.gated or (feature.gated.fingerprint != state.head.fingerprint and (last or feature.touched)))
     ]
 
@@ -72,7 +73,7 @@ def sweep_found_fault(state: BuildState, job: Job, detail: str) -> None:
 
 
 def take_sprint_tests(state: BuildState, outcome: Outcome) -> None:
-    report, number = report_of(outcome.result), current_sprint(state)
+    report, number = report_of(state, outcome.result), current_sprint(state)
     due = scenarios.up_to_sprint(state, number)
     runs = take_runs(state, outcome)
     if not report.faults:
@@ -89,7 +90,7 @@ def take_sprint_tests(state: BuildState, outcome: Outcome) -> None:
         return  # One has gone back to its writer.
     sprint = state.sprints[number]
     sprint.tested = state.head.fingerprint
-    sprint.tests_passed = sum(1 for case in report.cases if case.outcome == "passed")
+    sprint.tests_passed = sum(1 for case in report.cases if case.outcome == "passed" and case.suite != "checks")
     state.head_unchecked = False
 
 
@@ -132,9 +133,9 @@ def _test_faults(state: BuildState, number: int, report: CaseReport, problems: S
         return faults
     with_tests, with_specs = features_passing(report, UNIT_SUITES), features_passing(report, ["e2e"])
     for feature in built_by(state, number):
-        if feature.id not in with_tests:
+        if feature.id not in with_tests and lacks_a_test(state, feature, report):
             faults[feature.id].append(no_test_ran(feature, "sprint-tests"))
-        if feature.frontend and feature.id not in with_specs:
+        if feature.frontend and state.layout.has_specs and feature.id not in with_specs:
             faults[feature.id].append(no_test_ran(feature, "sprint-tests", "spec"))
     return faults
 
@@ -157,8 +158,10 @@ def _acceptance_faults(state: BuildState, answer: AcceptanceAnswer, criteria: di
 
 def _reject(state: BuildState, number: int, faults: Faults, job: Job) -> None:
     for subject, findings in faults.items():
-        reopen(state.item(subject))
-        raise_round(state, state.item(subject), findings, job)
+        item = state.item(subject)
+        if not isinstance(item, Feature) or item.done:
+            reopen(item)
+        raise_round(state, item, findings, job)
     sprint = state.sprints[number]
     sprint.revert_count += 1
     if sprint.revert_count >= limits.REJECTIONS:

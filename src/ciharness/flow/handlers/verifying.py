@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from ciharness.flow import limits, scenarios
+from ciharness.flow import baseline, limits, scenarios
 from ciharness.flow.handlers.scenario_runs import Runs, all_passed, scenario_findings, take_runs
-from ciharness.flow.ownership import features_named, first_named, is_test_of
+from ciharness.flow.ownership import first_named, is_test_of
 from ciharness.flow.work_items import (
     Unusable,
     add_findings,
@@ -20,6 +20,7 @@ from ciharness.flow.work_items import (
 from ciharness.messages import message
 from ciharness.model.case_report import CaseReport, CaseResult
 from ciharness.model.events import Outcome
+from ciharness.model.feature_ids import features_named
 from ciharness.model.job import Job, Result, Side
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature, MustFix, Source, WorkItem
@@ -37,7 +38,7 @@ def take_verify(state: BuildState, outcome: Outcome) -> None:
 
 def take_patch_check(state: BuildState, outcome: Outcome) -> None:
     """Verify, and its like for the scaffold (does it start?) and the skeleton (does every route render?)."""
-    job, item, report = outcome.job, state.item(outcome.job.subject), report_of(outcome.result)
+    job, item, report = outcome.job, state.item(outcome.job.subject), report_of(state, outcome.result)
     assert item.pending, "a patch is checked only while it waits"
     if item.id != "repair" and state.build_items["repair"].open_findings and state.split:
         return  # The head is red, so this run says nothing about the patch.
@@ -45,10 +46,10 @@ def take_patch_check(state: BuildState, outcome: Outcome) -> None:
     runs = take_runs(state, outcome)
     findings = [must_fix(item, "tests", problem) for problem in outcome.result.problems]
     findings += failures(item, "tests", report, report.failed)
-    if isinstance(item, Feature) and report.green and not has_passing_test(item, report):
-        findings.append(no_test_ran(item, "tests"))
     if not report.faults:
         _follow_tests(state, item, report, ("frontend",) if job.stage == "routes" else UNIT_SUITES)
+    if isinstance(item, Feature) and report.green and lacks_a_test(state, item, report):
+        findings.append(no_test_ran(item, "tests"))
 
     clear_findings(item, "tests")
     item.findings = [finding for finding in item.findings if finding.scenario not in runs]
@@ -58,6 +59,8 @@ def take_patch_check(state: BuildState, outcome: Outcome) -> None:
         if all_passed(due, runs) and (not isinstance(item, Feature) or scenarios.frozen(state, item)):
             item.pending.verified_on = state.head.fingerprint
         return
+    if item.pending.ignored:
+        findings.insert(0, must_fix(item, "tests", message("change.ignored.finding", files=item.pending.ignored)))
     add_findings(item, findings)
     item.rounds.test_fixes += 1
     if item.rounds.test_fixes > limits.TEST_FIXES:
@@ -71,9 +74,10 @@ def _raise_scenarios(state: BuildState, item: WorkItem, findings: list[MustFix],
     return findings
 
 
-def report_of(result: Result) -> CaseReport:
+def report_of(state: BuildState, result: Result) -> CaseReport:
     if result.tests is None:
         raise Unusable(message("flow.tests.no_report"))
+    baseline.list_old_tests(state, result.tests)
     return result.tests
 
 
@@ -81,8 +85,13 @@ def key(case: CaseResult) -> str:
     return f"{case.suite}: {case.name}"
 
 
-def has_passing_test(feature: Feature, report: CaseReport) -> bool:
-    return any(is_test_of(feature, name) for name in _passed(report, UNIT_SUITES))
+def lacks_a_test(state: BuildState, feature: Feature, report: CaseReport) -> bool:
+    """An earlier feature owes none, and a small change is proved by its scenarios."""
+    if feature.inherited or feature.crawled:
+        return False
+    brought = feature.pending.tests if feature.pending and state.extends_app else []
+    passed = [case for case in report.cases if case.outcome == "passed" and case.suite in UNIT_SUITES]
+    return not any(is_test_of(feature, case.name) or key(case) in [*brought, *feature.tests] for case in passed)
 
 
 def features_passing(report: CaseReport, suites: Collection[str]) -> set[str]:
@@ -137,7 +146,7 @@ def _follow_tests(state: BuildState, item: WorkItem, report: CaseReport, suites:
 
 
 def _take_head_tests(state: BuildState, outcome: Outcome) -> None:
-    report, rounds = report_of(outcome.result), state.build_items["head"].rounds
+    report, rounds = report_of(state, outcome.result), state.build_items["head"].rounds
     red = not report.green or outcome.result.problems
     if red:
         faulted = [_start_repair(state, report, outcome.result.problems)]
@@ -173,7 +182,7 @@ def _take_green_head(state: BuildState, report: CaseReport, runs: Runs, job: Job
         due = scenarios.to_verify(state, feature)
         feature.findings = [finding for finding in feature.findings if finding.scenario not in runs]
         findings = _raise_scenarios(state, feature, scenario_findings(due, runs), job)
-        if feature.id not in passing and not has_passing_test(feature, report):
+        if feature.id not in passing and lacks_a_test(state, feature, report):
             findings.append(no_test_ran(feature, "tests"))
         feature.tested = state.head if not findings and all_passed(due, runs) else None
         if findings:

@@ -1,5 +1,6 @@
 """Taking the patches of the architect, the skeleton builder, developers and fixers."""
 
+from ciharness.flow import short_path
 from ciharness.flow.handlers.landing import conflict_in
 from ciharness.flow.ownership import own_side
 from ciharness.flow.work_items import (
@@ -40,6 +41,7 @@ def take_scaffold(state: BuildState, outcome: Outcome) -> None:
         finding.addressed = True
     if outcome.change or not item.pending:
         _keep(state, item, outcome.job, outcome.change or Change(files=[]), summary)
+    _note_ignored(state, item, outcome)
     _mark_finished(item)
 
 
@@ -52,7 +54,7 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
     passes_on = isinstance(item, Feature) and item.frontend and bool(answer.other_side or answer.scope_wrong)
     changed = outcome.change or (item.pending and item.pending.unfinished)
     if not changed and not (job.stage == "fix" and (disputes or passes_on or _only_trimmed(item, given))):
-        raise Unusable(joined([message("flow.work.no_change"), *outcome.result.problems]))
+        raise Unusable(joined([message("flow.work.no_change"), *outcome.result.problems, *outcome.result.ignored]))
 
     for finding in given:
         finding.addressed = finding.id not in disputes
@@ -60,11 +62,13 @@ def take_work(state: BuildState, outcome: Outcome) -> None:
             finding.dispute = disputes.pop(finding.id, None)
     if outcome.change:
         _keep(state, item, job, outcome.change, answer.summary)
+    _note_ignored(state, item, outcome)
     _mark_finished(item)
     if isinstance(item, Feature):
         item.developed = True
         if passes_on:
             _pass_on(state, item, job, answer)
+        short_path.check_size(state, item)
     for decision in answer.decisions:
         note(state, Note(kind="decision", subject=item.id, text=verbatim(decision)))
     if disputes:
@@ -77,6 +81,14 @@ def keep_unfinished(state: BuildState, job: Job, change: Change) -> None:
     pending = item.pending = item.pending or Pending(base=job.commit)
     pending.base, pending.files, pending.unresolved = job.commit, change.files, change.unresolved
     pending.unfinished, pending.verified_on = True, None
+
+
+def _note_ignored(state: BuildState, item: WorkItem, outcome: Outcome) -> None:
+    """Such a file may be meant to stay out, so it goes to the agent only if a check then fails."""
+    if item.pending:
+        item.pending.ignored = outcome.result.ignored
+    for text in outcome.result.ignored:
+        note(state, Note(kind="ignored", subject=item.id, text=text))
 
 
 def _mark_finished(item: WorkItem) -> None:
