@@ -6,6 +6,7 @@ from junitparser import Error, Failure, JUnitXml, JUnitXmlError, TestCase
 
 from ciharness.app.diagnose import plain
 from ciharness.errors import BadInput
+from ciharness.messages import message
 from ciharness.model.case_report import CaseResult, SuiteName
 
 MAX_REPORT_BYTES = 32 * 1024 * 1024
@@ -16,10 +17,10 @@ MAX_MESSAGE_CHARS = 2000
 def read_cases(report: Path, suite: SuiteName, root: Path) -> list[CaseResult]:
     try:
         if report.stat().st_size > MAX_REPORT_BYTES:
-            raise BadInput(f"The report {report.name} is over the limit of {MAX_REPORT_BYTES:,} bytes.")
+            raise BadInput(message("commands.report_too_large", name=report.name, limit=MAX_REPORT_BYTES))
         return [_result(case, suite, root) for group in JUnitXml.fromfile(str(report)) for case in group]
     except (OSError, SyntaxError, ValueError, LookupError, RecursionError, JUnitXmlError) as error:
-        raise BadInput(f"The report {report.name} is not JUnit XML: {error}") from error
+        raise BadInput(message("commands.report_not_junit", name=report.name, reason=str(error))) from error
 
 
 def _result(case: TestCase, suite: SuiteName, root: Path) -> CaseResult:

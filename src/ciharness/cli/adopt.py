@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ciharness.errors import BadInput
+from ciharness.messages import message
 
 GATE_WORKFLOW = ".github/workflows/ciharness-gate.yml"
 
@@ -27,7 +28,7 @@ def adopt(
     from ciharness.model.app_file import APP_FILE
 
     if not folder.is_dir():
-        raise BadInput(f"There is no folder {folder}.", "Name the one that holds the app.")
+        raise BadInput(message("commands.no_folder", folder=str(folder)), message("commands.name_app_folder"))
     root = folder.resolve()
     if (root / APP_FILE).exists():
         say(f"kept      {APP_FILE} (delete it to get a fresh one)")
@@ -47,7 +48,6 @@ def adopt(
 def _write_app_file(root: Path) -> None:
     from ciharness.adopt import app_file
     from ciharness.cli.terminal import say
-    from ciharness.messages import message
     from ciharness.model.app_file import APP_FILE
 
     adoption = app_file.adopt(root)

@@ -7,6 +7,7 @@ import typer
 
 from ciharness.cli.options import Repo
 from ciharness.errors import BadInput
+from ciharness.messages import message
 
 
 def build(
@@ -40,9 +41,9 @@ def build(
     from ciharness.system.yaml_file import read_text
 
     if text is not None and file:
-        raise BadInput("Both a text and --file were given.", "Give one of them.")
+        raise BadInput(message("commands.text_and_file"), message("commands.give_one"))
     if agent is not None and agent_command is not None:
-        raise BadInput("Both --agent and --agent-command were given.", "Give one of them.")
+        raise BadInput(message("commands.two_agents"), message("commands.give_one"))
     requirement = read_text(file, limit=MAX_REQUIREMENT_BYTES) if file else text
     local = LocalRepository(repo)
     flags = {

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ciharness.errors import BadInput
+from ciharness.messages import message
 
 INTRODUCTION = """\
 The agents are replayed from a recording, so this needs no key and costs nothing.
@@ -73,4 +74,4 @@ def _make_repository(app: Path) -> None:
         not (app / ".git").is_dir()
         or git(app, "log", "--max-parents=0", "--format=%s", allow=(128,)).text != FIRST_COMMIT
     ):
-        raise BadInput(f"{app} exists, and is not an earlier demo.", "Name another folder with --dir.")
+        raise BadInput(message("commands.not_a_demo", folder=str(app)), message("commands.another_dir"))

@@ -8,6 +8,7 @@ import typer
 
 from ciharness.cli.options import Repo
 from ciharness.errors import BadInput, HarnessError
+from ciharness.messages import message
 
 if TYPE_CHECKING:
     from ciharness.engine.local_repository import LocalRepository
@@ -55,7 +56,7 @@ def _make_settings(local: "LocalRepository", *, yes: bool) -> set["Setting"]:
     try:
         client = doctor.client_for(local.root)
         if not settings.is_admin(client):
-            raise BadInput("The token is not an admin's.")
+            raise BadInput(message("commands.not_admin"))
         steps = list(settings.steps(client, local.policy(), _ask_for_key if at_a_terminal else None))
     except HarnessError as error:
         _say(f"\nNothing was changed on GitHub. {error.cause}")
@@ -85,13 +86,12 @@ def _made(step: "Step") -> bool:
 def _ask_for_key(name: str) -> str:
     if key := typer.prompt(f"{name} (empty to skip)", "", hide_input=True, show_default=False).strip():
         return str(key)
-    raise BadInput("No key was given.")
+    raise BadInput(message("commands.no_key"))
 
 
 def _steps_left(source: "Source", settled: set["Setting"], *, trial: bool) -> list[str]:
     from ciharness.github.doctor import IMPORT_RULESET
     from ciharness.github.setup import UNKNOWN_PROJECT
-    from ciharness.messages import message
 
     again = "run `ciharness init --from OWNER/REPO@COMMIT`"
     unknown = source.project == UNKNOWN_PROJECT

@@ -17,6 +17,7 @@ from ciharness.engine.store import Store
 from ciharness.errors import BadInput, BuildBusy
 from ciharness.flow.start import clean_requirement
 from ciharness.jobs.preflight import check_confinement, check_tools
+from ciharness.messages import message
 from ciharness.model.job import PATCH_FILE, RESULT_FILE, Result
 from ciharness.model.policy import Policy
 from ciharness.model.state import DOCUMENTS, BuildState
@@ -42,7 +43,7 @@ def build_locally(local: LocalRepository, policy: Policy, text: str | None, flag
             check_confinement(store.repository, state.head.commit, state.stack, policy, local.root)
             say(" ".join([f"Going on with build {state.build}.", *earlier.news(flags, policy)]))
         elif requirement is None:
-            raise BadInput("There is no requirement, and no build to go on with.", "Give a text, or --file.")
+            raise BadInput(message("commands.no_requirement"), message("commands.give_text"))
         else:
             state = _start(local, store, policy, requirement, states)
         remember(local.options_file(state.build), all_flags, policy)
@@ -84,8 +85,8 @@ def _start(
     for state in on_base:
         if state.status in ("running", "halted"):
             raise BuildBusy(
-                f"Builds on {base} take turns, and build {state.build} is not finished.",
-                f"Go on with it (`ciharness build`), or give it up (`ciharness rule --build {state.build} stop`).",
+                message("commands.builds_take_turns", base=base, build=state.build),
+                message("commands.go_on_or_stop", build=state.build),
             )
     repository = store.repository
     unmerged = [s for s in on_base if s.status == "done" and not repository.is_ancestor(s.head.commit, tip)]

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ciharness.errors import BadInput
+from ciharness.messages import message
 from ciharness.model.policy import Policy
 
 Flags = Mapping[str, Any]
@@ -26,7 +27,10 @@ def overridden(policy: Policy, flags: Flags) -> Policy:
     except ValidationError as error:
         first = error.errors()[0]
         flag = flag_of(next(part for part in reversed(first["loc"]) if isinstance(part, str)))
-        raise BadInput(f"{flag} {first['input']}: {first['msg']}.", "See `ciharness build --help`.") from error
+        raise BadInput(
+            message("commands.bad_option", flag=flag, value=str(first["input"]), reason=first["msg"]),
+            message("commands.see_help"),
+        ) from error
 
 
 def given(flags: Flags) -> dict[str, Any]:

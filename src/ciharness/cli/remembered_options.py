@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from ciharness.cli.overrides import Flags, flag_of, given
 from ciharness.errors import BadInput
+from ciharness.messages import message
 from ciharness.model.policy import Policy
 from ciharness.model.record import Record
 
@@ -49,7 +50,7 @@ def recall(file: Path) -> RememberedOptions:
     try:
         return RememberedOptions.model_validate_json(file.read_bytes()) if file.exists() else RememberedOptions()
     except ValidationError as error:
-        raise BadInput(f"{file} is damaged.", "Delete it, and give the build's options again.") from error
+        raise BadInput(message("commands.damaged", file=str(file)), message("commands.give_options_again")) from error
 
 
 def remember(file: Path, flags: Flags, policy: Policy) -> None:

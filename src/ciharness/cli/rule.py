@@ -8,6 +8,7 @@ import typer
 
 from ciharness.cli.options import Build, Repo
 from ciharness.errors import BadInput
+from ciharness.messages import message
 
 
 def rule(
@@ -42,12 +43,14 @@ def rule(
     with local.writer() as store:
         before = catch_up(local, store, load_build(store, build).state.build).state
         if before.closed:
-            raise BadInput(f"Build {before.build} is merged or closed.", "Start another with `ciharness build TEXT`.")
+            raise BadInput(message("commands.build_closed", build=before.build), message("commands.start_another"))
         now = datetime.now(UTC)
         ruling = Ruling(id=f"local-{now.isoformat()}", author=local.user(), at=now, command=command)
         record = publish.preview(before, ruling)
         if record.effect != "applied":
-            raise BadInput(effect_text(before.model_copy(update={"language": "en"}), record), "See `ciharness status`.")
+            raise BadInput(
+                effect_text(before.model_copy(update={"language": "en"}), record), message("commands.see_status")
+            )
         state = publish.publish(store, before.build, None, [ruling]).state
     say(f"Recorded: {' '.join([record.action, *record.halts])}.")
     if state.status == "running":

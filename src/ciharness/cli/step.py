@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ciharness.errors import BadInput, HarnessError
+from ciharness.messages import message
 
 if TYPE_CHECKING:
     from ciharness.github.workflow_run import WorkflowRun
@@ -31,7 +32,7 @@ def step(name: Annotated[str, typer.Argument(help=", ".join(STEPS))]) -> None:
     from ciharness.github.workflow_run import WorkflowRun
 
     if name not in STEPS:
-        raise BadInput(f"There is no step {name!r}.", f"The steps are: {', '.join(STEPS)}.")
+        raise BadInput(message("commands.no_step", name=repr(name)), message("commands.steps", names=STEPS))
     run, exit_status = WorkflowRun(), 0
     run.variable("GITHUB_RUN_ID")
     try:
@@ -61,7 +62,7 @@ def _gate(run: "WorkflowRun") -> int:
         "true",
         "false",
     }:
-        raise BadInput("An input is wrong.", "`language` is en or zh, and `allow-writes` is true or false.")
+        raise BadInput(message("commands.wrong_input"), message("commands.input_values"))
     install_browser(run.scratch)
     try:
         with commands_ignored():

@@ -48,9 +48,9 @@ def client_for(root: Path) -> Client:
     host = urlsplit(os.environ.get("GITHUB_SERVER_URL", "https://github.com")).netloc
     project, token = project_at(origin_of(root), host), os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")
     if not project:
-        raise BadInput(f"The remote `origin` is not a repository on {host}.")
+        raise BadInput(message("commands.foreign_origin", host=host))
     if not token:
-        raise BadInput("There is no token.", "Run GH_TOKEN=$(gh auth token) ciharness doctor")
+        raise BadInput(message("commands.no_token"), message("commands.give_token"))
     api_url = os.environ.get("GITHUB_API_URL", "https://api.github.com")
     return Client(token.strip(), api_url, project, Patience(timeout=10, pauses=()))
 

@@ -54,7 +54,7 @@ class Source:
 def parse_source(text: str) -> Source:
     match = re.fullmatch(f"({PROJECT})@({REF})", text.strip(), re.ASCII)
     if not match:
-        raise BadInput(f"{text!r} is not OWNER/REPO@REF.", "Name the repository that holds ciharness, and a commit.")
+        raise BadInput(message("commands.bad_source", text=repr(text)), message("commands.name_source"))
     return Source(match[1], match[2])
 
 

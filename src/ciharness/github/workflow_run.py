@@ -14,6 +14,7 @@ from ciharness.engine.store import Remote, Store
 from ciharness.errors import BadInput
 from ciharness.github.client import Client, Patience
 from ciharness.github.names import BUILD_WORKFLOW
+from ciharness.messages import message
 from ciharness.system.git import Mirror
 
 
@@ -26,7 +27,7 @@ class WorkflowRun:
 
     def variable(self, name: str) -> str:
         if not self.env.get(name):
-            raise BadInput(f"${name} is not set.", "`ciharness step` is for GitHub Actions, through the action.")
+            raise BadInput(message("commands.unset", name=name), message("commands.only_in_actions"))
         return self.env[name]
 
     def input(self, name: str) -> str:

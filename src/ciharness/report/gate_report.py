@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ciharness.errors import BadInput
-from ciharness.messages import Language
+from ciharness.messages import Language, message
 from ciharness.model.scenario_result import EVIDENCE_FOLDER
 from ciharness.model.verdict import Verdict
 from ciharness.report.rendering import render
@@ -29,7 +29,9 @@ def clear_evidence(out: Path, features: list[str], *, others: bool) -> None:
     try:
         for folder in folders:
             if folder.exists() and not (folder / _MARK).is_file() and any(folder.iterdir()):
-                raise BadInput(f"{folder} holds files that are not the gate's evidence.", "Choose another --out.")
+                raise BadInput(
+                    message("commands.foreign_evidence", folder=str(folder)), message("commands.another_out")
+                )
         for folder in [mark.parent for mark in out.glob(f"*/{_MARK}")]:
             if others or folder in folders:
                 shutil.rmtree(folder)
@@ -37,7 +39,8 @@ def clear_evidence(out: Path, features: list[str], *, others: bool) -> None:
             _mark(folder)
     except OSError as error:
         raise BadInput(
-            f"Cannot write evidence to {out}: {error.strerror or error}.", "Choose another --out."
+            message("commands.evidence_unwritable", folder=str(out), reason=str(error.strerror or error)),
+            message("commands.another_out"),
         ) from error
 
 

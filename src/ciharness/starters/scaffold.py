@@ -14,6 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from packaging.version import Version
 
 from ciharness.errors import BadInput, MissingTool
+from ciharness.messages import message
 from ciharness.model.app_file import APP_FILE, AppFile, Database, Process, Tests
 from ciharness.model.policy import Mirrors, Stack
 from ciharness.model.record import Record
@@ -104,7 +105,9 @@ def mirror_env(mirrors: Mirrors) -> dict[str, str]:
 def _folder(stack: Stack, side: StarterSide) -> Path:
     name: str = getattr(stack, side)
     if name not in choices(side):
-        raise BadInput(f"There is no {side} starter named {name!r}.", f"The choices are: {', '.join(choices(side))}.")
+        raise BadInput(
+            message("commands.no_starter", side=side, name=repr(name)), message("commands.choices", names=choices(side))
+        )
     return STARTERS / side / name
 
 
@@ -126,9 +129,11 @@ def _check_tool(tool: Tool) -> None:
     # A JVM announces $JAVA_TOOL_OPTIONS first, and those may hold numbers.
     version = re.search(r"^(?!Picked up).*?(\d+(?:\.\d+)+|(?<= )\d+$)", answer.tail, re.MULTILINE)
     if answer.status != 0 or version is None:
-        raise MissingTool(f"`{tool.program} --version` gave no version: {answer.tail.strip()[-300:]}", next_step)
+        raise MissingTool(
+            message("commands.no_version", program=tool.program, said=answer.tail.strip()[-300:]), next_step
+        )
     if Version(version[1]) < Version(tool.minimum):
-        raise MissingTool(f"`{tool.program}` is version {version[1]}, which is too old.", next_step)
+        raise MissingTool(message("commands.too_old", program=tool.program, version=version[1]), next_step)
 
 
 def _render(template: str, **values: object) -> str:
@@ -158,7 +163,7 @@ def _refuse_clashes(root: Path, files: dict[Path, bytes]) -> None:
     for name, content in files.items():
         path = root / name
         if path.exists() and not (path.is_file() and path.read_bytes() == content):
-            raise BadInput(f"The starter would replace {name}.", "Move that file away, or build in another repository.")
+            raise BadInput(message("commands.starter_replaces", name=str(name)), message("commands.move_file"))
 
 
 def _ignore(gitignore: Path, patterns: list[str]) -> None:
