@@ -197,7 +197,8 @@ class Attempt:
             confirmed = await self.actions.click(self.confirmer)
             if not effects(confirmed, self.context.noise):
                 raise DeadConfirmation(self.confirmer)
-            confirmed.actor = self.culprit
+            # The click may have been in another row than the first.
+            confirmed.actor = seen.actor if self.culprit is self.widget and not key else self.culprit
             seen = seen.then(self.own(confirmed))
         self.compare(before)
         return seen

@@ -48,9 +48,7 @@ async def _idle_save(attempt: Attempt, start: Screen, end: Screen) -> Judgement 
         return None
     is_shown = set(MADE_UP.findall(" ".join(_page(end)))) - set(MADE_UP.findall(" ".join(_page(start))))
     edits = bool(opener and (opener.row or words.says(opener, words.EDIT)) and words.says(widget, UPDATES))
-    if actual := _too_many_rows(typed[0], start, end, edits=edits) or _lost_choice(
-        attempt.entries, typed[0], start, end
-    ):
+    if actual := _too_many_rows(typed[0], start, end, edits=edits) or _lost_choice(attempt.entries, typed[0], end):
         return accuse(widget, "wrong-result", message("explore.page_state.one_row"), actual)
     if edits:
         return _lost_edit(attempt, typed, start, end, is_shown=bool(is_shown))
@@ -78,21 +76,20 @@ def _rows_with(screen: Screen, text: str) -> list[int]:
 
 def _too_many_rows(entry: Input, start: Screen, end: Screen, *, edits: bool) -> str:
     """An edit may rename what several rows show, and an add make a series of rows that differ."""
-    rows, field = _rows_with(end, entry.value), start.current(entry.widget)
-    had_it = len(_rows_with(start, field.value)) if field else 0
+    rows, had_it = _rows_with(end, entry.value), len(_rows_with(start, entry.widget.value))
     are_twins = len({end.rows[row] for row in rows}) < len(rows)
     if 0 < had_it < len(rows) if edits else are_twins and len(rows) == 2:
         return message("explore.page_state.many_rows", value=entry.value, count=len(rows))
     return ""
 
 
-def _lost_choice(entries: list[Input], mark: Input, start: Screen, end: Screen) -> str:
+def _lost_choice(entries: list[Input], mark: Input, end: Screen) -> str:
     """The saved row shows the option that its select opened with, and not the one that was chosen."""
     rows = _rows_with(end, mark.value)[:1]
     shown = [line.text.casefold() for line in end.lines if line.row in rows and line.zone != "control"]
     labels = {entry.label.casefold() for entry in entries}
     for entry in (entry for entry in entries if entry.widget.kind == "select" and entry.label):
-        old = field.value if (field := start.current(entry.widget)) else ""
+        old = entry.widget.value
         is_lost = not any(text in entry.label.casefold() or entry.label.casefold() in text for text in shown)
         if is_lost and old.casefold() in shown and old.casefold() not in labels:
             return message("explore.page_state.lost_choice", field=entry.widget.label, chosen=entry.label, old=old)
@@ -106,8 +103,8 @@ def _lost_edit(attempt: Attempt, typed: list[Input], start: Screen, end: Screen,
     if not is_shown and start.layers and _rows(start) != _rows(end):
         return None
     for entry in typed:
-        field = start.current(entry.widget)
-        if field and len(field.value) > 3 and field.value in lines and entry.value.lower() not in end.text.lower():
+        field = entry.widget  # As it was before it was filled in.
+        if len(field.value) > 3 and field.value in lines and entry.value.lower() not in end.text.lower():
             actual = message("explore.page_state.not_edited", old=field.value[:80], value=entry.value)
             return accuse(attempt.widget, "dead-control", message("explore.page_state.edits"), actual)
     return None
