@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from playwright.async_api import Error as BrowserError
 
 from ciharness.browser import words
-from ciharness.browser.actions import Covered
 from ciharness.browser.addresses import matches
 from ciharness.browser.effects import changed_language
 from ciharness.browser.forms import Forms
+from ciharness.browser.gestures import Covered
 from ciharness.browser.page import Stuck, Unreachable
 from ciharness.browser.selectors import has_testid
 from ciharness.browser.session import RELOAD_RETRIES

@@ -10,6 +10,7 @@ from ciharness.gate.attempt import Attempt, Judgement, accuse
 from ciharness.messages import message
 
 UPDATES = words.words("保存|更新", "save|update")
+BOOKS = words.words("预[约订定]|报名", "^(?:book|reserve|schedule|log|record)(?! ?(?:in|out))")
 LATER = words.words("审核|等待", r"review|approv\w+|pending|moderat\w+|shortly|soon|e-?mail")
 """In an answer, says that the result is not to be seen yet."""
 
@@ -52,7 +53,7 @@ async def _idle_save(attempt: Attempt, start: Screen, end: Screen) -> Judgement 
         return accuse(widget, "wrong-result", message("explore.page_state.one_row"), actual)
     if edits:
         return _lost_edit(attempt, typed, start, end, is_shown=bool(is_shown))
-    adds = any(each and words.says(each, words.ADD) for each in (widget, opener))
+    adds = any(each and (words.says(each, words.ADD) or words.says(each, BOOKS)) for each in (widget, opener))
     sends = words.says(widget, words.SEND) and any(map(messages, attempt.seen[-1:]))
     if is_shown or sends or not adds or not _rows(start) or _rows(start) != _rows(end):
         return None
