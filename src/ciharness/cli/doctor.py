@@ -12,7 +12,7 @@ from ciharness.messages import message
 
 if TYPE_CHECKING:
     from ciharness.engine.local_repository import LocalRepository
-    from ciharness.github.doctor import Diagnosis, Verdict
+    from ciharness.github.doctor import Diagnosis, Health
     from ciharness.model.policy import Policy
 
 
@@ -42,7 +42,7 @@ def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
     yield (sound := _tried(message("doctor_command.policy"), lambda: check_names(local.policy())))
     policy = local.policy() if sound.verdict == "ok" else None
     # Where builds run on GitHub, what this machine lacks is no fault.
-    lack: Verdict = "note" if (local.root / CALLER).is_file() else "fault"
+    lack: Health = "note" if (local.root / CALLER).is_file() else "fault"
     yield _tried(message("doctor_command.browser"), find_browser, lack)
     if policy:
         yield _tried(message("doctor_command.tools"), lambda: check_stack(policy.stack), lack)
@@ -57,7 +57,7 @@ def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
     yield from _on_github(local.root, policy)
 
 
-def _tried(subject: str, check: Callable[[], object], verdict: "Verdict" = "fault") -> "Diagnosis":
+def _tried(subject: str, check: Callable[[], object], verdict: "Health" = "fault") -> "Diagnosis":
     from ciharness.github.doctor import Diagnosis
 
     try:

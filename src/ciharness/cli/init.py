@@ -12,8 +12,8 @@ from ciharness.messages import message
 
 if TYPE_CHECKING:
     from ciharness.engine.local_repository import LocalRepository
-    from ciharness.github.settings import Setting, Step
-    from ciharness.github.setup import Source
+    from ciharness.github.settings import RepositorySetting, SetupStep
+    from ciharness.github.setup import ActionSource
 
 ADD_SECRET = "Add the secret ANTHROPIC_API_KEY (for Codex, OPENAI_API_KEY) under Settings → Secrets and variables."
 
@@ -48,7 +48,7 @@ def init(
         _say(f"{number}. {left}")
 
 
-def _make_settings(local: "LocalRepository", *, yes: bool) -> set["Setting"]:
+def _make_settings(local: "LocalRepository", *, yes: bool) -> set["RepositorySetting"]:
     """Returns those that need nothing more."""
     from ciharness.github import doctor, settings
 
@@ -72,7 +72,7 @@ def _make_settings(local: "LocalRepository", *, yes: bool) -> set["Setting"]:
     return settled | {step.setting for step in changes if _made(step)}
 
 
-def _made(step: "Step") -> bool:
+def _made(step: "SetupStep") -> bool:
     assert step.make
     try:
         step.make()
@@ -89,7 +89,7 @@ def _ask_for_key(name: str) -> str:
     raise BadInput(message("commands.no_key"))
 
 
-def _steps_left(source: "Source", settled: set["Setting"], *, trial: bool) -> list[str]:
+def _steps_left(source: "ActionSource", settled: set["RepositorySetting"], *, trial: bool) -> list[str]:
     from ciharness.github.doctor import IMPORT_RULESET
     from ciharness.github.setup import UNKNOWN_PROJECT
 

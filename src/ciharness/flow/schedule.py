@@ -10,7 +10,7 @@ from ciharness.model.proof import TrackedScenario
 from ciharness.model.state import BuildState
 from ciharness.model.work_item import Feature, WorkItem
 
-Step = tuple[Stage, WorkItem]
+DueStage = tuple[Stage, WorkItem]
 
 
 def next_jobs(state: BuildState) -> list[Job]:
@@ -26,10 +26,10 @@ def wanted_jobs(state: BuildState) -> list[Job]:
     return [_job(state, stage, item) for stage, item in steps[: limits.JOBS_A_WAVE]]
 
 
-def _steps(state: BuildState, halted: set[str | None]) -> list[Step]:
+def _steps(state: BuildState, halted: set[str | None]) -> list[DueStage]:
     build_item = state.build_items
     if not state.planned:
-        survey: list[Step] = [("survey", build_item[scenarios.ITEM])]
+        survey: list[DueStage] = [("survey", build_item[scenarios.ITEM])]
         can_survey = state.extends_app and state.layout.has_app_file and not state.surveyed
         return [("planner", build_item["planner"]), *(survey if can_survey else [])]
     if not state.architected:
@@ -60,7 +60,7 @@ def _steps(state: BuildState, halted: set[str | None]) -> list[Step]:
     return steps
 
 
-def _only_the_gate_is_left(state: BuildState, steps: list[Step]) -> bool:
+def _only_the_gate_is_left(state: BuildState, steps: list[DueStage]) -> bool:
     """On the short path the sprint tests then share its wave."""
     return [stage for stage, _ in steps] == ["gate"] and state.sprints[1].tested != state.head.fingerprint
 
@@ -104,13 +104,13 @@ def feature_stage(state: BuildState, feature: Feature) -> Stage | None:
     return "review" if needs_review(feature) or not feature.approved else "verify"
 
 
-def _patch_steps(item: WorkItem, writer: Stage, check: Stage) -> list[Step]:
+def _patch_steps(item: WorkItem, writer: Stage, check: Stage) -> list[DueStage]:
     if item.open_findings or not item.pending or (item.pending.unfinished and writer != "fix"):
         return [(writer, item)]
     return [] if item.pending.verified_on else [(check, item)]
 
 
-def _feature_steps(state: BuildState, unfinished: list[Feature], halted: set[str | None]) -> list[Step]:
+def _feature_steps(state: BuildState, unfinished: list[Feature], halted: set[str | None]) -> list[DueStage]:
     ready = [
         (stage, feature)
         for feature in unfinished
@@ -144,8 +144,8 @@ def _needs_head_tests(state: BuildState, stage: Stage, item: WorkItem) -> bool:
     return stage in ("review", "verify") and not item.tested
 
 
-def _sprint_end(state: BuildState, number: int) -> list[Step]:
-    steps: list[Step] = [("gate", feature) for feature in due_for_sweep(state, number)]
+def _sprint_end(state: BuildState, number: int) -> list[DueStage]:
+    steps: list[DueStage] = [("gate", feature) for feature in due_for_sweep(state, number)]
     if state.sprints[number].tested != state.head.fingerprint:
         steps.insert(0, ("sprint-tests", state.build_items["sprint"]))
     if not steps and awaiting_acceptance(state, number):

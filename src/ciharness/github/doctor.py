@@ -14,7 +14,7 @@ from ciharness.errors import BadInput, GitHubFailed
 from ciharness.github.client import Client, Patience, Refused
 from ciharness.github.names import BUILD_WORKFLOW, REQUIRED_STATUS, RULESET_FILE, WAKE_WORKFLOW
 from ciharness.github.policy import vendor_cli
-from ciharness.github.setup import Source, origin_of, project_at
+from ciharness.github.setup import ActionSource, origin_of, project_at
 from ciharness.messages import message
 from ciharness.model.policy import Policy
 from ciharness.system.secrets import CUSTOM_HEADERS
@@ -29,16 +29,16 @@ NO_RULESETS = (
     "wait for the status `ciharness` yourself, or make the repository public, or upgrade the plan."
 )
 
-Verdict = Literal["ok", "fault", "note", "unchecked"]
+Health = Literal["ok", "fault", "note", "unchecked"]
 """A note is a lack that stops no build on GitHub."""
-Fault = tuple[str, str] | None
+CauseAndRemedy = tuple[str, str] | None
 """The cause and the remedy."""
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     subject: str
-    verdict: Verdict
+    verdict: Health
     cause: str = ""
     remedy: str = ""
 
@@ -55,9 +55,9 @@ def client_for(root: Path) -> Client:
     return Client(token.strip(), api_url, project, Patience(timeout=10, pauses=()))
 
 
-def examine(client: Client, policy: Policy | None, source: Source | None) -> Iterator[Diagnosis]:
+def examine(client: Client, policy: Policy | None, source: ActionSource | None) -> Iterator[Diagnosis]:
     """Without a policy or a source, what depends on it is left out."""
-    checks: dict[str, Callable[[], Fault]] = {
+    checks: dict[str, Callable[[], CauseAndRemedy]] = {
         "workflows on GitHub": partial(_workflows, client),
         **({"access to ciharness": partial(_access, client, source)} if source else {}),
         "Actions may open pull requests": partial(pulls_fault, client),
@@ -87,7 +87,7 @@ def usual_key(policy: Policy) -> str:
     return max(keys_for(policy), key=lambda name: name.endswith("_API_KEY"))
 
 
-def _access(client: Client, source: Source) -> Fault:
+def _access(client: Client, source: ActionSource) -> CauseAndRemedy:
     copy = client.api.get_repo(source.project)
     if source.project.lower() == f"{client.owner}/{client.name}".lower():
         return None
@@ -104,7 +104,7 @@ def _access(client: Client, source: Source) -> Fault:
     return None
 
 
-def _workflows(client: Client) -> Fault:
+def _workflows(client: Client) -> CauseAndRemedy:
     states = client.read("list_workflows", lambda: {each.path: each.state for each in client.repo.get_workflows()})
     for name in (BUILD_WORKFLOW, WAKE_WORKFLOW):
         state = states.get(f".github/workflows/{name}")
@@ -115,7 +115,7 @@ def _workflows(client: Client) -> Fault:
     return None
 
 
-def pulls_fault(client: Client) -> Fault:
+def pulls_fault(client: Client) -> CauseAndRemedy:
     settings = client.read("show_the_settings", lambda: client.get("actions/permissions/workflow"))
     return (
         None
@@ -124,7 +124,7 @@ def pulls_fault(client: Client) -> Fault:
     )
 
 
-def _ruleset(client: Client) -> Fault:
+def _ruleset(client: Client) -> CauseAndRemedy:
     rules = client.read(
         "show_the_rules",
         lambda: client.get(f"rules/branches/{quote(client.repo.default_branch, safe='')}", per_page=100),
@@ -140,7 +140,7 @@ def _ruleset(client: Client) -> Fault:
     return (f"No ruleset requires {', or '.join(missing)}.", IMPORT_RULESET) if missing else None
 
 
-def secrets_fault(client: Client, policy: Policy) -> Fault:
+def secrets_fault(client: Client, policy: Policy) -> CauseAndRemedy:
     keys = keys_for(policy)
     if not keys:
         return None
@@ -162,7 +162,7 @@ def _shared_secrets(client: Client) -> set[str]:
     return {secret["name"] for secret in answer["secrets"]}
 
 
-def _reviewers(client: Client, policy: Policy) -> Fault:
+def _reviewers(client: Client, policy: Policy) -> CauseAndRemedy:
     # GitHub answers 404 both for an unknown person and to a token that cannot see the repository.
     client.read("show_the_repository", lambda: client.repo.default_branch)
     wrong = [login for login in policy.reviewers if not client.is_writer(login.removeprefix("@"))]

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from ciharness.github import toolchains
-from ciharness.github.setup import Source, rendered
+from ciharness.github.setup import ActionSource, rendered
 from ciharness.model.app_file import APP_FILE
 
 SERVICES = {
@@ -33,7 +33,7 @@ SERVICES = {
 }
 
 
-def render(source: Source, top: Path, app_file: str, engine: str | None) -> str:
+def render(source: ActionSource, top: Path, app_file: str, engine: str | None) -> str:
     """`app_file` is a path from the repository's `top`."""
     used = " ".join(sorted(toolchains.used_by(toolchains.folder_files((top / app_file).parent))))
     text = rendered("gate.yml", source).replace("    steps:\n", f"{SERVICES.get(engine or '', '')}    steps:\n")

@@ -13,14 +13,14 @@ from ciharness.github.setup import TEMPLATES
 from ciharness.model.policy import Policy
 from ciharness.system.secrets import model_keys
 
-Setting = Literal["pulls", "label", "ruleset", "secret"]
+RepositorySetting = Literal["pulls", "label", "ruleset", "secret"]
 # Without it the admin could not push what `init` wrote, nor merge when working alone.
 ADMINS_BYPASS = {"actor_type": "RepositoryRole", "actor_id": 5, "bypass_mode": "always"}
 
 
 @dataclass(frozen=True)
-class Step:
-    setting: Setting
+class SetupStep:
+    setting: RepositorySetting
     words: str
     make: Callable[[], object] | None = None
     """None where there is nothing that could be changed, and `words` says why."""
@@ -30,17 +30,19 @@ def is_admin(client: Client) -> bool:
     return client.read("show_the_repository", lambda: bool(client.repo.permissions and client.repo.permissions.admin))
 
 
-def steps(client: Client, policy: Policy, ask_for_key: Callable[[str], str] | None) -> Iterator[Step]:
+def steps(client: Client, policy: Policy, ask_for_key: Callable[[str], str] | None) -> Iterator[SetupStep]:
     """It only reads. What is there already is never replaced. A setting that it cannot make gets no step."""
     if doctor.pulls_fault(client):
-        yield Step("pulls", "Allow GitHub Actions to create and approve pull requests.", partial(_allow_pulls, client))
+        yield SetupStep(
+            "pulls", "Allow GitHub Actions to create and approve pull requests.", partial(_allow_pulls, client)
+        )
     else:
-        yield Step("pulls", "Actions may open pull requests.")
+        yield SetupStep("pulls", "Actions may open pull requests.")
     if START_LABEL in client.read("list_labels", lambda: [label.name.lower() for label in client.repo.get_labels()]):
-        yield Step("label", f"The label `{START_LABEL}` exists.")
+        yield SetupStep("label", f"The label `{START_LABEL}` exists.")
     else:
         create = partial(client.repo.create_label, START_LABEL, "1f883d", "Build this with ciharness")
-        yield Step("label", f"Create the label `{START_LABEL}`.", partial(client.write, "create_a_label", create))
+        yield SetupStep("label", f"Create the label `{START_LABEL}`.", partial(client.write, "create_a_label", create))
     yield _ruleset(client)
     yield from _secret(client, policy, ask_for_key)
 
@@ -53,37 +55,37 @@ def _allow_pulls(client: Client) -> None:
     client.write("change_the_settings", lambda: client.send("PUT", path, wanted))
 
 
-def _ruleset(client: Client) -> Step:
+def _ruleset(client: Client) -> SetupStep:
     ruleset = json.loads((TEMPLATES / "ruleset.json").read_bytes()) | {"bypass_actors": [ADMINS_BYPASS]}
     try:
         present = client.read("list_rulesets", lambda: client.get("rulesets", per_page=100))
     except Refused as refusal:
         if not refusal.needs_a_paid_plan:
             raise
-        return Step("ruleset", doctor.NO_RULESETS)
+        return SetupStep("ruleset", doctor.NO_RULESETS)
     if ruleset["name"] in [each["name"] for each in present]:
-        return Step("ruleset", f"The ruleset `{ruleset['name']}` exists.")
+        return SetupStep("ruleset", f"The ruleset `{ruleset['name']}` exists.")
     words = (
         f"Create the ruleset `{ruleset['name']}`: a change to the default branch then needs a pull request, "
         "one review and the status `ciharness`. Admins may bypass it."
     )
-    return Step(
+    return SetupStep(
         "ruleset", words, lambda: client.write("create_a_ruleset", partial(client.send, "POST", "rulesets", ruleset))
     )
 
 
-def _secret(client: Client, policy: Policy, ask_for_key: Callable[[str], str] | None) -> Iterator[Step]:
+def _secret(client: Client, policy: Policy, ask_for_key: Callable[[str], str] | None) -> Iterator[SetupStep]:
     def store(name: str, value: str) -> None:
         client.write("set_a_secret", lambda: client.repo.create_secret(name, value))
 
     wanted, at_hand = doctor.keys_for(policy), model_keys()
     if not doctor.secrets_fault(client, policy):
-        yield Step("secret", "The agent's secret is there." if wanted else "The agent needs no secret.")
+        yield SetupStep("secret", "The agent's secret is there." if wanted else "The agent needs no secret.")
     elif name := next((name for name in wanted if name in at_hand), None):
         words = f"Store this shell's ${name} as the repository's secret of that name."
-        yield Step("secret", words, partial(store, name, at_hand[name]))
+        yield SetupStep("secret", words, partial(store, name, at_hand[name]))
     elif ask_for_key:
         usual = doctor.usual_key(policy)
-        yield Step(
+        yield SetupStep(
             "secret", f"Ask you for {usual}, and store it as a secret.", lambda: store(usual, ask_for_key(usual))
         )

@@ -42,7 +42,7 @@ FileOutcome = Literal["wrote", "updated", "unchanged", "kept"]
 
 
 @dataclass(frozen=True)
-class Source:
+class ActionSource:
     project: str
     ref: str
 
@@ -51,26 +51,26 @@ class Source:
         return bool(re.fullmatch("[0-9a-f]{40}", self.ref))
 
 
-def parse_source(text: str) -> Source:
+def parse_source(text: str) -> ActionSource:
     match = re.fullmatch(f"({PROJECT})@({REF})", text.strip(), re.ASCII)
     if not match:
         raise BadInput(message("commands.bad_source", text=repr(text)), message("commands.name_source"))
-    return Source(match[1], match[2])
+    return ActionSource(match[1], match[2])
 
 
-def source_in(path: Path) -> Source | None:
+def source_in(path: Path) -> ActionSource | None:
     match = USES.search(_read(path)) if path.is_file() else None
-    return Source(match[1], match[2]) if match else None
+    return ActionSource(match[1], match[2]) if match else None
 
 
-def installed_source() -> Source:
+def installed_source() -> ActionSource:
     """Where this copy came from, as far as its installer noted that."""
     noted = json.loads(distribution("ciharness").read_text("direct_url.json") or "{}")
     url, commit = noted.get("url", ""), noted.get("vcs_info", {}).get("commit_id")
     if url.startswith("file:") and (folder := Path(unquote(urlsplit(url).path))).joinpath(".git").exists():
         url = origin_of(folder)
         commit = commit or git(folder, "rev-parse", "--quiet", "--verify", "HEAD", env={}, allow=(1, 128)).text
-    return Source(project_at(url, "github.com") or UNKNOWN_PROJECT, commit or "0" * 40)
+    return ActionSource(project_at(url, "github.com") or UNKNOWN_PROJECT, commit or "0" * 40)
 
 
 def origin_of(folder: Path) -> str:
@@ -83,11 +83,11 @@ def project_at(url: str, host: str) -> str | None:
     return match[1] if match else None
 
 
-def rendered(template: str, source: Source) -> str:
+def rendered(template: str, source: ActionSource) -> str:
     return _read(TEMPLATES / template).replace("@PROJECT@", source.project).replace("@REF@", source.ref)
 
 
-def write_file(path: Path, template: str, source: Source) -> FileOutcome:
+def write_file(path: Path, template: str, source: ActionSource) -> FileOutcome:
     """A file that differs from the template in more than the source that it calls was edited, and is kept."""
     text, existed = rendered(template, source), path.exists() or path.is_symlink()
     if existed:
@@ -111,7 +111,7 @@ def check_caller(root: Path, policy: Policy) -> None:
         raise BadInput(message("github.fault.app_secrets", names=missing), remedy)
 
 
-def _is_unedited(text: str, template: str, called: Source) -> bool:
+def _is_unedited(text: str, template: str, called: ActionSource) -> bool:
     blank = text.replace(f"uses: {called.project}", "uses: @PROJECT@").replace(f"@{called.ref}\n", "@@REF@\n")
     return text == rendered(template, called) or hashlib.sha256(blank.encode()).hexdigest() in EARLIER_TEMPLATES
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
+from ciharness.app.manifests import toolchains_of
 from ciharness.errors import BadInput
 from ciharness.flow.migration_files import migration_number
 from ciharness.model.app_file import APP_FILE, AppFile
@@ -12,10 +13,6 @@ from ciharness.model.state import DOCUMENTS, Layout
 from ciharness.system.git import Repository
 from ciharness.system.yaml_file import parse_record
 
-APP_MANIFESTS = {
-    *("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "requirements.txt"),
-    *("go.mod", "Cargo.toml", "composer.json", "Gemfile", "index.html", APP_FILE),
-}
 STARTERS_BACKEND_FOLDERS = ["backend", "sql", "scripts"]
 
 
@@ -29,8 +26,8 @@ def app_at(repository: Repository, tree: str) -> AppFile | None:
 
 
 def holds_an_app(repository: Repository, tree: str) -> bool:
-    paths = (path for path in repository.paths(tree) if not path.startswith(("docs/", ".")))
-    return any(posixpath.basename(path) in APP_MANIFESTS for path in paths)
+    paths = [path for path in repository.paths(tree) if not path.startswith(("docs/", "."))]
+    return bool(toolchains_of(paths)) or any(posixpath.basename(path) in ("index.html", APP_FILE) for path in paths)
 
 
 def kept_folders(app: AppFile | None) -> list[str]:

@@ -10,8 +10,8 @@ from ciharness.model.record import Record
 from ciharness.model.scenario_result import ScenarioResult
 from ciharness.model.verdict import EnvError, Verdict
 
-Check = Literal["start", "routes", "verify", "gate", "sprint-tests", "survey", "baseline"]
-Stage = Role | Check
+CheckStage = Literal["start", "routes", "verify", "gate", "sprint-tests", "survey", "baseline"]
+Stage = Role | CheckStage
 Side = Literal["backend", "frontend", "app"]
 
 WRITING_ROLES: frozenset[Stage] = frozenset({"architect", "skeleton", "develop", "fix"})

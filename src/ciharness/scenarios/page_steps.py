@@ -43,6 +43,8 @@ class PageSteps:
         self.last: Observation | None = None
         self.exchanges: list[Exchange] = []
         """Those of the present step."""
+        self.fixed = ""
+        """The text that the page, or the dialog on it, opened with."""
         self._gestures = Gestures(visitor)
         self._view: View | None = None
         self._calls: list[Exchange] = []
@@ -92,6 +94,9 @@ class PageSteps:
         self.last, self._view, self._errors = seen, None, seen.errors
         self._calls = [call for call in self._calls if not call.writes] + seen.calls
         self.exchanges += seen.calls
+        new_fields = {each.key for each in seen.after.widgets if each.is_field} - seen.before.distinct.keys()
+        if seen.actor is None or (new_fields and not seen.actor.is_field):
+            self.fixed = seen.after.text
 
     async def _gesture(self, gesture: Callable[[View], Awaitable[Observation | None]]) -> None:
         if seen := await self._patiently(gesture):

@@ -206,5 +206,5 @@ class Play:
                 raise Wrong(message("scenarios.was_let_in"))
         elif not self._site.stack.data and len(data_rows(seen.after)) > len(data_rows(seen.before)):
             raise Wrong(message("scenarios.list_grew"))
-        elif not soundness.was_told_no(seen, view):
+        elif not soundness.was_told_no(seen, view, self._pages.fixed):
             raise Wrong(message("scenarios.not_told"), seen.actor.ref if seen.actor else 0)

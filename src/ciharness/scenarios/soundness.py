@@ -1,7 +1,7 @@
 """Whether an absence on a page means anything, and whether the page told its user no. Pure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from ciharness.browser import words
 from ciharness.browser.addresses import arrived, page_of
@@ -43,20 +43,21 @@ def is_not_found(view: View) -> bool:
     return len(view.content) < 8 and any(words.NOT_FOUND.search(part.text) for part in view.content)
 
 
-def was_told_no(seen: Observation, view: View) -> bool:
-    """A message that was there before counts only at a field, where a form complains as soon as it is filled."""
+def was_told_no(seen: Observation, view: View, fixed: Container[str]) -> bool:
+    """A warning may stand from a fill or an earlier try. `fixed` are the texts that the page or dialog opened with."""
     if complaint(seen):
         return True
     if claims_success(seen):
         return False
     new = [line for line in seen.new_lines if not line.row and line.zone != "control"]
     warnings = [part for part in view.content if part.zones & {"red", "alert"} and "control" not in part.zones]
-    at_field = [part for part in warnings if len(part.text) > 1 and any(n.holds("field") for n in part.near(3))]
+    warnings = [part for part in warnings if len(part.text) > 1 and part.text not in fixed]
+    at_field = [part for part in warnings if any(outer.holds("field") for outer in part.near(3))]
     return bool(
         any(seen.details("alert"))
         or any(line.zone == "toast" for line in new)
-        or any(part.text in line.text for part in warnings for line in new if len(part.text) > 1)
-        or (new and any(map(is_refusal, seen.calls)))
+        or any(part.text in line.text for part in warnings for line in new)
+        or ((new or warnings) and any(map(is_refusal, seen.calls)))
         or (at_field and seen.after.url == seen.before.url)
     )
 

@@ -31,6 +31,7 @@ PAGES = {
         <div><span>Size</span><div><label><input type=radio name=s>Small</label>
           <label><input type=radio name=s>Large</label></div></div>
         <label><input type=checkbox> Urgent</label><label>Note <input value=Dora></label>
+        <div><label>Code <input></label><small style="color: red">Letters only</small></div>
         <label>Sheet <input type=file onchange="this.files[0].text().then(text => out.textContent = text)"></label>
         <button onclick="out.textContent = prompt('Quantity', '1')">Ask</button><button>Dead</button><p id=out></p>
         <p hidden>Secret</p>""",
@@ -53,7 +54,10 @@ CASES = {
         expect_value: {Revenue: $(total)}""",
     ),
     "what was only typed": ("failed", FORM + "fill: {Customer: Ada}\nexpect_text: Ada"),
-    "a refusal": ("passed", FORM + "fill: {Customer: A, Quantity: 11}\npress: Save\nexpect_refused: true"),
+    "a refusal, twice": (
+        "passed",
+        FORM + "fill: {Customer: A, Quantity: 11}\n" + "press: Save\nexpect_refused: true\n" * 2,
+    ),
     "a refusal by the browser": ("passed", FORM + "press: Save\nexpect_refused: true"),
     "no refusal": (
         "failed",

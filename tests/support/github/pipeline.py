@@ -29,7 +29,7 @@ from tests.support.github.access import BOT
 from tests.support.paths import ROOT
 from tests.support.scripted import Script
 
-SOURCE = setup.Source("makers/ciharness", "c1" * 20)
+SOURCE = setup.ActionSource("makers/ciharness", "c1" * 20)
 BUILD, WAKE = ".github/workflows/ciharness.yml", ".github/workflows/ciharness-wake.yml"
 JOBS = {
     name.removesuffix("-1"): job

@@ -9,7 +9,7 @@ from ciharness.adopt.app_file import adopt
 from ciharness.app.config import load_app
 from ciharness.errors import BadInput
 from ciharness.github.gate_workflow import render
-from ciharness.github.setup import Source
+from ciharness.github.setup import ActionSource
 from ciharness.model.app_file import APP_FILE
 
 
@@ -95,9 +95,9 @@ def test_what_cannot_be_told_is_named(tmp_path, files, said):
 
 def test_the_workflow_has_the_apps_toolchains_its_database_and_the_base(tmp_path):
     adopted(tmp_path / "shop", VITE | FASTAPI)
-    job = yaml.safe_load(render(Source("us/ciharness", "a" * 40), tmp_path, f"shop/{APP_FILE}", "postgres"))["jobs"][
-        "gate"
-    ]
+    job = yaml.safe_load(render(ActionSource("us/ciharness", "a" * 40), tmp_path, f"shop/{APP_FILE}", "postgres"))[
+        "jobs"
+    ]["gate"]
     checkout, gate = job["steps"]
     assert (checkout["with"]["fetch-depth"], list(job["services"])) == (2, ["postgres"])
     assert gate == {

@@ -18,7 +18,7 @@ from ciharness.gate.checks.ordering import direction_in, sort_key, wrong_order
 from ciharness.gate.checks.page_load import stand_in, tally_faults
 from ciharness.gate.checks.persistence import RowChange
 from ciharness.gate.checks.sentinels import Reader, Wanted
-from ciharness.gate.checks.staleness import Write
+from ciharness.gate.checks.staleness import ShownWrite
 from tests.support.screens import NO_DATABASE, ORDERS, SCHEMA, listing_of, orders_page, records, table, twinned
 
 
@@ -215,17 +215,17 @@ PAID = ORDERS[0] | {"status": "paid"}
 )
 def test_a_page_lags_only_if_a_reload_mends_it(change, rows, lag):
     stale, fresh = orders_page(), orders_page(rows)
-    (found,) = Write(stale, stale, records(), records(rows), [change]).lags()
+    (found,) = ShownWrite(stale, stale, records(), records(rows), [change]).lags()
     assert (kind(found.actual), found.is_mended(fresh), found.is_mended(stale)) == (lag, True, False)
-    assert Write(stale, fresh, records(), records(rows), [change]).lags() == []
+    assert ShownWrite(stale, fresh, records(), records(rows), [change]).lags() == []
 
 
 def test_a_form_with_no_list_owes_no_row_but_a_count_must_move():
     rows, change = [*ORDERS, NEW], [RowChange("orders", None, NEW)]
     form = Screen(lines=[Line("Thank you")])
-    assert Write(form, form, records(), records(rows), change).lags() == []
+    assert ShownWrite(form, form, records(), records(rows), change).lags() == []
     before, after = orders_page(above=["4 orders"]), orders_page(rows, above=["4 orders"])
-    assert [kind(lag.actual) for lag in Write(before, after, records(), records(rows), change).lags()] == ["tally"]
+    assert [kind(lag.actual) for lag in ShownWrite(before, after, records(), records(rows), change).lags()] == ["tally"]
 
 
 @pytest.mark.parametrize(
@@ -234,14 +234,14 @@ def test_a_form_with_no_list_owes_no_row_but_a_count_must_move():
 )
 def test_a_page_that_is_sent_the_saved_row_may_not_say_that_it_has_none(text, answer, blocks):
     screen = Screen(lines=[Line(text)])
-    write = Write(screen, screen, records(), records([*ORDERS, NEW]), [RowChange("orders", None, NEW)])
+    write = ShownWrite(screen, screen, records(), records([*ORDERS, NEW]), [RowChange("orders", None, NEW)])
     reload = Observation(None, Screen(), screen, screen, [Exchange("GET", "/api/orders", answer=answer)])
     assert bool(write.denial(reload)) is blocks
 
 
 def test_a_reload_that_ends_a_search_is_another_view():
     rows, found = [*ORDERS, NEW], orders_page(ORDERS[:1])
-    write = Write(found, found, records(), records(rows), [RowChange("orders", None, NEW)])
+    write = ShownWrite(found, found, records(), records(rows), [RowChange("orders", None, NEW)])
     assert (write.is_same_view(orders_page(rows)), write.is_same_view(orders_page([ORDERS[0], NEW]))) == (False, True)
 
 

@@ -33,7 +33,7 @@ class Lag:
 
 
 @dataclass(frozen=True)
-class Write:
+class ShownWrite:
     before: Screen
     after: Screen
     old: Records

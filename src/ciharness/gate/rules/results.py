@@ -14,7 +14,7 @@ from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.listing import Item, counterpart, has_words, listings
 from ciharness.gate.checks.page_load import NOT_BUILT
 from ciharness.gate.checks.paging import is_whole
-from ciharness.gate.checks.staleness import Write, unmoved_tally, wrong_item
+from ciharness.gate.checks.staleness import ShownWrite, unmoved_tally, wrong_item
 from ciharness.gate.rules import choices
 from ciharness.messages import message
 
@@ -30,7 +30,7 @@ async def after_write(attempt: Attempt, seen: Observation) -> Judgement | None:
     site, tab = attempt.context.session.site, attempt.context.session.tab
     if not attempt.written:
         return None
-    write = Write(
+    write = ShownWrite(
         seen.before, attempt.screen, site.records(attempt.before), site.records(attempt.tables), attempt.written
     )
     lags = write.lags()
