@@ -17,7 +17,14 @@ MOST_TRIED = 4
 
 async def review(attempt: Attempt, outcome: Judgement) -> Judgement:
     widget = attempt.screen.current(attempt.widget)
-    if outcome.verdict != "alive" or not attempt.seen or widget is None or widget.row or widget.menu:
+    keeps_wrong_rows = outcome.fault and outcome.fault.kind == "wrong-result"  # Perhaps all of its group do.
+    if (
+        not (outcome.verdict == "alive" or keeps_wrong_rows)
+        or not attempt.seen
+        or widget is None
+        or widget.row
+        or widget.menu
+    ):
         return outcome
     group = [w for w in attempt.screen.reachable if w.kind == widget.kind and not w.disabled and _beside(widget, w)]
     everything = next((w for w in group if words.says(w, EVERYTHING)), None)
@@ -48,7 +55,7 @@ async def _try_group(attempt: Attempt, outcome: Judgement, everything: Widget, g
     for other in [w for w in group if w.key not in (widget.key, everything.key)][:MOST_TRIED]:
         if _changes_list(attempt, await attempt.prepare(other)):
             works = _changes_list(attempt, await attempt.click())
-            return outcome if works else unsure(message("explore.chips.lights_up"))
+            return outcome if works or outcome.fault else unsure(message("explore.chips.lights_up"))
     # A choice in a form, or before an “Apply”, takes effect later.
     waits = (words.SEARCH, words.SAVE, words.CONFIRM)
     buttons = [w for w in attempt.screen.reachable if w.kind == "button" and not w.row and distance(widget, w) <= 3]
