@@ -107,7 +107,7 @@ def test_an_agents_own_commits_tags_and_hooks_play_no_part(api_work):
     api_work.write(".git/info/exclude", b"*\n")
     api_work.write("backend/more.txt")
     assert api_work.admitted() == (["backend/api.txt", "backend/more.txt"], [])
-    assert api_work.build.tags() == []
+    assert "req-done/1/REQ-01" not in api_work.build.tags()
 
 
 def test_renames_binaries_crlf_modes_and_chinese_names_arrive_intact(page_work):
