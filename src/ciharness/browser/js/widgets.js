@@ -1,7 +1,8 @@
 // What counts as a control, of which kind it is, and what it is called and holds.
-const withoutDevtools = new CSSStyleSheet();
-withoutDevtools.replaceSync(`${DEVTOOLS} { display: none !important }`);
-document.adoptedStyleSheets.push(withoutDevtools);
+const overrides = new CSSStyleSheet();
+// Without a GPU, a blurred backdrop makes every frame slow.
+overrides.replaceSync(`${DEVTOOLS} { display: none !important } * { backdrop-filter: none !important }`);
+document.adoptedStyleSheets.push(overrides);
 
 const innerInput = (element) =>
   element.matches("input,textarea,select") ? element : element.querySelector("input:not([type=hidden]),textarea");
