@@ -33,7 +33,7 @@ def outcome_documents(state: BuildState, taken: list[Outcome]) -> dict[str, byte
 
 def pictures(state: BuildState, taken: list[Outcome], results: Path | None) -> dict[str, bytes]:
     """A small one of each feature, from the sprint's tests. They are committed, since artifacts expire."""
-    if not any(outcome.job.stage == "sprint-tests" for outcome in taken):
+    if state.short or not any(outcome.job.stage == "sprint-tests" for outcome in taken):
         return {}
     found = feature_pictures(build_proof(state, None, {}, results).scenarios).items()
     small = {name: picture for name, picture in found if len(picture) <= MOST_PICTURE_BYTES}
