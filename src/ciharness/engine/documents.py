@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ciharness.app.edits import with_scopes
 from ciharness.jobs.layout import app_at
-from ciharness.model.answers import ArchitectAnswer, PlannerAnswer, SpecAnswer, SplitterAnswer
+from ciharness.model.answers import ArchitectAnswer, PlannerAnswer, SpecAnswer, SplitterAnswer, Task
 from ciharness.model.app_file import APP_FILE
 from ciharness.model.events import Outcome
 from ciharness.model.state import BuildState
@@ -23,6 +23,23 @@ MOST_PICTURE_BYTES = 100_000
 
 def requirement_document(state: BuildState) -> dict[str, bytes]:
     return _placed(state, {"requirement.md": "\n\n---\n\n".join([state.requirement, *state.amendments])})
+
+
+def shown_plan(state: BuildState) -> dict[str, bytes]:
+    """The files that show the plan as the state has it."""
+    if state.short:
+        return {} if state.status == "done" else requirement_document(state)
+    own = [feature for feature in state.features.values() if not feature.inherited]
+    texts = {"feature_list.json": _feature_list(state)} if own else {}
+    if state.sprints:
+        tasks = [Task(id=f.id, sprint=f.sprint, depends_on=f.depends_on, routes=f.routes) for f in own if f.sprint]
+        texts["task-list.json"] = _json([task.model_dump() for task in tasks])
+    return requirement_document(state) | _placed(state, texts)
+
+
+def edit_waits(state: BuildState) -> bool:
+    """A refused edit stays in its file until a person has ruled on it."""
+    return any(halt.kind == "plan-edit" for halt in state.open_halts)
 
 
 def outcome_documents(state: BuildState, taken: list[Outcome]) -> dict[str, bytes]:
@@ -62,7 +79,7 @@ def reports(repository: Repository, before: BuildState, state: BuildState) -> Ma
     if state.short:
         return _short_report(repository, state) if state.status == "done" and before.status != "done" else {}
     texts = {"product-spec.md": state.short_plan} if before.short and state.short_plan else {}
-    if state.planned and (before.short or _feature_list(state) != _feature_list(before)):
+    if state.planned and not edit_waits(state) and (before.short or _feature_list(state) != _feature_list(before)):
         texts["feature_list.json"] = _feature_list(state)
     sprint_jobs = {job.id for job in before.claim.jobs if job.subject == "sprint"} if before.claim else set()
     if rejected := [r for r in state.rounds[len(before.rounds) :] if r.job in sprint_jobs]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ciharness.engine import documents
+from ciharness.engine import documents, plan_files
 from ciharness.engine.patches import admit
 from ciharness.engine.scenario_folder import scenario_updates
 from ciharness.engine.store import Store, Stored, patch_path
@@ -15,6 +16,8 @@ from ciharness.errors import BadInput, GitFailed
 from ciharness.flow import claims
 from ciharness.flow.handlers.outcomes import was_taken
 from ciharness.flow.reduce import reduce, settle
+from ciharness.flow.reservations import with_reservations
+from ciharness.flow.schedule import next_jobs
 from ciharness.flow.start import Ground, first_state
 from ciharness.jobs.layout import app_at, holds_an_app, layout_at, specified_features
 from ciharness.jobs.results import failed, read_result
@@ -28,6 +31,8 @@ from ciharness.model.ruling import Ruling, RulingRecord
 from ciharness.model.state import BuildState, build_branch
 
 PUSH_ATTEMPTS = 3
+NAMING_ROLES = ("planner", "scenarios", *WRITING_ROLES)
+"""They number features, scenarios or migrations."""
 REFUSED_CONTENT = re.compile(r"\bGH0(01|09|13)\b")
 """GitHub's codes for a file that is too large, a secret, and any rule of the repository."""
 
@@ -73,8 +78,20 @@ def preview(state: BuildState, ruling: Ruling) -> RulingRecord:
 
 def claim_wave(store: Store, stored: Stored, run: str) -> Stored:
     """Claim the next wave for `run`. The state comes back without a claim when there is nothing to do."""
-    state = claims.claim(stored.state, run)
-    return stored if state is stored.state else store.save(replace(stored, state=state), with_branch=False)
+    if stored.state.claim or not (jobs := next_jobs(stored.state)):
+        return stored
+    others = _other_builds(store, stored.state.build) if any(job.stage in NAMING_ROLES for job in jobs) else []
+    state = claims.claim(with_reservations(stored.state, others), run)
+    return store.save(replace(stored, state=state), with_branch=False)
+
+
+def _other_builds(store: Store, build: str) -> list[BuildState]:
+    """One that is damaged is its own run's to report."""
+    found = []
+    for name in (name for name in store.builds() if name != build and build_branch(name) in store.branches):
+        with suppress(BadInput):
+            found += [stored.state] if (stored := store.load(name)) else []
+    return found
 
 
 def adopt_claim(store: Store, stored: Stored) -> Stored:
@@ -144,9 +161,13 @@ def _next(
         transaction.reduce(events.Rewritten(rewritten))
 
     if on_branch:
-        amended = transaction.state.amendments and not transaction.state.short
+        amended = transaction.state.amendments and not (
+            transaction.state.short or documents.edit_waits(transaction.state)
+        )
         files = documents.requirement_document(transaction.state) if amended else {}
-        files |= documents.outcome_documents(transaction.state, taken)
+        answered = documents.outcome_documents(transaction.state, taken)
+        transaction.reduce(*plan_files.overwritten(repository, before.head.commit, transaction.head, answered))
+        files |= answered | plan_files.restored(before, transaction.state)
         files |= documents.pictures(transaction.state, taken, results)
         files |= documents.app_file_update(repository, transaction.state, taken)
         transaction.write(files, f"Record {', '.join(sorted({outcome.job.stage for outcome in taken})) or 'a ruling'}")

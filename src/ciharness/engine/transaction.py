@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 
+from ciharness.engine.plan_files import plan_edits
 from ciharness.engine.scenario_folder import edits_by_hand
 from ciharness.engine.store import Stored
 from ciharness.flow.handlers.landing import ready_to_land
@@ -40,7 +41,8 @@ class Transaction:
         """Take someone else's code as the head."""
         head, layout = snapshot(self.repository, commit), layout_at(self.repository, commit)
         edits = edits_by_hand(self.repository, self.head, commit) if self.state.with_scenarios else {}
-        self.reduce(events.Pushed(head, layout, base_commit, edits), self._app_file_at(commit))
+        edited_plan = plan_edits(self.repository, self.state, commit)
+        self.reduce(events.Pushed(head, layout, base_commit, edits), self._app_file_at(commit), *edited_plan)
         for item in self.state.work_items:
             pending = item.pending
             if not pending:

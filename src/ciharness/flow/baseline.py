@@ -1,4 +1,4 @@
-"""An app that existed: all its pages are gated, and what was wrong with it before is listed and does not block."""
+"""All of an app's pages are gated, and what was wrong with it before the build is listed and does not block."""
 
 from ciharness.flow.work_items import Unusable, note
 from ciharness.messages import Message, clipped, message

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from ciharness.flow import budget, scenarios, short_path
-from ciharness.flow.handlers import landing, loosening
+from ciharness.flow.handlers import landing, loosening, plan_edits
 from ciharness.flow.handlers.outcomes import wave_ended
 from ciharness.flow.handlers.rulings import take_ruling
 from ciharness.flow.handlers.sprints import awaiting_acceptance, current_sprint, due_for_sweep
@@ -34,6 +34,7 @@ HANDLERS: dict[type, Callable[[BuildState, Any], None]] = {
     events.Documented: _documented,
     events.Pushed: landing.pushed,
     events.AppFileArrived: loosening.arrived,
+    events.PlanEdited: plan_edits.edited,
     events.BaseConflicted: landing.base_conflicted,
     events.Rewritten: landing.rewritten,
     events.Merged: _merged,

@@ -22,7 +22,8 @@ def against(verdict: Verdict, base: Verdict) -> Verdict:
     for finding in judged.findings:
         finding.old = finding.id in known
     for gap in judged.coverage.gaps:
-        gap.old = gap.id in known
+        # A run that was cut short has not seen the other pages, on the base or now.
+        gap.old = gap.id in known and gap.id != stable_id("gap", "deadline", gap.route, "")
         if _is_unreached(gap) and gap.route in base.screenshots:
             gap.blocking, gap.reason = True, message("crawl.lost", why=gap.reason)
     return judged.model_copy(update={"status": judged.earned_status})

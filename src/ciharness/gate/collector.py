@@ -18,6 +18,9 @@ def finding_id(route: str, fault: Fault) -> str:
     return stable_id(fault.kind, route, fault.identity[1])
 
 
+MOST_UNLISTED = 50
+
+
 def _cause(fault: Fault, place: Place) -> tuple[object, ...]:
     """What findings share that one fix would end, such as those of a header that every route has. Empty if unknown."""
     if fault.kind == "js-error":
@@ -37,6 +40,7 @@ class Collector:
     controls: dict[tuple[str, str], Control] = field(default_factory=dict)
     gaps: dict[str, Gap] = field(default_factory=dict)
     screenshots: dict[str, str] = field(default_factory=dict)
+    unlisted: set[str] = field(default_factory=set)
     env_error: EnvError | None = None
     _causes: set[tuple[object, ...]] = field(default_factory=set)
     _repeats: set[str] = field(default_factory=set)
@@ -99,7 +103,10 @@ class Collector:
                     control.selector,
                 )
         coverage = Coverage(
-            routes_planned=self.routes_planned, routes_reached=self.routes_reached, gaps=list(self.gaps.values())
+            routes_planned=self.routes_planned,
+            routes_reached=self.routes_reached,
+            gaps=list(self.gaps.values()),
+            unlisted=sorted(self.unlisted)[:MOST_UNLISTED],
         )
         verdict = Verdict(
             feature=self.feature,

@@ -30,6 +30,7 @@ from ciharness.gate.first_look import IDLE_SECONDS, look
 from ciharness.gate.locate import Place
 from ciharness.gate.long_list import check_long_list
 from ciharness.gate.site import Site
+from ciharness.gate.unlisted import unlisted_pages
 from ciharness.gate.visit import TRACE, FeatureRun, Visit
 from ciharness.messages import clipped, message
 from ciharness.model.app_file import Scope
@@ -127,6 +128,8 @@ async def _gate_route(feature: FeatureRun, route: str, number: int, *, drive: bo
     is_proved = False
     try:
         load = await _open(visit)
+        if not feature.found:
+            feature.collector.unlisted |= unlisted_pages(site, feature.scope, load.after.widgets)
         wanted = routes.wanted_rows(site, shows, rows, visit.account) if site.data and drive else []
         screen = await look(visit, load, wanted, number, drive=drive)
         if screen and drive:

@@ -58,8 +58,13 @@ def states(store: Store) -> list[BuildState]:
 
 
 def at_work(store: Store, base: str) -> str | None:
-    """The build that has this base branch until its pull request is merged or closed."""
-    return next((state.build for state in states(store) if state.base == base and not state.closed), None)
+    """The build that has this base branch."""
+    return next((state.build for state in states(store) if state.base == base and holds_its_base(state)), None)
+
+
+def holds_its_base(state: BuildState) -> bool:
+    """Until it is done. One that makes the app holds it until it is merged, or the next would make another app."""
+    return not state.closed and not (state.status == "done" and state.extends_app)
 
 
 def next_in_line(store: Store, base: str) -> str | None:

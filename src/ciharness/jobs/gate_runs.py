@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ciharness.browser.addresses import PARAMETER
+from ciharness.browser.addresses import PARAMETER, matches
 from ciharness.flow import scenarios
 from ciharness.gate.run import gate_app
 from ciharness.jobs.base_runs import verdicts_against_base
@@ -17,7 +17,11 @@ from ciharness.report.gate_report import write_evidence
 
 def gate_scopes(job: Job, place: JobContext, app: AppFile, features: list[str], *, drive: bool) -> list[Verdict]:
     verdicts = _judged(job, place, app, features, drive=drive)
+    planned = [route for feature in place.state.features.values() for route in feature.routes]
     for verdict in verdicts:
+        # A feature that has yet to be built has routes, but no scope.
+        coverage = verdict.coverage
+        coverage.unlisted = [page for page in coverage.unlisted if not any(matches(route, page) for route in planned)]
         _write(job, place, verdict)
     return verdicts
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ciharness.messages import Message
+from ciharness.model.answers import PlannedFeature
 from ciharness.model.app_file import AppFile
 from ciharness.model.job import Job, Result
 from ciharness.model.proof import TrackedScenario
@@ -91,6 +92,15 @@ class AppFileArrived:
 
 
 @dataclass(frozen=True)
+class PlanEdited:
+    """A person changed the files that say what is to be built."""
+
+    features: list[PlannedFeature] | None = None
+    """The feature list as it now reads, if it was changed and can be read."""
+    refusals: list[Message] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class BaseConflicted:
     base_commit: str
     files: list[str]
@@ -115,6 +125,7 @@ Event = (
     | Documented
     | Pushed
     | AppFileArrived
+    | PlanEdited
     | BaseConflicted
     | Rewritten
     | Merged

@@ -78,6 +78,8 @@ class Coverage(Record):
     routes_planned: int = 0
     routes_reached: int = 0
     gaps: list[Gap] = []
+    unlisted: list[str] = []
+    """Pages of the app that its routes link to, and that no feature lists."""
 
 
 class EnvError(Worded):

@@ -31,6 +31,8 @@ def take_verdict(state: BuildState, outcome: Outcome) -> None:
     verdict = _believable(outcome)
     baseline.list_old_findings(state, verdict)
     _record(state, feature, verdict, job)
+    if verdict.coverage.unlisted and verdict.status == "green" and not (state.short or state.old_recording):
+        baseline.add_whole_app(state)
     feature.gated = None
     error = verdict.env_error
     if error and error.kind == "testdb-guard":

@@ -25,12 +25,7 @@ def take_plan(state: BuildState, outcome: Outcome) -> None:
     if state.replayed and not state.planned and not state.quotes and not answer.quotes:
         state.with_scenarios = False
     _refuse(chain(_plan_faults(state, answer), _quote_faults(state, answer) if state.with_scenarios else ()))
-    inherited = {name: feature for name, feature in state.features.items() if feature.inherited}
-    features = inherited | {planned.id: _replanned(state, planned) for planned in answer.features}
-    for dropped in state.features.keys() - features.keys():
-        close_halts(state, dropped)
-        _forget_scenarios(state, state.features[dropped])
-    state.features = features
+    replace_features(state, answer.features)
     if state.with_scenarios:
         state.quotes = answer.quotes
         _retire(state, answer)
@@ -39,6 +34,15 @@ def take_plan(state: BuildState, outcome: Outcome) -> None:
     short_path.choose_path(state, answer)
     if state.approve_plan:
         plan_review.ask_for_approval(state, answer.assumptions, outcome.job)
+
+
+def replace_features(state: BuildState, plan: list[PlannedFeature]) -> None:
+    inherited = {name: feature for name, feature in state.features.items() if feature.inherited}
+    features = inherited | {planned.id: _replanned(state, planned) for planned in plan}
+    for dropped in state.features.keys() - features.keys():
+        close_halts(state, dropped)
+        _forget_scenarios(state, state.features[dropped])
+    state.features = features
 
 
 def take_split(state: BuildState, outcome: Outcome) -> None:
@@ -89,9 +93,12 @@ def _doubled(ids: list[str]) -> Iterator[str]:
 
 
 def _plan_faults(state: BuildState, answer: PlannerAnswer) -> Iterator[str]:
-    ids = [planned.id for planned in answer.features]
-    if not ids or not answer.product_spec.strip():
+    if not answer.features or not answer.product_spec.strip():
         yield message("flow.plan.empty")
+    yield from id_faults(state, [planned.id for planned in answer.features])
+
+
+def id_faults(state: BuildState, ids: list[str]) -> Iterator[str]:
     yield from _doubled(ids)
     for name in ids:
         kind, number = name.split("-")

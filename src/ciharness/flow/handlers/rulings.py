@@ -127,7 +127,7 @@ def _request_changes(state: BuildState, ruling: Ruling) -> None:
     command = ruling.command
     if not command.text.strip() and not command.remarks:
         raise RulingRefused("needs-text")
-    halts = [halt for halt in _retriable(_addressed(state, ruling)) if halt.kind != "loosened"]
+    halts = [halt for halt in _retriable(_addressed(state, ruling)) if halt.kind not in ("loosened", "plan-edit")]
     replan = not state.planned or any(halt.kind in PLAN_HALTS for halt in halts)
     held = [state.item(halt.subject) for halt in halts if halt.subject and _has_an_agent(halt)]
     for halt in halts:
@@ -208,7 +208,7 @@ def _amend(state: BuildState, ruling: Ruling) -> None:
     if (architect := state.build_items["architect"]).pending:
         add_findings(architect, [must_fix(architect, "person", message("flow.spec_changed"))])
     for halt in _answerable(state, ruling):
-        if halt.kind in (*PLAN_HALTS, "rejections", "no-scenario") or halt.subject in PLANNING_STAGES:
+        if halt.kind in (*PLAN_HALTS, "plan-edit", "rejections", "no-scenario") or halt.subject in PLANNING_STAGES:
             _retry(state, halt)
 
 

@@ -65,7 +65,7 @@ def _take_turn(run: WorkflowRun, conversation: Conversation, before: Stored) -> 
             _go_on(run, conversation, after, advanced=advanced)
         raise
     _go_on(run, conversation, after, advanced=advanced)
-    if advanced and state.closed:
+    if advanced and not queue.holds_its_base(state):
         sweep(run)
 
 
