@@ -42,6 +42,10 @@ KINDS = {
     "gate": ("dead", "dead", "no-file", "timeout", "gap", "lie", "vanished", "own-build", "sibling-build", "backend"),
     "acceptance": ("unmet", "partial", "invents"),
 }
+OLD_FAULTS = {
+    "gate": ("old-dead", "old-and-dead"),
+    **dict.fromkeys(("verify", "sprint-tests"), ("old-red", "old-and-red")),
+}
 
 
 def pick(job, random):
@@ -114,6 +118,8 @@ def _verdict(kind, name, state, random):
     return {
         "good": verdict(name),
         "dead": verdict(name, dead_control(name)),
+        "old-dead": verdict(name, dead_control(name, "save", old=True)),
+        "old-and-dead": verdict(name, dead_control(name, "save", old=True), dead_control(name)),
         "backend": verdict(name, dead_control(name, file="backend/shared.txt", side="backend")),
         "no-file": verdict(name, dead_control(name, "save", file=None)),
         "timeout": verdict(name, env_error=EnvError(kind="timeout", detail="Slow.")),
@@ -138,7 +144,9 @@ def _review(kind, job, item):
 
 def _report(kind, job, state, random):
     cases = green_tests(job, state).cases
-    if kind == "red":
+    if kind in ("old-red", "old-and-red"):
+        cases.append(CaseResult(suite="backend", name="legacy::adds", outcome="failed", old=True))
+    if kind in ("red", "old-and-red"):
         owner = random.choice(["shared", *state.features])
         cases.append(CaseResult(suite="backend", name=f"{owner}::adds", outcome="failed"))
     elif kind == "skipped":
@@ -159,6 +167,7 @@ def _answer(kind, job, state):
         "good": {},
         "questions": {"answer": {"questions": ["Which colour?"]}},
         "narrower": {"answer": {"spec": "# Less", "scope": scope}},
+        "sprawl": {"files": own | {f"{side}/{job.id}-{number}.txt": "" for number in range(40)}},
         "no-patch": {"files": {}},
         "shared-file": {"files": own | {f"{side}/shared.txt": job.id}},
         "forbidden-path": {"files": own | {".github/workflows/ci.yml": ""}},

@@ -8,13 +8,16 @@ from tests.support.pure_build import PureBuild, fingerprint
 
 APPROVALS = ("good", "refuse-removals")
 GREEN_GATES = ("good", "vanished")
-RED_GATES = ("dead", "backend", "no-file", "own-build")
+RED_GATES = ("dead", "backend", "no-file", "own-build", "old-and-dead")
 
 
 class WatchedBuild(PureBuild):
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
         self.tested, self.gated, self.fully_tested = defaultdict(set), defaultdict(set), set()
+        self.existing = options.get("existing", False)
+        self.green, self.crawled = set(), set()
+        """The code on which no test was newly red, and that on which a crawl found nothing new."""
         self.since = defaultdict(int)
         """For each feature, how many commits came before its newest one."""
         self.unreviewed, self.ever_approved, self.accepted = set(), set(), set()
@@ -44,9 +47,18 @@ class WatchedBuild(PureBuild):
             assert self.red_gates[job.subject] < 3, "work goes on after the third red gate"
             assert self.rejections[job.subject] < 10, "work goes on after the tenth review"
             if job.stage == "gate":
-                assert job.subject.startswith("FE"), "a back-end feature is gated"
-                assert job.subject in self.ever_approved | {*self.state.earlier_ids}, "gated before any approval"
+                assert self._has_gate(job.subject), "a back-end feature is gated"
+                assert job.subject in self.ever_approved or self._is_earlier(job.subject), "gated before any approval"
         return jobs
+
+    def _is_earlier(self, name):
+        return name == "app" or name in self.state.earlier_ids
+
+    def _is_crawled(self, name):
+        return name == "app" or (self.state.short and not self._is_earlier(name))
+
+    def _has_gate(self, name):
+        return name.startswith("FE") or self._is_crawled(name)
 
     def witness(self, job, kind, result):
         name, code = job.subject, fingerprint(self.code_under_test(job))
@@ -56,10 +68,13 @@ class WatchedBuild(PureBuild):
         if result.failure or result.env_error:
             return
         self._scenarios_seen(job, kind, result, code)
-        if job.stage in ("verify", "sprint-tests") and kind in ("good", "skipped", "vanished-test", *RUNS):
+        if self.existing and kind in ("old-dead", "old-red"):
+            kind = "good"
+        if job.stage in ("verify", "sprint-tests") and kind in ("good", "no-test", "skipped", "vanished-test", *RUNS):
             self._tests_passed(job, code, result.tests.cases)
         elif job.stage == "gate" and kind in GREEN_GATES:
             self.gated[name].add(code)
+            self.crawled |= {code} if self._is_crawled(name) else set()
         elif job.stage == "gate" and kind in RED_GATES and job.id not in self.state.claim.overtaken:
             self.red_gates[name] += 1
         elif job.stage == "review":
@@ -90,12 +105,13 @@ class WatchedBuild(PureBuild):
         return [each for each in self.state.scenarios.values() if each.live and each.scenario.feature == name]
 
     def _tests_passed(self, job, code, cases):
+        self.green.add(code)
         for case in cases:
             if case.outcome == "passed" and case.suite != "e2e":
                 self.tested[case.name.split("::")[0]].add(code)
         names = {case.name for case in cases if case.outcome == "passed"}
         if job.stage == "sprint-tests":
-            self.fully_tested |= {(code, name) for name in names}
+            self.fully_tested |= {(code, name) for name in (*names, "all")}
 
     def _reviewed(self, name, kind):
         late_remark = kind in ("nitpick", "reject") and self.all_rejections[name] >= 5
@@ -138,7 +154,7 @@ class WatchedBuild(PureBuild):
             if feature.done:
                 self.red_gates[name] = self.rejections[name] = 0
                 self._judge_done(name)
-            assert not feature.passes or (feature.done and name in self.accepted), f"{name} passes unaccepted"
+            assert not feature.passes or (feature.done and self._is_accepted(name)), f"{name} passes unaccepted"
         for tag, commit in state.tags.items():
             if tag not in self.tags and tag.startswith("req-done"):
                 assert fingerprint(self.commits[commit]) in self._proven(tag.split("/")[2]), f"{tag} is unchecked"
@@ -148,7 +164,11 @@ class WatchedBuild(PureBuild):
             self._judge_build()
 
     def _proven(self, name):
-        return self.tested[name] & self.gated[name] if name.startswith("FE") else self.tested[name]
+        tested = self.green if self._is_earlier(name) or self._is_crawled(name) else self.tested[name]
+        return tested & self.gated[name] if self._has_gate(name) else tested
+
+    def _is_accepted(self, name):
+        return name not in self.unreviewed if self.state.short else name in self.accepted
 
     def _judge_scenarios(self, name, codes, *, journeys):
         for each in self._scenarios(name):
@@ -161,7 +181,7 @@ class WatchedBuild(PureBuild):
 
     def _judge_done(self, name):
         assert name not in self.unreviewed, f"{name} is done without a review of its code"
-        if name in self.since or name not in self.state.earlier_ids:
+        if name in self.since or not self._is_earlier(name):
             with_its_code = {fingerprint(code) for code in list(self.commits.values())[self.since.get(name, 0) :]}
             self._judge_scenarios(name, with_its_code, journeys=False)
             assert not self._proven(name).isdisjoint(with_its_code), (
@@ -171,10 +191,12 @@ class WatchedBuild(PureBuild):
     def _judge_build(self):
         code = fingerprint(self.code)
         assert "repair" not in self.unreviewed, "the build is done with an unreviewed repair"
+        assert not self.existing or code in self.crawled, "the build is done with the app's pages unchecked"
         for name in self.state.features:
-            assert not name.startswith("FE") or code in self.gated[name], f"the build is done on a stale gate of {name}"
+            assert not self._has_gate(name) or code in self.gated[name], f"the build is done on a stale gate of {name}"
             self._judge_scenarios(name, {code}, journeys=True)
-            if name not in self.state.earlier_ids:
+            if not self._is_earlier(name):
                 tests = [f"{name}::works", *([f"{name}.spec::works"] if name.startswith("FE") else [])]
+                tests = ["all"] if self.state.short else tests
                 assert all((code, test) in self.fully_tested for test in tests), "the build is done on stale tests"
-                assert name in self.accepted, f"the build is done, and {name} is not accepted"
+                assert self._is_accepted(name), f"the build is done, and {name} is not accepted"

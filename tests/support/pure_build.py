@@ -7,6 +7,7 @@ build.rule("approve")
 """
 
 import hashlib
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from ciharness.flow import claims
@@ -42,8 +43,9 @@ def fingerprint(code):
 
 
 class PureBuild:
-    def __init__(self, tasks=None, *, inherited=None, usage=None, **policy):
+    def __init__(self, tasks=None, *, inherited=None, usage=None, existing=False, small=None, **policy):
         self.script = Script(tasks, usage)
+        self.script.small = small
         self.now = datetime(2030, 1, 1, tzinfo=UTC)
         self.commits = {}
         """The code at each commit, oldest first."""
@@ -51,6 +53,8 @@ class PureBuild:
         """For each work item, the commit that its patch was made on, and the files that it writes."""
         self.jobs = []
         ground = Ground("main", "base", self._commit({}), gated_sources=inherited or {})
+        if existing:
+            ground = replace(ground, has_app=True, layout=LAYOUT)
         self.state = first_state("1", "A small app.", Policy(**policy), ground, self.now)
 
     @property

@@ -28,6 +28,7 @@ backend: {cwd: backend, run: serve}
 frontend: {cwd: frontend, run: serve}
 """
 APPROVAL = {"verdict": "approve", "summary": "Good."}
+SMALL = {"files": ["backend/views.txt"]}
 RED_TESTS = CaseReport(faults=[SuiteFault(suite="backend", detail="The runner crashed.")])
 
 
@@ -107,6 +108,8 @@ class Script:
         self.usage = usage or Usage(cost_usd=0.1, tokens=1000)
         self.descriptions = {}
         """Changing a feature's description makes the next plan reopen it."""
+        self.small = None
+        """What the planner claims of a small change."""
         self._overrides = defaultdict(deque)
 
     def on(self, stage, subject, times=1, **fields):
@@ -147,7 +150,7 @@ class Script:
             case "planner":
                 features = [self._planned(t["id"]) for t in self.tasks]
                 quote = {"text": whole_requirement(state), "criteria": [f"{t['id']}.1" for t in self.tasks]}
-                return {"product_spec": "# Product", "features": features, "quotes": [quote]}
+                return {"product_spec": "# Product", "features": features, "quotes": [quote], "small": self.small}
             case "scenarios":
                 return {"scenarios": [written(name) for name in next_to_write(state, under_way(state))]}
             case "crosscheck":

@@ -9,12 +9,13 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from ciharness.flow import budget, claims, limits, reduce, schedule
+from ciharness.flow import baseline, budget, claims, limits, reduce, schedule
 from ciharness.flow.handlers import gating, rulings, scenario_runs, scenario_writing, verifying
 from ciharness.model.agent_call import Allowance, Usage
 from ciharness.model.policy import Budgets
 from ciharness.model.ruling import Command, Ruling
 from ciharness.model.verdict import Verdict
+from ciharness.model.work_item import Feature
 from tests.support import mischief
 from tests.support.oracle import WatchedBuild
 from tests.support.scripted import source_of, task
@@ -55,7 +56,7 @@ class BuildMachine(RuleBasedStateMachine):
     def start(self, seed):
         self.random = random = Random(seed)
         self.build = WatchedBuild(
-            list(random.choice(PLANS)),
+            **self.ground(),
             inherited=random.choice([None, None, {"FE-90": [source_of("FE-90")]}]),
             budgets=AMPLE if self.opening else random.choice(CAPS),
             parallel=random.choice([1, 2, 4]),
@@ -64,6 +65,9 @@ class BuildMachine(RuleBasedStateMachine):
         self.old_waves, self.old_rulings = [], []
         if self.opening:
             self.play(40, lambda job: self.opening.get(job.stage, "good"))
+
+    def ground(self):
+        return {"tasks": list(self.random.choice(PLANS))}
 
     def play_wave(self, kind_of, keep=lambda played: played):
         build, played = self.build, []
@@ -211,6 +215,26 @@ class BuildMachine(RuleBasedStateMachine):
         assert self.build.state.status == "done", f"the build cannot be finished: {self.build.halts}"
 
 
+class ChangeMachine(BuildMachine):
+    """Mostly a change to an app that exists, often a small one, among faults that the base is said to have too."""
+
+    def ground(self):
+        tasks = self.random.choice([[task("FE-01")], [task("REQ-01")], PLANS[1]])
+        small = self.random.choice([SMALL, SMALL, None])
+        return {"tasks": list(tasks), "small": small, "existing": self.random.random() < 0.8}
+
+    def play_wave(self, kind_of, keep=lambda played: played):
+        def with_old_faults(job):
+            kind = kind_of(job)
+            if job.stage in mischief.OLD_FAULTS and kind != "good":
+                return self.random.choice([kind, kind, *mischief.OLD_FAULTS[job.stage]])
+            if job.stage in mischief.OLD_FAULTS and self.build.existing:
+                return self.random.choice([kind, mischief.OLD_FAULTS[job.stage][0]])
+            return self.random.choice([kind, "sprawl"]) if kind == "shared-file" else kind
+
+        super().play_wave(with_old_faults, keep)
+
+
 def explore(examples, start=1):
     for opening in OPENINGS:
         run_machine(opening, 1, start)
@@ -230,9 +254,14 @@ def run_machine(opening, examples, start):
     run_state_machine_as_test(seed(start)(lambda: BuildMachine(opening)), settings=options)
 
 
-def test_no_false_done_no_budget_passed_and_every_build_ends():
+@pytest.mark.parametrize("machine", [BuildMachine, ChangeMachine])
+def test_no_false_done_no_budget_passed_and_every_build_ends(machine):
     """CIHARNESS_EXAMPLES and CIHARNESS_SEED search further."""
-    explore(int(os.environ.get("CIHARNESS_EXAMPLES", EXAMPLES)), start=int(os.environ.get("CIHARNESS_SEED", 1)))
+    explore(
+        int(os.environ.get("CIHARNESS_EXAMPLES", EXAMPLES)),
+        start=int(os.environ.get("CIHARNESS_SEED", 1)),
+        machine=machine,
+    )
 
 
 def done_without_review(patch):
@@ -299,3 +328,29 @@ def test_a_rule_that_is_broken_on_purpose_is_caught(damage, complaint, monkeypat
     damage(monkeypatch)
     with pytest.raises(AssertionError, match=complaint):
         explore(EXAMPLES)
+
+
+def no_crawl(patch):
+    patch.setattr(baseline, "add_whole_app", lambda state: None)
+
+
+def old_without_a_base(patch):
+    patch.setattr(baseline, "_list", lambda state, old: None)
+
+
+def small_change_not_gated(patch):
+    patch.setattr(Feature, "has_gate", property(lambda feature: feature.frontend or feature.inherited))
+
+
+@pytest.mark.parametrize(
+    ("damage", "complaint"),
+    [
+        (no_crawl, "pages unchecked"),
+        (old_without_a_base, "without tests and gate|stale"),
+        (small_change_not_gated, "without tests and gate"),
+    ],
+)
+def test_a_rule_for_changes_that_is_broken_on_purpose_is_caught(damage, complaint, monkeypatch):
+    damage(monkeypatch)
+    with pytest.raises(AssertionError, match=complaint):
+        explore(EXAMPLES, machine=ChangeMachine)
