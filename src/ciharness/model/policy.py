@@ -83,7 +83,7 @@ class Policy(Record):
     parallel: int = Field(default=4, ge=1, le=256)
     """How many features are worked on side by side."""
     approve_plan: bool = False
-    """Wait for a ruling once the work is split into features."""
+    """Wait for a ruling on the plan, before the architect is paid."""
     reviewers: list[str] = []
     """Who is asked to settle a halt and to review the merge."""
     runner: str = "ubuntu-24.04"

@@ -94,7 +94,9 @@ def test_an_app_with_no_browser_suite_owes_no_spec_and_names_its_tests_as_it_lik
     build = small_change(small=None)
     own = [CaseResult(suite="backend", name="test_views::test_count", outcome="passed")]
     named = scripted.green_tests
-    monkeypatch.setattr(scripted, "green_tests", lambda job, state: CaseReport(cases=own if "FE-01" in str(named(job, state)) else []))
+    monkeypatch.setattr(
+        scripted, "green_tests", lambda job, state: CaseReport(cases=own if "FE-01" in str(named(job, state)) else [])
+    )
     build.run(until=("sprint-tests", "sprint")).state.layout = LAYOUT.model_copy(update={"has_specs": False})
     assert build.run().state.status == "done" and "fix" not in build.stages("FE-01")
 

@@ -18,7 +18,7 @@ from ciharness.model.verdict import Verdict
 from ciharness.model.work_item import Feature
 from tests.support import mischief
 from tests.support.oracle import WatchedBuild
-from tests.support.scripted import source_of, task
+from tests.support.scripted import SMALL, source_of, task
 
 PLANS = [
     [task("FE-01")],
@@ -47,6 +47,7 @@ seeds = st.integers(0, 2**32)
 
 class BuildMachine(RuleBasedStateMachine):
     build = None
+    openings = OPENINGS
 
     def __init__(self, opening):
         super().__init__()
@@ -218,7 +219,15 @@ class BuildMachine(RuleBasedStateMachine):
 class ChangeMachine(BuildMachine):
     """Mostly a change to an app that exists, often a small one, among faults that the base is said to have too."""
 
+    openings = (
+        {"gate": "old-and-dead", "ground": {"small": SMALL, "existing": True}},
+        {"gate": "old-dead", "ground": {"small": None, "existing": True}},
+        {"verify": "old-red", "sprint-tests": "old-red", "ground": {"existing": False}},
+    )
+
     def ground(self):
+        if self.opening:
+            return {"tasks": [task("REQ-01")], **self.opening["ground"]}
         tasks = self.random.choice([[task("FE-01")], [task("REQ-01")], PLANS[1]])
         small = self.random.choice([SMALL, SMALL, None])
         return {"tasks": list(tasks), "small": small, "existing": self.random.random() < 0.8}
@@ -226,6 +235,8 @@ class ChangeMachine(BuildMachine):
     def play_wave(self, kind_of, keep=lambda played: played):
         def with_old_faults(job):
             kind = kind_of(job)
+            if kind.startswith("old-"):
+                return kind
             if job.stage in mischief.OLD_FAULTS and kind != "good":
                 return self.random.choice([kind, kind, *mischief.OLD_FAULTS[job.stage]])
             if job.stage in mischief.OLD_FAULTS and self.build.existing:
@@ -235,13 +246,13 @@ class ChangeMachine(BuildMachine):
         super().play_wave(with_old_faults, keep)
 
 
-def explore(examples, start=1):
-    for opening in OPENINGS:
-        run_machine(opening, 1, start)
-    run_machine(None, examples - len(OPENINGS), start)
+def explore(examples, start=1, machine=BuildMachine):
+    for opening in machine.openings:
+        run_machine(machine, opening, 1, start)
+    run_machine(machine, None, examples - len(machine.openings), start)
 
 
-def run_machine(opening, examples, start):
+def run_machine(machine, opening, examples, start):
     options = settings(
         max_examples=examples,
         stateful_step_count=25,
@@ -251,7 +262,7 @@ def run_machine(opening, examples, start):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(start)(lambda: BuildMachine(opening)), settings=options)
+    run_state_machine_as_test(seed(start)(lambda: machine(opening)), settings=options)
 
 
 @pytest.mark.parametrize("machine", [BuildMachine, ChangeMachine])
