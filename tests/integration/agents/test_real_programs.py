@@ -164,6 +164,7 @@ def test_a_developer_finds_neither_the_key_nor_the_users_files(bench):
     found = (done.call.tree / "found.txt").read_text(encoding="utf-8")
     assert done.reply.answer == APPROVAL
     assert "stand-in" in found and KEY not in found and "dummy-home-secret" not in found
+    assert done.reply.notes == ()  # The program itself asked for no host that is closed.
 
 
 @pytest.mark.parametrize(
