@@ -22,3 +22,4 @@ def test_a_failed_scenario_is_a_review_and_a_dispute_that_stands_is_a_halt_that_
     pipeline.settle()
     assert (pipeline.state().status, pull.draft) == ("done", False)
     assert pipeline.state().scenarios["S-01"].stage == "withdrawn"
+    assert "Closes #1" in pull.body and "judged by a model" in pull.body and "/proof.html" in pull.body

@@ -18,11 +18,10 @@ def with_proof(body: str, repository: Repository, state: BuildState, repository_
     proof = build_proof(state, app_at(repository, state.head.commit), committed_pictures(repository, state))
     files = f"{repository_url}/blob/{state.head.commit}"
     pictures = {name: f"{files}/{quote(picture_path(state, name))}?raw=true" for name in proof.pictures}
+    page = "" if state.short else f"{files}/{quote(state.documents)}/{PROOF_PAGE}"
     before, _, rest = body.partition(START)
     for criteria in (True, False):
-        table = redact(
-            proof_table(proof, pictures, f"{files}/{quote(state.documents)}/{PROOF_PAGE}", criteria=criteria)
-        )
+        table = redact(proof_table(proof, pictures, page, criteria=criteria))
         whole = f"{before.rstrip()}\n\n{START}\n\n{table}\n{END}{rest.partition(END)[2]}"
         if len(whole) <= MAX_BODY:
             return whole
