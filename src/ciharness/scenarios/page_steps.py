@@ -15,9 +15,9 @@ from ciharness.browser.snapshot import Exchange, Observation, PageError
 from ciharness.messages import message
 from ciharness.model.scenario import ExpectedDownload, PageValue, Press, Step
 from ciharness.scenarios import compare, downloads, locate, page_checks, soundness
-from ciharness.scenarios.gestures import Gestures
 from ciharness.scenarios.page_checks import listed
 from ciharness.scenarios.stops import Stop, Unbound, Wrong
+from ciharness.scenarios.user_steps import UserSteps
 from ciharness.scenarios.view import Node, View
 from ciharness.scenarios.visitor import Visitor
 
@@ -45,7 +45,7 @@ class PageSteps:
         """Those of the present step."""
         self.fixed = ""
         """The text that the page, or the dialog on it, opened with."""
-        self._gestures = Gestures(visitor)
+        self._user = UserSteps(visitor)
         self._view: View | None = None
         self._calls: list[Exchange] = []
         self._errors: list[PageError] = []
@@ -67,11 +67,11 @@ class PageSteps:
             self._note(await (self.visitor.visit(step.open) if step.open else self.visitor.reload()))
         elif step.press:
             press = as_press(step.press)
-            await self._gesture(lambda view: self._gestures.press(view, press, next_press))
+            await self._gesture(lambda view: self._user.press(view, press, next_press))
         elif upload := step.upload:
-            await self._gesture(lambda view: self._gestures.upload(view, upload))
+            await self._gesture(lambda view: self._user.upload(view, upload))
         for label, value in (step.fill or {}).items():
-            await self._gesture(partial(self._gestures.fill, label=label, value=value))
+            await self._gesture(partial(self._user.fill, label=label, value=value))
 
     async def expect(self, step: Step) -> None:
         if step.expect_download:
@@ -146,10 +146,10 @@ class PageSteps:
             page_checks.expect_value(view, label, value, fields=await self._field_values(view, label, value))
 
     async def _expect_no_control(self, view: View, press: Press) -> None:
-        screen, found = self.visitor.tab.screen, await self._gestures.find(view, press)
+        screen, found = self.visitor.tab.screen, await self._user.find(view, press)
         if screen.modal and not found and not press.row:  # It may only be out of reach, under the dialog.
             found = [each for each in screen.widgets if compare.is_named(press.name, each.name)]
-        if not found and (found := await self._gestures.find_in_menu(view, press)):
+        if not found and (found := await self._user.find_in_menu(view, press)):
             await Actions(self.visitor.tab).dismiss()
         if usable := [each for each in found if not each.disabled]:
             raise Wrong(message("scenarios.control_is_there", name=press.name), usable[0].ref)

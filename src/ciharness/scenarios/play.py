@@ -15,10 +15,10 @@ from ciharness.messages import joined, message
 from ciharness.model.scenario import NOBODY, ApiRequest, PageValue, Step
 from ciharness.scenarios import answers, rows, soundness
 from ciharness.scenarios.api import Api, Credentials
-from ciharness.scenarios.gestures import Disabled
 from ciharness.scenarios.page_steps import PageSteps, as_press
 from ciharness.scenarios.placeholders import built_in, substitute
 from ciharness.scenarios.stops import Unbound, Wrong
+from ciharness.scenarios.user_steps import Disabled
 from ciharness.scenarios.visitor import StartedApp, Visitor
 
 log = logging.getLogger(__name__)

@@ -24,7 +24,7 @@ class Disabled(Wrong):
     """The control is there and cannot be used, which is a refusal where one is expected."""
 
 
-class Gestures:
+class UserSteps:
     def __init__(self, visitor: Visitor) -> None:
         self._visitor = visitor
         self._filled: Widget | None = None
