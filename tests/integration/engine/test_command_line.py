@@ -195,7 +195,7 @@ def test_rule_15_a_second_requirement_extends_the_app_and_gates_its_pages_again(
         finished.git("merge", "--quiet", BRANCH)
     finished.build("Also count the notes.", agent=["--extend", "REQ-02"])
     features = {feature["id"]: feature["gate_runs"] for feature in finished.status()["features"]}
-    assert features == {"FE-01": ["green"], "REQ-02": []}
+    assert features == {"FE-01": ["green"], "REQ-02": [], "app": ["green"]}
     assert {"tests/unit/REQ-01.sh", "tests/unit/REQ-02.sh"} <= finished.tree("ciharness/build/2").keys()
 
 
