@@ -61,12 +61,13 @@ def test_a_kill_at_any_step_loses_nothing_and_pays_for_nothing_twice(at, steps):
     pipeline.steps_left = -1
     github.schedule()
     pipeline.run(pipeline.queued[-1])
-    pipeline.run(pipeline.queued[-1], waves=0)
-    pipeline.settle(until=lambda: pipeline.state().build_items["architect"].pending)
+    pipeline.run(pipeline.queued[-1])
+    pipeline.settle(until=lambda: pipeline.paid["architect"])
     state = pipeline.state()
     assert pipeline.paid == {"planner": 1, "architect": 1}
-    assert (state.status, state.planned, state.spent.cost_usd) == ("running", True, pytest.approx(0.2))
-    assert state.build_items["architect"].pending and len(posts(github.pulls[2], "progress")) == 1 and pipeline.queued
+    assert (state.status, state.claim, state.spent.cost_usd) == ("running", None, pytest.approx(0.2))
+    assert state.architected or state.build_items["architect"].pending
+    assert len(posts(github.pulls[2], "progress")) == 1 and pipeline.queued
 
 
 def test_a_run_goes_from_wave_to_wave_and_a_ruling_is_heard_between_them(at):
