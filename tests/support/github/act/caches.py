@@ -37,7 +37,7 @@ def fill_caches(*, requirements=(), package_locks=(), project=ROOT, constraints=
         _wheels(folder, settings["build-system"]["requires"], "--constraint", pins)
         project_site = _wheels(folder, settings["project"].get("dependencies", []), "--constraint", pins)
         app_site = _wheels(folder, ["pip"], "--requirement", [Path(each) for each in requirements])
-        env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": (folder / "wheels").as_uri()}
+        env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": (folder / "wheels").as_uri(), "npm_config_offline": "true"}
         for lock in package_locks:
             env |= _npm_packages(folder, Path(lock))
     return Caches(project, project_site, app_site, env)
