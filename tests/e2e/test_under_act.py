@@ -21,7 +21,7 @@ TINY_APP = ROOT / "tests/support/tiny_app"
 def a_build_with_every_ruling(folder, caches):
     agent = shlex.join([sys.executable, str(TINY_APP / "agent.py"), "--dead-button", "--useless-fixes=9"])
     policy = {"agent_command": f"echo $ANTHROPIC_API_KEY; {agent}", "approve_plan": True, "reviewers": ["rita"]}
-    policy["sandbox_read"] = [str(TINY_APP)]
+    policy["sandbox_read"] = [str(TINY_APP), sys.prefix]
     policy["stack"] = {"backend": "fastapi", "database": "postgres"}
     with ExitStack() as stack:
         github = stack.enter_context(initialised(folder, policy))
@@ -72,7 +72,7 @@ def test_an_issue_goes_through_halts_and_rulings_on_postgres(tmp_path):
 def a_whole_build(folder, caches):
     agent = shlex.join([sys.executable, str(TINY_APP / "agent.py")])
     policy = {"agent_command": agent, "approve_plan": True, "stack": {"backend": "fastapi"}}
-    policy |= {"sandbox_read": [str(TINY_APP)], "setup": ["test -f .nvmrc"]}
+    policy |= {"sandbox_read": [str(TINY_APP), sys.prefix], "setup": ["test -f .nvmrc"]}
     with initialised(folder, policy) as github:
         runner, alice = Runner(github, folder, caches, private=True), github.person("alice")
         alice.push("main", {".nvmrc": "v20.19.1\n", BUILD: released_caller()})
