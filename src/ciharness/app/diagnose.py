@@ -82,6 +82,11 @@ def registry_failed(log: str) -> bool:
     return bool(_REGISTRY.search(plain(log)))
 
 
+def download_failed(log: str, *, installing: bool) -> bool:
+    """An install has no other business on the network, so there any client's complaint counts."""
+    return registry_failed(log) or (installing and bool(_NETWORK.search(log)))
+
+
 def may_hide_a_refusal(log: str) -> bool:
     """Unless it is verbose, pip says the same of a misspelt package and of a registry that answers 429 or 503."""
     return "(from versions: none)" in log and not registry_failed(log)
@@ -95,7 +100,7 @@ def classify(
     if _PORT_TAKEN.search(log):
         return "port-conflict", None
     killed_or_absent = status in (-9, -15, 126, 127, 137, 143)
-    surroundings = _MACHINE.search(log) or registry_failed(log) or (installing and _NETWORK.search(log))
+    surroundings = _MACHINE.search(log) or download_failed(log, installing=installing)
     if killed_or_absent or status == 0 or surroundings:
         return "stack-not-ready", None
     blamed = root_cause(log, root, cwd)

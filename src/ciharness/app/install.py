@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ciharness.app.diagnose import classify, may_hide_a_refusal, plain
+from ciharness.app.diagnose import classify, download_failed, may_hide_a_refusal, plain
 from ciharness.app.failures import failure, with_output
 from ciharness.app.manifests import INSTALL_INPUTS
 from ciharness.app.tree import source_files
@@ -45,9 +45,10 @@ def install(side: str, process: Process, root: Path, env: Mapping[str, str], log
                 "timeout", with_output(message("running.setup_timeout", side=side, seconds=seconds), tail)
             )
         if finished.status != 0:
-            kind, blamed = classify(read_tail(log, LOG_CHARS), finished.status, root, process.cwd, installing=True)
+            output = read_tail(log, LOG_CHARS)
+            kind, blamed = classify(output, finished.status, root, process.cwd, installing=True)
             cause = message("running.setup_failed", side=side, status=finished.status)
-            raise failure(kind, cause, tail, blamed)
+            raise failure(kind, cause, tail, blamed, offline=download_failed(output, installing=True))
         stamps = [
             stamp for stamp in _within_reach(stamps) if stamp.parent.is_dir() and os.access(stamp.parent, os.W_OK)
         ]

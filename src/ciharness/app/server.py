@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from ciharness.app.diagnose import classify, plain
+from ciharness.app.diagnose import classify, plain, registry_failed
 from ciharness.app.failures import failure
 from ciharness.app.install import LOG_CHARS, install
 from ciharness.database.data import Data, unseeded_data
@@ -147,7 +147,7 @@ def _wait_until_ready(side: str, process: Process, child: Child, port: int, root
         cause = message("running.not_ready", side=side, seconds=process.timeout, answer=answer)
     else:
         cause = message("running.ended_early", side=side, status=status)
-    raise failure(kind, cause, child.tail(), blamed)
+    raise failure(kind, cause, child.tail(), blamed, offline=registry_failed(child.tail(LOG_CHARS)))
 
 
 def _ask(host: str, port: int, path: str, timeout: float) -> int | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ciharness.app.config import load_app
+from ciharness.app.failures import blames_a_registry
 from ciharness.app.tests import browser_specs
 from ciharness.errors import BadInput, StackFailed
 from ciharness.flow.ownership import is_test_of
@@ -134,7 +135,7 @@ def _tested(job: Job, place: JobContext, app: AppFile, suites: Sequence[SuiteNam
 
 
 def _blame(job: Job, result: Result, error: EnvError) -> None:
-    if error.kind in CODES_FAULTS.get(job.stage, ("build-failed",)):
+    if error.kind in CODES_FAULTS.get(job.stage, ("build-failed",)) and not blames_a_registry(error.detail):
         result.problems.append(joined([f"{error.kind} {error.root_cause_path or ''}", error.detail]))
     else:
         result.env_error = error
