@@ -45,6 +45,7 @@ def layout_at(repository: Repository, tree: str) -> Layout:
         frontend=frontend,
         backend_extras=STARTERS_BACKEND_FOLDERS if backend or frontend else [],
         has_app_file=bool(app.backend or app.frontend),
+        has_start_script=bool(repository.paths(tree, "start-dev.sh")),
         has_specs=bool(app.tests.e2e),
         migrations=migrations,
         last_migration=max(numbers, default=0),

@@ -73,6 +73,7 @@ class Layout(Record):
     has_app_file: bool = False
     has_specs: bool = True
     """The app has a suite of browser specs, so each new page owes one."""
+    has_start_script: bool = True
     migrations: str | None = None
     last_migration: int = 0
     seeds: list[str] = []
