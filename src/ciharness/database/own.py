@@ -15,6 +15,8 @@ from ciharness.messages import message
 logger = logging.getLogger(__name__)
 
 NAME = re.compile(r"ciharness_test_[0-9a-f]{12}")
+_admins: dict[str, sa.URL] = {}
+"""For each database in use, the account that made it."""
 
 
 def on_server(url: sa.URL, action: str) -> AbstractContextManager[None]:
@@ -37,6 +39,8 @@ def own_database(admin: sa.URL, *, own_account: bool) -> Iterator[sa.URL]:
             sql = cleanup.enter_context(connect(admin))
             sql.run(f"SET application_name = '{name}'" if postgres else f"DO GET_LOCK('{name}', 0)")
             cleanup.callback(_remove_afresh, admin, name)
+            _admins[name] = admin
+            cleanup.callback(_admins.pop, name)
             _remove_abandoned(sql)
             sql.run(f"CREATE DATABASE {name} {options}")
         if own_account:
@@ -52,7 +56,18 @@ def own_database(admin: sa.URL, *, own_account: bool) -> Iterator[sa.URL]:
         yield url
 
 
-def end_mysql_sessions(sql: Sql, database: str, condition: str = "TRUE") -> None:
+def end_mysql_transactions(sql: Sql) -> None:
+    """Only an account with PROCESS sees which sessions are in one. Without such an account, all of them end."""
+    url = sql.connection.engine.url
+    name = str(url.database)
+    try:
+        with connect(_admins.get(name, url)) as admin:
+            _end_mysql_sessions(admin, name, "id IN (SELECT trx_mysql_thread_id FROM information_schema.innodb_trx)")
+    except DBAPIError:
+        _end_mysql_sessions(sql, name)
+
+
+def _end_mysql_sessions(sql: Sql, database: str, condition: str = "TRUE") -> None:
     query = f"SELECT id FROM information_schema.processlist WHERE db = %s AND id <> CONNECTION_ID() AND {condition}"
     for (session,) in sql.run(query, database):
         with suppress(DBAPIError):  # it may have just ended
@@ -102,7 +117,7 @@ def _remove(sql: Sql, name: str) -> None:
     if sql.dialect == "postgresql":
         statements = [f"DROP DATABASE IF EXISTS {name} WITH (FORCE)", f"DROP ROLE IF EXISTS {name}"]
     else:
-        end_mysql_sessions(sql, name)
+        _end_mysql_sessions(sql, name)
         statements = [f"DROP USER IF EXISTS '{name}'@'%%', '{name}'@'localhost'", f"DROP DATABASE IF EXISTS {name}"]
     for statement in statements:
         with suppress(DBAPIError):  # It may be another account's, and ours may have no say over accounts.

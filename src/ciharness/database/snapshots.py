@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from sqlalchemy.exc import OperationalError
 
-from ciharness.database.own import end_mysql_sessions
+from ciharness.database.own import end_mysql_transactions
 from ciharness.database.schema import Table
 from ciharness.database.sql import LOCK_SECONDS, Sql
 from ciharness.errors import StackFailed
@@ -99,11 +99,7 @@ def _mysql(sql: Sql, tables: list[Table]) -> PutBack:
                 if not changed:
                     break
 
-    def end_transactions() -> None:
-        in_transaction = "id IN (SELECT trx_mysql_thread_id FROM information_schema.innodb_trx)"
-        end_mysql_sessions(sql, str(sql.connection.engine.url.database), in_transaction)
-
-    return _insisting(put_back, end_transactions)
+    return _insisting(put_back, lambda: end_mysql_transactions(sql))
 
 
 def _insisting(put_back: PutBack, end_transactions: Callable[[], None]) -> PutBack:

@@ -13,7 +13,9 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
 from ciharness.app.server import start_stack
+from ciharness.database import sql as sql_module
 from ciharness.database.scratch import check_account, empty_database, lend_database
+from ciharness.database.seed.seeding import seed_sentinels
 from ciharness.database.sql import connect
 from ciharness.errors import MissingTool, StackFailed
 from ciharness.model.app_file import AppFile, Database
@@ -85,6 +87,28 @@ def test_the_sandboxs_account_owns_one_database_and_nothing_else(engine, tmp_pat
     assert not exists(engine, database.url.database)
     with pytest.raises(DBAPIError), connect(database.url.set(database=None)):
         pass
+
+
+@servers
+def test_the_gate_can_put_rows_back_though_the_app_holds_a_lock(engine, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setitem(sql_module._SESSION, "mysql", ["SET innodb_lock_wait_timeout = 1"])
+    monkeypatch.setitem(sql_module._SESSION, "postgresql", ["SET lock_timeout = '200ms'"])
+    app = AppFile.model_validate({"database": {"engine": engine}, "backend": {"run": "true"}})
+    with (
+        sandboxed(tmp_path),
+        empty_database(app.database, tmp_path) as database,
+        connect(database.url) as gate,
+        connect(database.url) as busy,
+        connect(database.url) as idle,
+    ):
+        gate.run("CREATE TABLE notes (id INTEGER PRIMARY KEY, title VARCHAR(40) NOT NULL)")
+        data = seed_sentinels(gate, app)
+        seeded = gate.run("SELECT * FROM notes ORDER BY id")
+        idle.run("INSERT INTO notes VALUES (987654, 'added')")
+        busy.run("BEGIN")
+        busy.run("UPDATE notes SET title = 'never saved'")
+        data.restore()
+        assert idle.run("SELECT * FROM notes ORDER BY id") == seeded
 
 
 @servers

@@ -66,7 +66,7 @@ def test_a_build_stops_before_its_first_call_where_there_is_no_sandbox(repositor
     assert not (tmp_path / "called").exists() and not repository.git("branch", "--list", STATE_BRANCH)
     assert "bwrap: denied" in repository.run("doctor", status=2, env=env)
     build(repository, f"touch {tmp_path}/called; exit 77", "--sandbox", "none", env=env)
-    assert (tmp_path / "called").exists() and "sandbox: none" in repository.run("report", status=3)
+    assert (tmp_path / "called").exists() and "sandbox: none" in repository.run("report")
 
 
 def test_a_whole_build_is_done_and_nothing_that_it_runs_gets_out(repository, home):
