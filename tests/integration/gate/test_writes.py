@@ -64,6 +64,10 @@ def test_a_request_that_stores_nothing_is_blamed_whatever_its_button_is_called(s
     assert accused(verdict) == {("not-persisted", label)}
 
 
+def test_a_form_that_only_empties_itself_is_blamed(shop):
+    assert accused(shop.gate(FORM % ("Publish", "form.reset()"))) == {("not-persisted", "Publish")}
+
+
 def test_a_post_that_only_asks_is_no_save(shop):
     asks = "await api('status/200', 'POST', fields(form)); say(`3 hits for ${form.elements.title.value}`)"
     assert_all_alive(shop.gate(FORM % ("Cari", asks)), "Cari")

@@ -135,7 +135,10 @@ def _should_have_written(attempt: Attempt, seen: Observation, entries: Sequence[
         return _request_was_to_store(attempt, seen, typed, promised=promised, listed=listed)
     closed = bool(button.layer) and button.layer not in seen.after.layers and not seen.calls
     reloaded = seen.after.document != seen.before.document and not left_page(seen)
-    return not draft and (promised or listed or closed or reloaded)
+    texts = [entry for entry in typed if entry.trace == "text"]
+    is_emptied = bool(texts) and not any(_holds(seen.after, entry) for entry in texts) and not left_page(seen)
+    vanished = is_emptied and not carried(texts, seen) and not _shows_an_answer(seen)
+    return not draft and (promised or listed or closed or reloaded or vanished)
 
 
 def _request_was_to_store(
