@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ciharness.browser.addresses import page_of
-from ciharness.browser.snapshot import Observation, Screen, Widget
+from ciharness.browser.snapshot import Line, Observation, Screen, Widget
 from ciharness.browser.words import LANGUAGE, NO_DATA, REFRESH, REFUSAL, SUCCESS, TO_TOP, says
 from ciharness.messages import message, verbatim
 
@@ -122,14 +122,20 @@ def messages(seen: Observation) -> list[str]:
 def complaint(seen: Observation) -> str:
     """The words with which the page turned the action down, if it did."""
     old = {line.text for line in seen.before.lines if line.alarm}
-    alarms = [line.text for line in seen.shown.lines if line.alarm and not line.row and line.text not in old]
+    alarms = [line.text for line in _alarms(seen.shown) if line.text not in old]
     worded = [text for text in messages(seen) if REFUSAL.search(text) and not SUCCESS.search(text)]
     return next(iter([*seen.details("invalid"), *worded, *alarms]), "")[:200]
 
 
 def standing_complaint(screen: Screen) -> str:
     """A complaint on the screen, which may be left from an earlier attempt."""
-    return next((line.text for line in screen.lines if line.alarm and not line.row and line.zone != "control"), "")
+    return next((line.text for line in _alarms(screen) if line.zone != "control"), "")
+
+
+def _alarms(screen: Screen) -> list[Line]:
+    """In a row of data, red is a status. The rows of a form that is laid out as a table hold its complaints."""
+    of_forms = {widget.row for widget in screen.widgets if widget.form and widget.kind in ("text", "select", "picker")}
+    return [line for line in screen.lines if line.alarm and (not line.row or line.row in of_forms)]
 
 
 def claims_success(seen: Observation) -> bool:

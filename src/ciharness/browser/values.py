@@ -212,6 +212,7 @@ def entry_for(wish: ValueRequest, original: str = "") -> Input:
     counted = column.kind in ("integer", "decimal") if column else bool(COUNT.search(about) or AMOUNT.search(about))
     if widget.type in ("number", "range") or (not formatted and (counted or NUMBER.fullmatch(original))):
         return Input(widget, _number(wish), "number")
-    if not formatted and (ISO_DAY.fullmatch(original) or DAY.search(about)):
+    is_dated = column is not None and column.kind in ("date", "datetime")
+    if not formatted and (is_dated or ISO_DAY.fullmatch(original) or DAY.search(about)):
         return Input(widget, _moment(wish), "date")
     return Input(widget, _text(wish, original), "text")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from playwright.async_api import Error as BrowserError
 
 from ciharness.browser import words
-from ciharness.browser.addresses import matches
+from ciharness.browser.addresses import matches, page_of
 from ciharness.browser.effects import changed_language
 from ciharness.browser.forms import Forms
 from ciharness.browser.gestures import Covered
@@ -265,9 +265,8 @@ class Explorer:
 
     def _consider(self, widget: Widget, setting: Setting, parent: QueuedControl | None, refilled: bool) -> None:
         visit = self.visit
-        if widget.toast or (
-            widget.shell and widget.key in visit.feature.shell_driven and widget.key not in self.queue.known
-        ):
+        shared = _on_every_page(widget, self.navigator.screen)
+        if widget.toast or (shared in visit.feature.shell_driven and widget.key not in self.queue.known):
             return
         task = QueuedControl(widget, role_of(widget, setting), parent)
         again = parent and parent.role.name in ("button", "link") and (widget.layer or refilled or parent.widget.row)
@@ -284,5 +283,15 @@ class Explorer:
         else:
             self.queue.add(task)
         self.queue.known.add(widget.key)
-        if widget.shell:
-            visit.feature.shell_driven.add(widget.key)
+        if shared:
+            visit.feature.shell_driven.add(shared)
+
+
+def _on_every_page(widget: Widget, screen: Screen) -> str:
+    """What a control is known by on other routes, if driving it there would tell nothing new."""
+    if widget.shell or words.says(widget, words.LOGOUT):
+        return widget.key
+    leads_away = (
+        widget.kind == "link" and widget.href.startswith("http") and page_of(widget.href) != page_of(screen.url)
+    )
+    return f"{widget.key} {page_of(widget.href)}" if leads_away and not (widget.layer or widget.testid) else ""

@@ -129,7 +129,11 @@ class Visit:
             self.settled.add(widget.key)
 
     def gap(self, sort: str, reason: str, selector: str | None = None, *, blocking: bool = False) -> None:
-        self.feature.collector.add_gap(sort, reason, self.route, selector, blocking=blocking)
+        collector = self.feature.collector
+        # A crawl would otherwise say the same of each of a hundred routes.
+        is_general = self.feature.found and not (selector or blocking)
+        if not (is_general and any(gap.reason == reason for gap in collector.gaps.values())):
+            collector.add_gap(sort, reason, self.route, selector, blocking=blocking)
 
     async def report(self, fault: Fault) -> None:
         """Records a fault that the page is showing now."""

@@ -108,7 +108,8 @@ def test_the_line_of_an_attached_file_owes_no_effect(shop):
 def test_a_dead_button_is_accused_though_the_gates_own_search_disables_it(shop):
     verdict = shop.gate("""
         <div>
-          <input placeholder="Search" oninput="$('tbody').hidden = $('button').disabled = Boolean(this.value)">
+          <input placeholder="Search" oninput="$('button').disabled = Boolean(this.value);
+            for (const row of $('table').rows) row.hidden = !row.textContent.includes(this.value)">
           <button>Export</button>
         </div>
         <table><tr><td>Ann<tr><td>Bo</table>

@@ -66,7 +66,7 @@ def test_the_files_named_exist(page):
 @each_page
 def test_policy_examples_load(page):
     for block in blocks(page, "yaml"):
-        if set(yaml.safe_load(block)) & (set(Policy.model_fields) - {"version"}):
+        if isinstance(keys := yaml.safe_load(block), dict) and set(keys) & (set(Policy.model_fields) - {"version"}):
             assert parse_record(Policy, block.encode(), page.name).model_fields_set == set(yaml.safe_load(block))
 
 

@@ -1,0 +1,15 @@
+from ciharness.browser.effects import standing_complaint
+from ciharness.browser.snapshot import Line, Screen, Widget
+from ciharness.browser.values import ISO_DAY, ValueRequest, entry_for
+from ciharness.database.schema import Column
+
+
+def test_a_text_field_that_is_stored_as_a_date_gets_one():
+    request = ValueRequest(Widget(1, "text", "input", "Due back"), serial=1, column=Column("due_back", "date"))
+    assert ISO_DAY.fullmatch(entry_for(request).value)
+
+
+def test_red_words_are_a_complaint_in_a_forms_row_and_a_status_in_any_other():
+    lines = [Line("Overdue", row=1, alarm=True), Line("Enter a valid date.", row=2, alarm=True)]
+    assert standing_complaint(Screen(lines=lines, widgets=[Widget(5, "text", form=9, row=2)])) == "Enter a valid date."
+    assert standing_complaint(Screen(lines=lines)) == ""
