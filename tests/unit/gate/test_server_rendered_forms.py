@@ -5,7 +5,7 @@ from ciharness.database.schema import Column
 
 
 def test_a_text_field_that_is_stored_as_a_date_gets_one():
-    request = ValueRequest(Widget(1, "text", "input", "Due back"), serial=1, column=Column("due_back", "date"))
+    request = ValueRequest(Widget(1, "text", "input", "Due back"), serial=1, column=Column("due_back", "date", "date"))
     assert ISO_DAY.fullmatch(entry_for(request).value)
 
 
