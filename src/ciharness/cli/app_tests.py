@@ -7,6 +7,7 @@ from typing import Annotated, get_args
 import typer
 
 from ciharness.errors import BadInput
+from ciharness.messages import message
 
 
 def test(
@@ -23,13 +24,15 @@ def test(
 
     names = get_args(SuiteName)
     if unknown := set(suites or []).difference(names):
-        raise BadInput(f"There is no suite {min(unknown)}.", f"Choose from {', '.join(names)}.")
+        raise BadInput(
+            message("commands.no_suite", name=min(unknown)), message("commands.choose_from", names=list(names))
+        )
     with tempfile.TemporaryDirectory(prefix="ciharness-") as logs:
         report = run_tests(
             load_app(app), app.absolute().parent, Path(logs), [n for n in names if n in (suites or names)]
         )
     if not report.cases and not report.faults:
-        raise BadInput(f"{app} names no such tests.", "Add them under `tests`.")
+        raise BadInput(message("commands.no_tests", file=str(app)), message("commands.add_tests"))
     for fault in report.faults:
         say(f"The {fault.suite} tests did not run to the end:\n{fault.detail}\n")
     for case in report.cases:
