@@ -88,7 +88,8 @@ def test_a_whole_build_is_done_and_nothing_that_it_runs_gets_out(repository, hom
                 .ciharness/harness test backend && .ciharness/harness gate --feature FE-01 --out .ciharness/gate &&
                     mv /tmp/answer "$CIHARNESS_ANSWER" ;;
         esac"""
-    build(repository, script, "--sandbox-read", TINY_APP, status=0, module=REAL)
+    (home / "agent.sh").write_text(script, encoding="utf-8")
+    build(repository, "sh ~/agent.sh", "--sandbox-read", TINY_APP, status=0, module=REAL)
     assert "Green: 0 of" in logs(repository)
     assert set(re.findall("code seen:.*", logs(repository))) == {"code seen: "}
     assert list(root.rglob("planted")) == []
