@@ -622,9 +622,11 @@ jobs:
           if [[ $answer == 200 ]]; then
             key=$(sha256sum <"$state" | cut -c1-12) text=$STALLED_EN
             grep -q '^ "language": "zh"' "$state" && text=$STALLED_ZH
-          else
+          elif [[ $answer == 404 ]]; then
             key=$GITHUB_RUN_ID text=$UNSTARTED_EN
             LC_ALL=C grep -qP '[\xe4-\xe9]|\\u[4-9]' "$GITHUB_EVENT_PATH" && text=$UNSTARTED_ZH
+          else
+            key=unread text="$STALLED_EN\\n\\n$STALLED_ZH"
           fi
           # One comment and one more try for each state, or a lasting fault would start runs for ever.
           marker="<!-- ciharness:alarm-$key -->"
@@ -636,6 +638,6 @@ jobs:
           text=${text//"{url}"/$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID}
           post=(--fail --output /dev/null --header "Content-Type: application/json" --data)
           api "issues/$BUILD/comments" "${post[@]}" "{\"body\": \"$marker\\n$text\"}"
-          if [[ $answer == 200 ]]; then
+          if [[ $answer != 404 ]]; then
             api actions/workflows/ciharness.yml/dispatches "${post[@]}" "{\"ref\": \"$GITHUB_REF\", \"inputs\": {\"build\": \"$BUILD\"}}"
           fi

@@ -1,5 +1,6 @@
 """PyGithub, with retries that never post anything twice."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from ciharness.errors import GitHubFailed
 from ciharness.messages import message
 
 API_VERSION = "2022-11-28"
+# GraphQL answers these with 200, which PyGithub turns into 400.
+PASSING_GRAPHQL_ERROR = re.compile("Something went wrong|respond to your request in time")
 LONGEST_WAIT_SECONDS = 20 * 60
 UNSTATED_WAIT_SECONDS = 60
 # GitHub allows 80 writes a minute. A wave's few go at once, and a long series goes at one a second.
@@ -123,7 +126,7 @@ def _wait_after(error: GithubException | RequestException, purpose: str, pause: 
             raise GitHubFailed(message("github.fault.bad_token", purpose=purpose, said=said), go_on) from error
         if _is_rate_limit(error):
             pause = pause and _stated_wait(error.headers or {})
-        elif error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+        elif error.status < HTTPStatus.INTERNAL_SERVER_ERROR and not PASSING_GRAPHQL_ERROR.search(said):
             raise Refused(purpose, error) from error
     if pause is None or pause > LONGEST_WAIT_SECONDS:
         raise GitHubFailed(message("github.fault.failed", purpose=purpose, said=said), go_on) from error
@@ -145,5 +148,6 @@ def _stated_wait(headers: dict[str, str]) -> float:
 
 def _words_of(error: GithubException) -> str:
     data = error.data if isinstance(error.data, dict) else {}
-    parts = [data, *(data.get("errors") or [])]
+    errors = data.get("errors") or []
+    parts = [data, *(errors if isinstance(errors, list) else [errors])]
     return " ".join(str(part.get("message") or "") if isinstance(part, dict) else str(part) for part in parts).strip()

@@ -77,10 +77,16 @@ def examine(client: Client, policy: Policy | None, source: ActionSource | None) 
             yield Diagnosis(subject, "fault", *fault) if fault else Diagnosis(subject, "ok")
 
 
+# Tokens that last an hour come from OIDC, and the caller passes no secret of their names.
+NO_STORED_KEYS = (CUSTOM_HEADERS, "CIHARNESS_VERTEX_TOKEN", "ANTHROPIC_FOUNDRY_AUTH_TOKEN")
+
+
 def keys_for(policy: Policy) -> list[str]:
     """The secrets of which one must be there. None, where the agent may do without."""
     own_sign_in = policy.oidc or any(name.startswith("CLAUDE_CODE_SKIP_") for name in policy.agent_env)
-    return [name for name in secrets_for(policy) if name != CUSTOM_HEADERS and vendor_cli(policy) and not own_sign_in]
+    return [
+        name for name in secrets_for(policy) if name not in NO_STORED_KEYS and vendor_cli(policy) and not own_sign_in
+    ]
 
 
 def usual_key(policy: Policy) -> str:

@@ -106,6 +106,11 @@ def check_caller(root: Path, policy: Policy) -> None:
     text = re.sub(r"(?m)#.*", "", _read(root / CALLER))
     if policy.oidc and not ("/pipeline-oidc.yml@" in text and re.search(r"id-token:\s*write", text)):
         raise BadInput(message("github.fault.no_oidc"), message("github.remedy.no_oidc"))
+    on_vertex = (
+        policy.agent_env.get("CLAUDE_CODE_USE_VERTEX") and "CLAUDE_CODE_SKIP_VERTEX_AUTH" not in policy.agent_env
+    )
+    if on_vertex and not policy.oidc:
+        raise BadInput(message("github.fault.vertex_key"), message("github.remedy.vertex_key"))
     if missing := [name for name in policy.app_secrets if APP_SECRETS not in text or name not in text]:
         remedy = message("github.remedy.app_secrets", name=missing[0])
         raise BadInput(message("github.fault.app_secrets", names=missing), remedy)

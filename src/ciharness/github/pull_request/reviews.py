@@ -107,7 +107,13 @@ class Reviews:
         fork = repository.run("merge-base", self.state.base_commit, commit, allow=(1, 128)).text
         if not (fork and finding.file and finding.line and finding.file.isprintable()):
             return False
-        diff = repository.run("diff-tree", "-r", "-p", "-U3", fork, commit, "--", finding.file, allow=(128,)).data
+        # GitHub shows only the changed lines of a file that was renamed.
+        renames = repository.run("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", fork, commit).names
+        paths = [
+            finding.file,
+            *(old for old, new in zip(renames[1::3], renames[2::3], strict=True) if new == finding.file),
+        ]
+        diff = repository.run("diff-tree", "-r", "-p", "-M", "-U3", fork, commit, "--", *paths, allow=(128,)).data
         return any(0 <= finding.line - int(first) < int(count or 1) for first, count in HUNK.findall(diff))
 
     def _toggle(self, thread: Thread) -> None:
