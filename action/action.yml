@@ -136,7 +136,7 @@ runs:
       shell: bash
       env:
         INPUT_APP: ${{ inputs.app }}
-      run: exec "$RUNNER_TEMP/ciharness-venv/bin/ciharness" step versions
+      run: exec "$RUNNER_TEMP/ciharness-venv/bin/python" -P -m ciharness step versions
     - if: contains(inputs.toolchains, 'python')
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
@@ -178,7 +178,7 @@ runs:
       # With exec, the runner's signal to cancel reaches ciharness rather than the shell.
       run: |
         export CIHARNESS_PINS="$GITHUB_ACTION_PATH/requirements.txt"
-        exec "$RUNNER_TEMP/ciharness-venv/bin/ciharness" step "$INPUT_STEP"
+        exec "$RUNNER_TEMP/ciharness-venv/bin/python" -P -m ciharness step "$INPUT_STEP"
     - if: inputs.step == 'cache' && steps.step.outputs.tools == 'true'
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:

@@ -10,11 +10,16 @@ install=("$PYTHON" -I -m pip --python "$venv/bin/python" install --quiet --disab
 # The workspace may hold the app under test, whose modules must not stand in for Python's own.
 cd "$source/action"
 "$PYTHON" -m venv --without-pip "$venv"
-pins=$(mktemp)
-trap 'rm "$pins"' EXIT
 case $2 in
-  wake | plan | publish | trial) sed 's/.*/^&==/' not-for-control.txt | grep --invert-match --file - requirements.txt ;;
-  *) cat requirements.txt ;;
-esac >"$pins"
-"${install[@]}" --requirement "$pins"
-"${install[@]}" --no-build-isolation --force-reinstall "$source"
+  wake | plan | publish | trial)
+    # Every wave waits for this, so no wheel is built: the checkout is used where it lies.
+    mapfile -t pins < <({ echo '^#'; sed 's/.*/^&==/' not-for-control.txt; } | grep --invert-match --file - requirements.txt)
+    "${install[@]}" "${pins[@]}"
+    packages=("$venv"/lib/python*/site-packages)
+    echo "$source/src" >"${packages[0]}/ciharness.pth"
+    ;;
+  *)
+    "${install[@]}" --requirement requirements.txt
+    "${install[@]}" --no-build-isolation --force-reinstall "$source"
+    ;;
+esac
