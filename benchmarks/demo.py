@@ -51,6 +51,7 @@ def seconds_with(sandbox, *, warm):
         names = () if warm else ("XDG_CACHE_HOME", "NPM_CONFIG_CACHE", "PIP_CACHE_DIR")
         browsers = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ms-playwright")
         env = {"PLAYWRIGHT_BROWSERS_PATH": str(browsers), **os.environ, **{name: f"{folder}/{name}" for name in names}}
+        env["CIHARNESS_CACHE_KEY"] = "benchmarks"
         command = [sys.executable, "-m", "ciharness", "demo", "--dir", f"{folder}/demo", "--sandbox", sandbox]
         began = time.monotonic()
         done = subprocess.run(command, env=env, capture_output=True, text=True)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ciharness.agents import schemas
@@ -44,6 +44,7 @@ SETTINGS = {
 
 # Claude Code knows what these cost. For any other model it guesses.
 OWN_MODEL = re.compile(r".*claude.*|(?:default|best|opus|opusplan|sonnet|haiku|fable)(?:\[1m\])?", re.IGNORECASE)
+TOKEN_BYTES = 4
 MESSAGE_TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 RESULT_TOKENS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 KIND_OF_SUBTYPE: dict[str, FailureKind] = {
@@ -115,6 +116,10 @@ class Claude:
         }
 
 
+def _written_bytes(block: Json) -> int:
+    return len(str(block.get("text") or block.get("thinking") or block.get("input") or "").encode(errors="replace"))
+
+
 class ClaudeProgress(CallProgress):
     reports_on_interrupt = True
 
@@ -123,6 +128,9 @@ class ClaudeProgress(CallProgress):
         super().__init__()
         self.stream = JsonLines(log)
         self.meter = Meter(policy)
+        self.estimate = Meter(policy)
+        """Stands in for `meter` until the result comes, since a response's output tokens are not told before."""
+        self.written = 0
         self.priced_as = priced_as
         self.response: Json = {}
         self.last_error = ""
@@ -148,13 +156,18 @@ class ClaudeProgress(CallProgress):
 
     def _take_response(self, response: Json) -> None:
         """A response is reported in parts, each with the counts that are known by then."""
-        earlier = self.response.get("usage", {}) if self.response.get("id") == response.get("id") else {}
+        same = self.response.get("id") == response.get("id")
+        earlier = self.response.get("usage", {}) if same else {}
+        self.written = (self.written if same else 0) + sum(map(_written_bytes, response.get("content") or []))
         usage = {
             name: max(earlier.get(name, 0), (response.get("usage") or {}).get(name) or 0) for name in MESSAGE_TOKENS
         }
         self.trouble, self.response = None, {**response, "usage": usage}
-        self.meter.take(str(response.get("id")), self._tokens(str(response.get("model")), usage, MESSAGE_TOKENS))
-        self.usage = self.meter.usage
+        told = self._tokens(str(response.get("model")), usage, MESSAGE_TOKENS)
+        self.meter.take(str(response.get("id")), told)
+        self.estimate.take(str(response.get("id")), replace(told, output=max(told.output, self.written // TOKEN_BYTES)))
+        # A model that is priced here has its partial messages, which tell them.
+        self.usage = (self.meter if self.priced_as else self.estimate).usage
 
     def _tokens(self, model: str, usage: Json, names: tuple[str, ...]) -> ResponseTokens:
         fresh, output, read, written = (usage.get(name) or 0 for name in names)
@@ -178,7 +191,7 @@ class ClaudeProgress(CallProgress):
         totals = [self._tokens(model, usage, RESULT_TOKENS) for model, usage in (by_model or {}).items()]
         tokens = None if by_model is None else sum(total.input + total.output for total in totals)
         cost = None if self.priced_as and tokens else result.get("total_cost_usd")
-        self.usage = self.usage.at_least(Usage(cost_usd=cost, tokens=tokens))
+        self.usage = (self.meter.usage if totals else self.usage).at_least(Usage(cost_usd=cost, tokens=tokens))
         if denied := sorted({denial["tool_name"] for denial in result.get("permission_denials", [])}):
             self.notes = [message("agents.claude.denied", tools=denied)]
 

@@ -5,24 +5,25 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
+from typing import get_args
 
 from ciharness.agents import schemas
 from ciharness.agents.answer import Json, parse_answer
 from ciharness.agents.call import Call, Reply
 from ciharness.agents.json_lines import JsonLines
 from ciharness.agents.model_access import ModelService, model_access
-from ciharness.agents.prices import Meter, ResponseTokens, ask_for_price, caps_tokens, require_prices
+from ciharness.agents.prices import Meter, ResponseTokens, ask_for_price, caps_tokens, least_cost_of, require_prices
 from ciharness.agents.usage_limits import names_a_usage_limit, usage_limit
 from ciharness.agents.vendor_cli import VendorCli, kind_of_status
 from ciharness.agents.watch import OUTPUT_LOG, CallProgress, agent_env, exit_words, watch
 from ciharness.errors import BadInput, MissingTool
 from ciharness.messages import joined, message
 from ciharness.model.agent_call import Failure, FailureKind, Usage
-from ciharness.model.policy import Policy
+from ciharness.model.policy import Policy, Role
 from ciharness.sandbox.seam import Access, current
 from ciharness.system import process
 from ciharness.system.sharing import cache_folder
@@ -36,6 +37,7 @@ CLI = VendorCli(
 )
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 LOGIN_HOSTS = ("chatgpt.com", "auth.openai.com")
+MOST_TOKENS = 10**12
 CONFIG = Path(__file__).with_name("codex.toml")
 
 # Codex's errors are sentences, with no field for the status.
@@ -47,14 +49,18 @@ PASSING = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Codex:
     policy: Policy
+    default_model: str | None = None
+    """`check` looks it up, if some role has no model named."""
 
     def check(self) -> None:
         CLI.check()
         name, _ = CLI.key()
-        require_prices(self.policy, self.policy.named_models)
+        if not all(map(self.policy.model_for, get_args(Role))):
+            self.default_model = _default_model()
+        require_prices(self.policy, filter(None, [*self.policy.named_models, self.default_model]))
         if self.policy.sandbox != "none":
             if name == ACCESS_TOKEN and name not in self.policy.sandbox_env:
                 raise BadInput(message("provider.no_stand_in", name=name), message("provider.hand_over", name=name))
@@ -79,9 +85,9 @@ class Codex:
             (home / "config.toml").write_text(self._config(call, name, access.url), encoding="utf-8")
             (home / "schema.json").write_text(json.dumps(schemas.for_codex(call.schema)), encoding="utf-8")
             env = agent_env(call, {**self.policy.agent_env, **access.keys, "CODEX_HOME": str(home)})
-            return watch(
-                call, self._command(call, home), env, CodexProgress(call.scratch / OUTPUT_LOG, home, self.policy)
-            )
+            model = self.policy.model_for(call.role) or self.default_model
+            progress = CodexProgress(call.scratch / OUTPUT_LOG, home, self.policy, model)
+            return watch(call, self._command(call, home), env, progress)
 
     def _command(self, call: Call, home: Path) -> list[str]:
         model = self.policy.model_for(call.role)
@@ -107,6 +113,18 @@ class Codex:
         return Template(CONFIG.read_text(encoding="utf-8")).substitute(quoted)
 
 
+def _default_model() -> str | None:
+    """The first of the catalogue that comes with Codex. None if this version does not print it so."""
+    with _private_home() as home:
+        command, env = [CLI.program, "debug", "models", "--bundled"], process.base_env({"CODEX_HOME": str(home)})
+        with process.Child(command, cwd=home, env=env, log=home / "models", stderr=home / "errors") as child:
+            child.wait(process.PROBE_SECONDS)
+        with suppress(ValueError, LookupError, TypeError):
+            models = json.loads((home / "models").read_bytes())["models"]
+            return str(min((each["priority"], each["slug"]) for each in models if each["visibility"] == "list")[1])
+    return None
+
+
 @contextmanager
 def _private_home() -> Iterator[Path]:
     """In the user's cache, because Codex will not put its helper programs under the temporary folder."""
@@ -122,8 +140,9 @@ def _private_home() -> Iterator[Path]:
 
 
 class CodexProgress(CallProgress):
-    def __init__(self, log: Path, home: Path, policy: Policy) -> None:
+    def __init__(self, log: Path, home: Path, policy: Policy, model: str | None) -> None:
         super().__init__()
+        self.model = model
         self.meter = Meter(policy)
         self.stream = JsonLines(log)
         self.home = home
@@ -144,7 +163,7 @@ class CodexProgress(CallProgress):
                     self._take_tokens(event.get("usage") or {})
                 case {"type": "turn.failed", "error": {"message": str(said)}}:
                     self.finished, self.failure = True, _failure(said)
-        # Codex chooses its default model by itself, so that one's price cannot be looked up beforehand.
+        # A service's own catalogue may give Codex another default than the one that was checked.
         if (model := self.meter.unpriced) and not caps_tokens(self.meter.policy):
             detail = joined([message("agents.unpriced", model=model), ask_for_price(model)])
             self.trouble = Failure(kind="unpriced", detail=detail)
@@ -160,9 +179,12 @@ class CodexProgress(CallProgress):
                     self.usage = self.usage.at_least(self.meter.usage)
 
     def _take_tokens(self, usage: Json) -> None:
+        """The agent's commands can change the session file, so the turn's totals set a floor."""
+        total = _tokens(self.model or "", usage)
         # Codex prints zeros for a service that reports no usage.
-        if tokens := usage.get("input_tokens", 0) + usage.get("output_tokens", 0):
-            self.usage = self.usage.at_least(Usage(tokens=tokens))
+        if tokens := total.input + total.output:
+            cost = least_cost_of(self.meter.policy, total) if self.model else None
+            self.usage = self.usage.at_least(Usage(cost_usd=cost, tokens=tokens))
 
     def _take_item(self, item: Json) -> None:
         self.trouble = None
@@ -186,7 +208,8 @@ class CodexProgress(CallProgress):
 
 def _tokens(model: str, usage: Json) -> ResponseTokens:
     names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
-    return ResponseTokens(model, *(usage.get(name) or 0 for name in names))
+    counts = map(usage.get, names)
+    return ResponseTokens(model, *(n if isinstance(n, int) and 0 < n < MOST_TOKENS else 0 for n in counts))
 
 
 def _failure(said: str) -> Failure:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ciharness.agents.answer import Json
+from ciharness.system.regular_files import open_regular
 from ciharness.system.supervisor import KEPT_AT_EACH_END
 
 
@@ -17,7 +18,7 @@ class JsonLines:
 
     def new_events(self) -> Iterator[Json]:
         """The objects on the whole lines that were added since the last look. Other lines are passed over."""
-        with suppress(FileNotFoundError), self.path.open("rb") as file:
+        with suppress(OSError), open_regular(self.path) as file:
             if file.seek(0, os.SEEK_END) < self.offset:
                 # The log lost its middle. Going back over the end that was kept repeats events rather than losing any.
                 self.offset = KEPT_AT_EACH_END

@@ -10,6 +10,7 @@ from ciharness.model.agent_call import Usage
 from ciharness.model.policy import POLICY_FILE, Policy
 
 MILLION = 1_000_000
+SHORT_PROMPT = 100_000
 # The list finds most providers by the model's name, but not Bedrock.
 PROVIDERS = (None, "aws")
 
@@ -44,6 +45,14 @@ def cost_of(policy: Policy, tokens: ResponseTokens) -> float | None:
         with suppress(LookupError):
             return float(genai_prices.calc_price(usage, tokens.model, provider_id=provider).total_price)
     return None
+
+
+def least_cost_of(policy: Policy, total: ResponseTokens) -> float | None:
+    """Of several responses whose sizes are not known: as if none had been long enough for a dearer tier."""
+    parts = total.input // SHORT_PROMPT + 1
+    counts = (total.input, total.output, total.cache_read, total.cache_write)
+    cost = cost_of(policy, ResponseTokens(total.model, *(count // parts for count in counts)))
+    return cost and cost * parts
 
 
 class Meter:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from ciharness.errors import BadInput
 from ciharness.messages import message
-from ciharness.model.app_file import AppFile, Database, Process, Scope, Suite
+from ciharness.model.app_file import AppFile, BrowserSuite, Database, Process, Scope, Suite
+from ciharness.sandbox.mounts import real
+from ciharness.sandbox.seam import current
 from ciharness.system.yaml_file import KeyPath, Problem, read_document, suggest
 
 RESERVED_VARIABLES = frozenset(
@@ -58,6 +60,13 @@ def _command(part: Process | Suite, root: Path, at: KeyPath) -> Iterator[Problem
         yield (*at, "run"), *_fault("no_command")
     if not os.path.isdir(root / part.cwd):  # noqa: PTH112 - unlike Path.is_dir, it never raises
         yield (*at, "cwd"), *_fault("no_folder", value=repr(part.cwd))
+    yield from _in_the_tree(part.cwd, root, (*at, "cwd"))
+
+
+def _in_the_tree(folder: str, root: Path, at: KeyPath, start: str = ".") -> Iterator[Problem]:
+    """In a build we look through these folders from outside the sandbox."""
+    if current().confines and not real(root / start / folder).is_relative_to(real(root)):
+        yield at, *_fault("out_of_tree", value=repr(folder))
 
 
 def _process(process: Process, root: Path, at: KeyPath) -> Iterator[Problem]:
@@ -71,6 +80,8 @@ def _process(process: Process, root: Path, at: KeyPath) -> Iterator[Problem]:
 
 def _suite(suite: Suite, root: Path, at: KeyPath) -> Iterator[Problem]:
     yield from _command(suite, root, at)
+    if isinstance(suite, BrowserSuite):
+        yield from _in_the_tree(suite.specs, root, (*at, "specs"), start=suite.cwd)
     if suite.reports is not None:
         yield from _inside(suite.reports, (*at, "reports"))
         if any("**" in part and part != "**" for part in Path(suite.reports).parts):

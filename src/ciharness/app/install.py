@@ -74,6 +74,6 @@ def _fingerprint(process: Process, root: Path, folders: int) -> bytes:
     for file in source_files(cwd) + above:
         name = os.path.relpath(file, cwd)
         counts = name in words or f"./{name}" in words or any(fnmatchcase(file.name, m) for m in INSTALL_INPUTS)
-        if counts and file.is_file() and not any(map(file.is_relative_to, kept)):
+        if counts and file.is_file() and current().may_use(file) and not any(map(file.is_relative_to, kept)):
             digest.update(os.fsencode(name) + hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest().encode()

@@ -15,7 +15,7 @@ from ciharness.app.failures import failure
 from ciharness.app.install import LOG_CHARS, install
 from ciharness.database.data import Data, unseeded_data
 from ciharness.database.scratch import ScratchDatabase, empty_database
-from ciharness.database.seed.seeding import run_seed_scripts, seed_sentinels
+from ciharness.database.seed.seeding import read_seed_scripts, run_seed_scripts, seed_sentinels
 from ciharness.database.sql import connect, failing_as
 from ciharness.errors import StackFailed
 from ciharness.messages import joined, message
@@ -64,9 +64,10 @@ def start_stack(
 ) -> Iterator[RunningStack]:
     """Without `seed` there are no sentinels. The seed SQL still runs, since accounts may come from it."""
     stack, sandbox = RunningStack(), current()
-    _check_origins(app)
+    check_origins(app)
     with ExitStack() as cleanup:
         cleanup.enter_context(sandbox.granting(Access(write=[root])))
+        scripts = read_seed_scripts(app.database.seed if app.database else [], root)
         database = cleanup.enter_context(empty_database(app.database, root)) if app.database else None
         stack.variables = database.variables if database else {}
         for side, process in processes(app).items():
@@ -86,7 +87,7 @@ def start_stack(
             if side == "backend":
                 stack.backend_url = stack.variables["BACKEND_URL"] = stack.url
             if database and len(stack.children) == 1:  # the first process is the one that migrates
-                stack.data = _fill(database, app, root, cleanup, seed=seed)
+                stack.data = _fill(database, app, scripts, cleanup, seed=seed)
         yield stack
 
 
@@ -103,7 +104,7 @@ def environment(app: AppFile, process: Process | None, extra: Mapping[str, str])
     return variables | app.env | (process.env if process else {}) | dict(extra)
 
 
-def _check_origins(app: AppFile) -> None:
+def check_origins(app: AppFile) -> None:
     """The browser runs outside the sandbox, and an agent may have written the list of what else it reaches."""
     for rule in map(parse_rule, app.allow_origins):
         if rule.port and not current().may_reach(rule.host, rule.port):
@@ -111,20 +112,28 @@ def _check_origins(app: AppFile) -> None:
             raise StackFailed("stack-not-ready", joined([message("running.origin_closed"), blocked]))
 
 
-def _fill(database: ScratchDatabase, app: AppFile, root: Path, cleanup: ExitStack, *, seed: bool) -> Data:
+def _fill(
+    database: ScratchDatabase, app: AppFile, scripts: list[tuple[str, str]], cleanup: ExitStack, *, seed: bool
+) -> Data:
     assert app.database
-    # We open these from outside the sandbox, and the app may have made any of them a link.
-    files = [root / name for name in app.database.seed]
-    files += [Path(database.url.database or "")] if database.url.drivername == "sqlite" else []
-    if outside := [file for file in files if not current().may_use(file)]:
-        raise StackFailed("seed-error", message("sandbox.blocked_read", path=os.path.realpath(outside[0])))
+    exposed = database.url.drivername == "sqlite" and current().confines
+    if exposed:
+        _check_database_file(database.url.database or "")
     with failing_as("seed-error", message("running.cannot_open_database")):
         sql = cleanup.enter_context(connect(database.url))
-        if sql.dialect == "sqlite" and current().confines:
+        if exposed:
+            # The app is running, and may have swapped the file since. SQLite tells where the links led.
+            _check_database_file(sql.run("PRAGMA database_list")[0][2])
             sql.driver.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # Or the app's seed SQL could open any file.
         database.mark(sql)
-        run_seed_scripts(sql, app.database.seed, root)
+        run_seed_scripts(sql, scripts)
     return seed_sentinels(sql, app) if seed else unseeded_data(sql, app.database.engine)
+
+
+def _check_database_file(path: str) -> None:
+    """We open it from outside the sandbox."""
+    if not current().may_use(Path(path), write=True):
+        raise StackFailed("seed-error", message("sandbox.blocked_write", path=os.path.realpath(path)))
 
 
 def _wait_until_ready(side: str, process: Process, child: Child, port: int, root: Path) -> str:

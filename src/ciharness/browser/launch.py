@@ -33,6 +33,8 @@ LONG_LIVED = r"poll(ing)?$|/stream\b|/subscribe$|/sse\b|/watch$|socket\.io|sockj
 """Paths of requests that stay open by design, and so are waited for only briefly."""
 ZONE = "Asia/Shanghai"
 """The same on every machine, and east of UTC, where a date that is sent as an instant falls on the day before."""
+NO_DIRECT_UDP = [f"--{prefix}webrtc-ip-handling-policy=disable_non_proxied_udp" for prefix in ("", "force-")]
+"""WebRTC would go round the proxy. Chrome takes the first spelling, and the headless shell the second."""
 INSTALL = message("browser.launch.install")
 
 
@@ -95,7 +97,7 @@ async def launch(path: str | None) -> AsyncIterator[Chromium]:
             try:
                 browser = await playwright.chromium.launch(
                     executable_path=path,
-                    args=["--disable-gpu", "--disable-quic", "--disable-smooth-scrolling"],
+                    args=["--disable-gpu", "--disable-quic", "--disable-smooth-scrolling", *NO_DIRECT_UDP],
                     env={**base_env()},
                     handle_sigint=False,
                 )

@@ -11,6 +11,7 @@ from ciharness.app.tree import source_files
 from ciharness.browser.selectors import VARYING
 from ciharness.browser.snapshot import Widget
 from ciharness.model.paths import among
+from ciharness.sandbox.seam import Access, current
 
 SUFFIXES = (".vue", ".jsx", ".tsx", ".svelte", ".js", ".ts", ".mjs", ".html", ".htm", ".jinja", ".j2", ".ejs")
 NOT_THE_APP = re.compile(r"(^|/)(e2e|tests?|__tests__|dist|build|coverage|vendor)/|\.(spec|test|min|config|d)\.")
@@ -35,10 +36,15 @@ def marks_of(widget: Widget) -> list[str]:
     return quoted + ([rf"(?:[>\"'`]|^)\s*{re.escape(widget.name)}\s*(?:[<\"'`]|$)"] if named else [])
 
 
+def _text(data: bytes) -> str:
+    return re.sub(r"\r\n?", "\n", data.decode("utf-8", errors="replace"))
+
+
 class Sources:
     def __init__(self, root: Path | None, folder: str) -> None:
         self._root = root.resolve() if root else None
         self._folder = folder
+        self._sandbox = current()
         self._names: dict[str, str | None] = {}
 
     @cached_property
@@ -46,12 +52,18 @@ class Sources:
         if self._root is None:
             return {}
         front = (self._root / self._folder).resolve()
-        paths = [path for path in source_files(front) if path.suffix in SUFFIXES and path.stat().st_size < LARGEST]
-        return {
-            PurePosixPath(os.path.relpath(path, self._root)).as_posix(): path.read_text("utf-8", errors="replace")
-            for path in sorted(paths, key=lambda path: (SUFFIXES.index(path.suffix), path))
-            if not (NOT_THE_APP.search(path.relative_to(front).as_posix()) or WRAPPER.search(path.as_posix()))
-        }
+        paths = [
+            path
+            for path in source_files(front)
+            if path.suffix in SUFFIXES
+            and not (NOT_THE_APP.search(path.relative_to(front).as_posix()) or WRAPPER.search(path.as_posix()))
+        ]
+        with self._sandbox.granting(Access(read=[self._root])):
+            return {
+                PurePosixPath(os.path.relpath(path, self._root)).as_posix(): _text(data)
+                for path in sorted(paths, key=lambda path: (SUFFIXES.index(path.suffix), path))
+                if (data := self._sandbox.read(path, LARGEST)) is not None
+            }
 
     def file(self, name: str) -> str | None:
         """A path or URL as a framework or a stack trace spells it, relative to the app's folder."""

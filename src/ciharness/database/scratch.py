@@ -88,12 +88,19 @@ def empty_database(database: Database, root: Path) -> AbstractContextManager[Scr
         raise guard.refusal(str(url), message("guard.no_database"))
     if database.engine == "sqlite":
         return _borrowed_file(root / url.database)
-    # An agent may have written this address, and we connect to it from outside the sandbox.
+    check_address(database)
+    return _borrowed_on_server(url, guarded=not guard.overridden())
+
+
+def check_address(database: Database) -> None:
+    """An agent may have written a server's `url`, and we connect to it from outside the sandbox."""
+    if database.url is None or database.engine == "sqlite" or not current().confines:
+        return
+    url = _parse(database.url, database.engine, "`database.url`")
     host, port = _address(url)
-    if current().confines and (url.query.keys() - _HARMLESS_OPTIONS or not current().may_reach(host, port)):
+    if url.query.keys() - _HARMLESS_OPTIONS or not current().may_reach(host, port):
         blocked = message("sandbox.blocked_host", host=spelled(host, port))
         raise StackFailed("testdb-guard", joined([message("scratch.outside"), blocked]))
-    return _borrowed_on_server(url, guarded=not guard.overridden())
 
 
 @contextmanager
@@ -165,7 +172,7 @@ def _borrowed_file(path: Path) -> Iterator[ScratchDatabase]:
         raise StackFailed("testdb-guard", joined([message("scratch.outside"), blocked]))
     if not guard.overridden():
         guard.check_name(path.stem)
-    if not path.parent.is_dir() or path.is_dir() or not os.access(path.parent, os.W_OK):
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()) or not os.access(path.parent, os.W_OK):
         raise BadInput(message("scratch.cannot_write", path=str(path)), message("scratch.name_a_file"))
     with turn_on(path):
         if not guard.overridden():
@@ -175,7 +182,9 @@ def _borrowed_file(path: Path) -> Iterator[ScratchDatabase]:
             _erase_file(path, keep=True)
             yield ScratchDatabase(sa.URL.create("sqlite", database=str(path)), borrowed=True)
         finally:
-            _erase_file(path, keep=existed)
+            # The app has ended by now, and may have left a link in the place of a folder on the way.
+            if os.path.realpath(path.parent) == str(path.parent) and path.parent.is_dir():
+                _erase_file(path, keep=existed)
 
 
 def _erase_file(path: Path, *, keep: bool) -> None:

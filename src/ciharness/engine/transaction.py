@@ -104,8 +104,12 @@ class Transaction:
         commit = repository.commit(combined.tree, _message(item), self.head, *filter(None, [item.pending.merges]))
         lines = changed_lines(repository, self.head, commit)
         self.patches.pop(item.id, None)
-        merged = [self._app_file_at(commit)] if item.pending.merges else []
-        self.reduce(events.Landed(item.id, snapshot(repository, commit), layout_at(repository, commit), lines), *merged)
+        arrived = self._app_file_at(commit)
+        # An agent's own first app file takes nothing away.
+        rewritten = (arrived.before or self.state.agreed_terms) and arrived.before != arrived.after
+        to_judge = [arrived] if rewritten or item.pending.merges else []
+        landed = events.Landed(item.id, snapshot(repository, commit), layout_at(repository, commit), lines)
+        self.reduce(landed, *to_judge)
 
     def _app_file_at(self, commit: str) -> events.AppFileArrived:
         return events.AppFileArrived(app_at(self.repository, self.head), app_at(self.repository, commit))

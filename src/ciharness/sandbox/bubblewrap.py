@@ -15,7 +15,7 @@ import psutil
 from ciharness.messages import Message, message
 from ciharness.sandbox.blocked import blocked_in
 from ciharness.sandbox.confined import Confined, LaunchOrder
-from ciharness.sandbox.hosts import covering, is_loopback, parse_rule
+from ciharness.sandbox.hosts import covering, is_loopback, parse_rule, remote_address
 from ciharness.sandbox.mounts import Mounts, real, remove_links
 from ciharness.sandbox.proxy import Proxy
 from ciharness.sandbox.registries import registry_settings
@@ -111,7 +111,10 @@ class Bubblewrap(Sandbox):
         return self._looked_up[key].shows(real(path), write=write)
 
     def may_reach(self, host: str, port: int) -> bool:
-        return covering(self._rules, host, port) is not None
+        rule = covering(self._rules, host, port)
+        with suppress(OSError, UnicodeError):
+            return rule is not None and (not rule.wild or remote_address(host, port) is not None)
+        return False
 
     def blocked_hosts(self) -> list[Message]:
         refused, self._refused = self._refused, {}

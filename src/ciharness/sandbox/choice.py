@@ -1,5 +1,6 @@
 """The sandbox that a policy asks for, and whether this machine can give it."""
 
+import hashlib
 import os
 import shutil
 import sys
@@ -19,6 +20,8 @@ from ciharness.system.secrets import GITHUB_TOKEN_VARIABLES, MODEL_KEY_VARIABLES
 from ciharness.system.sharing import cache_folder, scratch_folder
 
 APPARMOR_LIMIT = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+CACHE_KEY_VARIABLE = "CIHARNESS_CACHE_KEY"
+"""Repositories that are built with one value of it share npm's downloads."""
 CACHES = (".cache/pip", ".cache/uv", ".m2/repository", ".gradle/caches")
 
 
@@ -52,8 +55,9 @@ def sandbox_for(
         if workplace:
             tree, kind = workplace.tree.absolute(), workplace.kind
             caches = {name: tree.with_name(f"{kind}-caches") / name for name in CACHES}
-            # npm checks what it takes from here against its digest, so builds can share it.
-            caches[".npm/_cacache"] = cache_folder() / f"{kind}-npm"
+            # It outlasts the build. Code can plant a package in it, so no other repository gets it.
+            owner = hashlib.sha256(os.fsencode(os.environ.get(CACHE_KEY_VARIABLE) or root.absolute())).hexdigest()
+            caches[".npm/_cacache"] = cache_folder() / f"{kind}-npm-{owner[:12]}"
             layout = SandboxLayout(folder, tree.with_name(f"{tree.name}-home"), caches, hidden)
         else:
             layout = SandboxLayout(folder, folder / "home", private=hidden)

@@ -1,6 +1,7 @@
 """Which hosts a sandbox may reach."""
 
 import ipaddress
+import socket
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -58,6 +59,12 @@ def is_this_machine(address: str) -> bool:
     parsed = ipaddress.ip_address(address)
     parsed = getattr(parsed, "ipv4_mapped", None) or parsed
     return parsed.is_loopback or parsed.is_link_local or parsed.is_unspecified
+
+
+def remote_address(host: str, port: int) -> str | None:
+    """None if the name leads to this machine. Raises OSError if it leads nowhere."""
+    addresses = [str(address[0]) for *_, address in sorted(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))]
+    return None if any(map(is_this_machine, addresses)) else addresses[0]
 
 
 def spelled(host: str, port: int) -> str:

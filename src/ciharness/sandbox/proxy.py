@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from ciharness.messages import message
-from ciharness.sandbox.hosts import HostRule, covering, is_loopback, is_this_machine, spelled
+from ciharness.sandbox.hosts import HostRule, covering, is_loopback, remote_address, spelled
 from ciharness.sandbox.relay import CONNECT_SECONDS, join
 
 logger = logging.getLogger(__name__)
@@ -79,11 +79,8 @@ def _connect(rule: HostRule, host: str, port: int, onward: SplitResult | None) -
     if not rule.wild:
         return socket.create_connection((host, port), CONNECT_SECONDS)
     # Connected to by number, so that a second look-up cannot give another answer.
-    found = sorted(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
-    addresses = [str(address[0]) for *_, address in found]
-    if any(map(is_this_machine, addresses)):
-        return None
-    return socket.create_connection((addresses[0], port), CONNECT_SECONDS)
+    address = remote_address(host, port)
+    return socket.create_connection((address, port), CONNECT_SECONDS) if address else None
 
 
 def _next_proxy(host: str, *, tunnel: bool) -> SplitResult | None:

@@ -1,9 +1,12 @@
 """The registries that the package managers are set to, and their settings as a sandbox gets them."""
 
+import configparser
+import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Mapping
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +19,7 @@ PUBLIC = (
     *("repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "plugins-artifacts.gradle.org"),
     *("proxy.golang.org", "sum.golang.org", "index.crates.io", "static.crates.io"),
     *("rubygems.org", "index.rubygems.org", "repo.packagist.org"),
+    *("binaries.prisma.sh", "services.gradle.org", "downloads.gradle.org"),
 )
 REDIRECTS = {"registry.npmmirror.com": "cdn.npmmirror.com"}
 VARIABLES = (
@@ -26,8 +30,20 @@ MAVEN_SETTINGS = ".m2/settings.xml"
 
 _URL = re.compile(r"https?://(?:[^\s/\"'<]*@)?([\w.-]+(?::\d{1,5})?|\[[0-9a-fA-F:]+\](?::\d{1,5})?)")
 _USER_IN_URL = re.compile(r"(?<=://)[^/\s]+@")
-# A credential, or a place or a proxy that exists only outside.
-_LEFT_OUT = re.compile(r"^[^=\n]*(_auth|password|token|secret|key|proxy|cache|prefix)[^=\n]*=.*\n?", re.I | re.M)
+# The settings that are copied. The rest may be a credential, or a place or a proxy that exists only outside.
+_NPM_SETTING = re.compile(
+    r"""\s*"?(?:(?:@[\w.-]+:)?registry|[\w-]+[_-](?:mirror|binary[_-](?:site|host))|disturl|nodedir|cafile|ca(?:\[\])?
+    |strict-ssl|replace-registry-host|omit-lockfile-registry-resolved|(?:prefer-)?offline|fetch-[a-z-]+|maxsockets
+    |network-timeout|legacy-peer-deps|engine-strict|ignore-engines|ignore-scripts|min-release-age|before|save-exact
+    |audit|fund|update-notifier|yes)"?[\s=]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PYTHON_SETTINGS = {
+    *("index-url", "extra-index-url", "find-links", "no-index", "trusted-host", "cert", "timeout", "default-timeout"),
+    *("retries", "prefer-binary", "only-binary", "no-binary", "break-system-packages", "disable-pip-version-check"),
+    *("index-strategy", "allow-insecure-host", "native-tls", "exclude-newer", "python-install-mirror"),
+    *("name", "url", "default", "explicit"),  # of an index of uv's
+}
 _PROXY = re.compile(r"^[^=\n]*proxy[^=\n]*=.*\n?", re.I | re.M)
 _COMMENT = re.compile(r"^\s*[#;].*\n?", re.M)
 
@@ -51,10 +67,10 @@ def registry_settings(
         ".config/uv/uv.toml": home / ".config/uv/uv.toml",
         ".yarnrc": home / ".yarnrc",
     }
-    files = {name: _lines(text, whole=opened(path)) for name, path in sources.items() if (text := _read(path))}
+    files = {name: text for name, path in sources.items() if (text := _copy(path, name, whole=opened(path)))}
     maven = _maven(home / MAVEN_SETTINGS, whole=opened(home / MAVEN_SETTINGS))
     machine = [Path("/etc/pip.conf"), Path("/etc/npmrc"), _beside("node", "etc/npmrc")]
-    texts = [*files.values(), *(_lines(_read(path), whole=False) for path in machine)]
+    texts = [*files.values(), *(_copy(path, path.name, whole=False) for path in machine)]
     for settings in (maven, _maven(_beside("mvn", "conf/settings.xml"), whole=False)):
         texts += [url.text or "" for url in settings.iter("url")]
     found = [match for text in (*texts, *(env.get(name, "") for name in VARIABLES)) for match in _URL.findall(text)]
@@ -74,9 +90,37 @@ def _beside(program: str, relative: str) -> Path:
     return real(shutil.which(program) or os.devnull).parent.parent / relative
 
 
-def _lines(text: str, *, whole: bool) -> str:
-    text = _COMMENT.sub("", text)
-    return _PROXY.sub("", text) if whole else _USER_IN_URL.sub("", _LEFT_OUT.sub("", text))
+def _copy(path: Path, name: str, *, whole: bool) -> str:
+    text = _COMMENT.sub("", _read(path))
+    if whole:
+        return _PROXY.sub("", text)
+    allowed = {".conf": _pip_lines, ".toml": _uv_lines}.get(Path(name).suffix, _npm_lines)
+    with suppress(configparser.Error, tomllib.TOMLDecodeError):
+        return _USER_IN_URL.sub("", "".join(f"{line}\n" for line in allowed(text)))
+    return ""
+
+
+def _npm_lines(text: str) -> Iterator[str]:
+    """Or Yarn's, which have a space for the `=`."""
+    return filter(_NPM_SETTING.match, text.splitlines())
+
+
+def _pip_lines(text: str) -> Iterator[str]:
+    sections = configparser.RawConfigParser(strict=False)
+    sections.read_string(text)
+    for section in sections.sections():
+        yield f"[{section}]"
+        for key, value in sections.items(section):
+            if key.replace("_", "-") in _PYTHON_SETTINGS:
+                yield f"{key} = " + value.replace("\n", "\n    ")
+
+
+def _uv_lines(text: str) -> Iterator[str]:
+    top = tomllib.loads(text)
+    for heading, table in [("", top), ("[pip]", top.get("pip", {})), *(("[[index]]", i) for i in top.get("index", []))]:
+        yield heading
+        if isinstance(table, dict):
+            yield from (f"{key} = {json.dumps(table[key], default=str)}" for key in table if key in _PYTHON_SETTINGS)
 
 
 def _maven(path: Path, *, whole: bool) -> ElementTree.Element:

@@ -2,13 +2,14 @@
 
 import socket
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ciharness.messages import Message
 from ciharness.system.process import Child, Finished
+from ciharness.system.regular_files import open_regular
 
 INSIDE_VARIABLE = "CIHARNESS_SANDBOXED"
 """Set for all that runs in a sandbox."""
@@ -80,6 +81,14 @@ class Sandbox:
     def may_use(self, path: Path, *, write: bool = False) -> bool:
         """Ask before following a path or a link that confined code may have chosen."""
         return True
+
+    def read(self, path: Path, limit: int) -> bytes | None:
+        """A regular file of at most `limit` bytes that confined code could read too. Safe while that code runs."""
+        with suppress(OSError), open_regular(path) as file:
+            if not self.confines or self.may_use(Path(f"/proc/self/fd/{file.fileno()}")):
+                data = file.read(limit + 1)
+                return data if len(data) <= limit else None
+        return None
 
     def may_reach(self, host: str, port: int) -> bool:
         return True

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from ciharness.app.server import start_stack
 from ciharness.database.scratch import empty_database
-from ciharness.database.seed.seeding import run_seed_scripts, seed_sentinels
+from ciharness.database.seed.seeding import read_seed_scripts, run_seed_scripts, seed_sentinels
 from ciharness.database.sql import connect
 from ciharness.errors import MissingTool, StackFailed
 from ciharness.model.app_file import AppFile, Database
@@ -66,7 +66,7 @@ def seed(tmp_path, monkeypatch):
             if kind != "postgres":
                 apps.run("PRAGMA foreign_keys = ON" if kind == "sqlite" else "SET foreign_key_checks = 1")
             (tmp_path / "schema.sql").write_text(schema.format(**DIALECTS[kind]), encoding="utf-8")
-            run_seed_scripts(sql, ["schema.sql"], tmp_path)
+            run_seed_scripts(sql, read_seed_scripts(["schema.sql"], tmp_path))
             return seed_sentinels(sql, app, TODAY), apps
 
         yield seed
@@ -311,7 +311,7 @@ def test_postgres_needs_no_superuser(tmp_path, monkeypatch):
     (tmp_path / "schema.sql").write_text(SHOP.format(**DIALECTS["postgres"]) + trigger, encoding="utf-8")
     app = AppFile(database={"engine": "postgres"})
     with empty_database(app.database, tmp_path) as scratch, connect(scratch.url) as sql:
-        run_seed_scripts(sql, ["schema.sql"], tmp_path)
+        run_seed_scripts(sql, read_seed_scripts(["schema.sql"], tmp_path))
         data = seed_sentinels(sql, app)
         before = data.dump()
         sql.run("DELETE FROM picks")

@@ -9,6 +9,7 @@ import pytest
 from ciharness.agents.call import ask
 from ciharness.agents.choice import choose_agent
 from ciharness.agents.json_lines import JsonLines
+from ciharness.agents.prices import ResponseTokens, cost_of
 from ciharness.agents.watch import CallProgress
 from ciharness.errors import BadInput, MissingTool
 from ciharness.model.policy import Policy
@@ -117,3 +118,37 @@ def test_events_are_still_read_after_the_log_lost_its_middle(tmp_path):
         (tmp_path / "go").touch()
         child.wait(60)
     assert list(stream.new_events()) == [{"n": 2}]
+
+
+def codex_with_default(impostor, model, script=":"):
+    models = [
+        {"slug": "hidden", "priority": 0, "visibility": "hide"},
+        {"slug": model, "priority": 1, "visibility": "list"},
+    ]
+    return impostor("codex", f"case $1 in debug) {prints({'models': models})};; exec) {script};; *) echo 10.0.0;; esac")
+
+
+def test_a_default_model_with_no_price_is_refused_before_the_start(impostor):
+    with pytest.raises(BadInput, match="`house-model` has no known price"):
+        codex_with_default(impostor, "house-model").check()
+
+
+@pytest.mark.parametrize("spoil", [":", "mkfifo", "mkdir"])
+def test_codex_is_charged_at_the_lowest_tier_without_its_session_file(impostor, tmp_path, spoil):
+    total = {"type": "turn.completed", "usage": {"input_tokens": 900_000, "output_tokens": 0}}
+    script = (
+        f'cd "$CODEX_HOME"; mkdir sessions; {spoil} sessions/rollout-1.jsonl; {prints(FINISHED["codex"][0], total)}'
+    )
+    agent = codex_with_default(impostor, "gpt-6.3-astra", script)
+    agent.check()
+    each = cost_of(agent.policy, ResponseTokens("gpt-6.3-astra", 9000))
+    assert ask(agent, make_call(tmp_path)).usage.cost_usd == pytest.approx(100 * each)
+
+
+@pytest.mark.parametrize(
+    ("ending", "tokens"), [([], 2010), ([{**SUCCESS, "modelUsage": {"m": {"outputTokens": 50}}}], 50)]
+)
+def test_claudes_output_is_estimated_until_its_result_tells(impostor, tmp_path, ending, tokens):
+    usage, content = {"input_tokens": 10, "output_tokens": 1}, [{"type": "text", "text": "x" * 4000}]
+    part = {"type": "assistant", "message": {"id": "1", "model": "m", "usage": usage, "content": content}}
+    assert ask(impostor("claude", prints(part, part, *ending)), make_call(tmp_path)).usage.tokens == tokens

@@ -1,5 +1,6 @@
 """Fills a migrated database: the app's own seed SQL, then sentinel rows in foreign-key order."""
 
+import os
 import sqlite3
 from datetime import date
 from pathlib import Path
@@ -20,23 +21,37 @@ from ciharness.database.sql import Sql, failing_as, reason
 from ciharness.errors import BadInput, StackFailed
 from ciharness.messages import message
 from ciharness.model.app_file import AppFile
+from ciharness.sandbox.seam import current
 from ciharness.system.yaml_file import read_text
 
 MAX_SCRIPT_BYTES = 32 * 1024 * 1024
 
 
-def run_seed_scripts(sql: Sql, scripts: list[str], root: Path) -> None:
-    for name in scripts:
+def read_seed_scripts(names: list[str], root: Path) -> list[tuple[str, str]]:
+    """Each with its text. Call it before the app starts, which could swap a file between the check and the reading."""
+    scripts = []
+    for name in names:
+        if not current().may_use(root / name):
+            raise StackFailed("seed-error", message("sandbox.blocked_read", path=os.path.realpath(root / name)))
+        if (root / name).is_fifo():
+            raise _failed(name, message("app_file.no_file.cause", value=repr(name)))
         try:
-            _run_script(sql, read_text(root / name, limit=MAX_SCRIPT_BYTES))
-        except (BadInput, sqlite3.Error, psycopg.Error, pymysql.Error) as error:
-            raise StackFailed(
-                "seed-error",
-                message(
-                    "seeding.script", name=name, reason=error.message if isinstance(error, BadInput) else reason(error)
-                ),
-                name,
-            ) from error
+            scripts.append((name, read_text(root / name, limit=MAX_SCRIPT_BYTES)))
+        except BadInput as error:
+            raise _failed(name, error.message) from error
+    return scripts
+
+
+def _failed(script: str, why: str) -> StackFailed:
+    return StackFailed("seed-error", message("seeding.script", name=script, reason=why), script)
+
+
+def run_seed_scripts(sql: Sql, scripts: list[tuple[str, str]]) -> None:
+    for name, text in scripts:
+        try:
+            _run_script(sql, text)
+        except (sqlite3.Error, psycopg.Error, pymysql.Error) as error:
+            raise _failed(name, reason(error)) from error
     if scripts and sql.dialect == "postgresql":
         _advance_sequences(sql)
 

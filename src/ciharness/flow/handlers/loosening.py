@@ -1,21 +1,24 @@
 """A commit that asks less of the gate counts only with a ruling, since anyone who can push could have made it."""
 
+import posixpath
+
 from ciharness.flow.work_items import halt, note
 from ciharness.messages import Message, joined, message
 from ciharness.model.app_file import AppFile, Scope
 from ciharness.model.events import AppFileArrived
 from ciharness.model.state import BuildState, Halt, Note, Terms
 
+NO_TERMS = Terms(demands=[], waivers={}, unseeded=[])
+
 
 def arrived(state: BuildState, event: AppFileArrived) -> None:
-    agreed = state.agreed_terms or (event.before and _terms(event.before))
-    if not agreed:
-        return
+    agreed = state.agreed_terms or (_terms(event.before) if event.before else NO_TERMS)
     # An app file that cannot be read proves nothing, so the comparison waits for the commit that mends it.
+    waits = not event.after and agreed != NO_TERMS
     changes = _loosened(state, agreed, _terms(event.after)) if event.after else []
-    state.agreed_terms = agreed if changes or not event.after else None
+    state.agreed_terms = agreed if changes or waits else None
     for earlier in state.open_halts:
-        if earlier.kind == "loosened" and event.after and event.after != event.before:
+        if earlier.kind == "loosened" and not waits and event.after != event.before:
             earlier.open = False
     if changes:
         halt(state, "loosened", None, joined(changes))
@@ -36,8 +39,15 @@ def _loosened(state: BuildState, agreed: Terms, now: Terms) -> list[Message]:
 
 
 def _terms(app: AppFile) -> Terms:
+    folders = {"scenarios": app.scenarios, "database.migrations": app.database.migrations if app.database else None}
     return Terms(
-        demands=[f"features.{name}.{demand}" for name, scope in app.features.items() for demand in _demands(scope)],
+        demands=[
+            *(f"features.{name}.{demand}" for name, scope in app.features.items() for demand in _demands(scope)),
+            *(f"tests.{name}" for name, suite in app.tests if suite),
+            *(f"checks.{name}" for name in app.checks),
+            *(["database"] if app.database else []),
+            *(f"{key}: {posixpath.normpath(folder)}" for key, folder in folders.items() if folder),
+        ],
         waivers={waiver.id: waiver.reason for waiver in app.waivers},
         unseeded=app.database.unseeded if app.database else [],
     )
