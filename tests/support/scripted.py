@@ -102,6 +102,10 @@ def ran(names, status="passed"):
     return [ScenarioResult(id=name, status=status, wrote=True, **wrong) for name in names]
 
 
+def post_words(state, name):
+    return next(post.words for post in state.posts if post.id == name)
+
+
 class Script:
     def __init__(self, tasks=None, usage=None):
         self.tasks = tasks or [task("REQ-01"), task("FE-01", "REQ-01")]
@@ -110,6 +114,8 @@ class Script:
         """Changing a feature's description makes the next plan reopen it."""
         self.small = None
         """What the planner claims of a small change."""
+        self.readings = {}
+        """For the words of a post, what the model makes of them. Any other post asks nothing."""
         self._overrides = defaultdict(deque)
 
     def on(self, stage, subject, times=1, **fields):
@@ -157,6 +163,8 @@ class Script:
                 return {"scenarios": [{"id": name, "working": "1 + 2 = 3"} for name in job.scenarios]}
             case "judge":
                 return {"scenarios": [{"id": name, "reason": "1 + 2 = 3"} for name in job.scenarios]}
+            case "reply":
+                return {"posts": [{"id": name} | self.readings.get(post_words(state, name), {}) for name in job.posts]}
             case "architect":
                 return {"architecture": "# Architecture"}
             case "splitter":

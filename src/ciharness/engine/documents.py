@@ -28,7 +28,7 @@ def requirement_document(state: BuildState) -> dict[str, bytes]:
 def shown_plan(state: BuildState) -> dict[str, bytes]:
     """The files that show the plan as the state has it."""
     if state.short:
-        return {} if state.status == "done" else requirement_document(state)
+        return {} if state.finished else requirement_document(state)
     own = [feature for feature in state.features.values() if not feature.inherited]
     texts = {"feature_list.json": _feature_list(state)} if own else {}
     if state.sprints:
@@ -77,7 +77,7 @@ def app_file_update(repository: Repository, state: BuildState, taken: list[Outco
 def reports(repository: Repository, before: BuildState, state: BuildState) -> Mapping[str, bytes | None]:
     """Each is written when what it reports happens and not again, since a new commit dismisses approvals."""
     if state.short:
-        return _short_report(repository, state) if state.status == "done" and before.status != "done" else {}
+        return _short_report(repository, state) if state.status == "done" and not before.finished else {}
     texts = {"product-spec.md": state.short_plan} if before.short and state.short_plan else {}
     if state.planned and not edit_waits(state) and (before.short or _feature_list(state) != _feature_list(before)):
         texts["feature_list.json"] = _feature_list(state)
@@ -89,7 +89,7 @@ def reports(repository: Repository, before: BuildState, state: BuildState) -> Ma
             texts[f"sprint-{number}.md"] = build_reports.sprint_report(
                 state, app_at(repository, state.head.commit), number
             )
-    if state.status == "done" and before.status != "done":
+    if state.status == "done" and not before.finished:
         app = app_at(repository, state.head.commit)
         proof = build_proof(state, app, committed_pictures(repository, state))
         addresses = {name: picture_path(state, name).removeprefix(f"{state.documents}/") for name in proof.pictures}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ciharness.engine import documents, plan_files
+from ciharness.engine import approved_branch, documents, plan_files
 from ciharness.engine.patches import admit
 from ciharness.engine.scenario_folder import scenario_updates
 from ciharness.engine.store import Store, Stored, patch_path
@@ -68,7 +68,7 @@ def has_news(store: Store, state: BuildState, rulings: Sequence[Ruling]) -> bool
     if state.closed:
         return False
     base_moved = store.fetch_branch(state.base) not in (None, state.base_commit) and _can_merge_base(state)
-    return base_moved or state.adopt_history or store.branches.get(build_branch(state.build)) != state.head.commit
+    return base_moved or state.adopt_history or store.branches.get(build_branch(state.build)) != state.branch_tip
 
 
 def preview(state: BuildState, ruling: Ruling) -> RulingRecord:
@@ -100,11 +100,18 @@ def adopt_claim(store: Store, stored: Stored) -> Stored:
 
 
 def publish(
-    store: Store, build: str, results: Path | None, rulings: Sequence[Ruling] = (), wave: int | None = None
+    store: Store,
+    build: str,
+    results: Path | None,
+    rulings: Sequence[Ruling] = (),
+    wave: int | None = None,
+    *,
+    approved: bool = False,
 ) -> Stored:
     """Fold results, rulings and other people's commits into the state, and push it with its commits and tags.
 
     `results` holds one folder a job, named by its id. Without it, or if the open claim is not `wave`, the claim stays.
+    `approved` says that a push to the branch would cost a person's approval.
     """
     attempt, refusal = 1, ""
     while True:
@@ -113,7 +120,7 @@ def publish(
         if stored is None:
             raise BadInput(message("engine.no_build", build=build))
         ours = results if stored.state.claim and wave in (None, stored.state.wave) else None
-        following, on_branch = _next(store, stored, ours, rulings, refusal)
+        following, on_branch = _next(store, stored, ours, rulings, refusal, approved=approved)
         try:
             return _save(store, stored, following, on_branch=on_branch)
         except GitFailed as error:
@@ -134,16 +141,17 @@ def _save(store: Store, before: Stored, after: Stored, *, on_branch: bool) -> St
 
 
 def _next(
-    store: Store, stored: Stored, results: Path | None, rulings: Sequence[Ruling], refusal: str
+    store: Store, stored: Stored, results: Path | None, rulings: Sequence[Ruling], refusal: str, *, approved: bool
 ) -> tuple[Stored, bool]:
     """The state that follows, and whether the build's branch is to follow it."""
     before, repository = stored.state, store.repository
     transaction = Transaction(repository, stored, datetime.now(UTC))
-    tip = store.branches.get(build_branch(before.build), transaction.head)
+    tip = store.branches.get(build_branch(before.build), before.branch_tip)
     base_tip = store.fetch_branch(before.base) or before.base_commit
     rewritten = _rewritten_branch(store, before, tip, base_tip)
+    kept = approved_branch.commit_to_keep(before, tip, approved=approved)
     taken = _take_results(transaction, stored, results, refusal) if results and not rewritten else []
-    if before.status == "done" and repository.is_ancestor(transaction.head, base_tip):
+    if before.finished and repository.is_ancestor(before.branch_tip, base_tip):
         transaction.reduce(events.Merged())
     transaction.reduce(*(ruling for ruling in rulings if ruling.command.action in ("close", "reopen")))
 
@@ -152,7 +160,7 @@ def _next(
     on_branch = free and not rewritten
     # Pushes come before rulings, since a person mends the code first and then approves.
     if on_branch:
-        _move_head(transaction, tip, base_tip)
+        _move_head(transaction, transaction.head if kept else tip, base_tip)
     transaction.reduce(*rulings)
     if free and transaction.state.adopt_history:
         on_branch = True
@@ -178,6 +186,7 @@ def _next(
         if transaction.state.sprints != before.sprints:
             transaction.write(scenario_updates(repository, transaction.state), "Add the accepted sprint's journeys")
         transaction.write(documents.reports(repository, before, transaction.state), "Update the reports")
+        transaction.state = approved_branch.keeping(before, transaction.state, kept)
     return Stored(transaction.state, transaction.patches, stored.commit), on_branch
 
 
@@ -199,7 +208,7 @@ def _can_merge_base(state: BuildState) -> bool:
 def _rewritten_branch(store: Store, state: BuildState, tip: str, base_tip: str) -> str | None:
     if state.adopt_history:
         return None
-    if not store.repository.is_ancestor(state.head.commit, tip) or not store.repository.has(tip):
+    if not store.repository.is_ancestor(state.branch_tip, tip) or not store.repository.has(tip):
         return build_branch(state.build)
     return None if store.repository.is_ancestor(state.base_commit, base_tip) else state.base
 

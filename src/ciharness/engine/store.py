@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from ciharness.errors import BadInput, GitFailed
 from ciharness.messages import message
 from ciharness.model.migrations import NewerFormat, migrate
-from ciharness.model.state import BUILD_ITEMS, STATE_FILE, BuildState, build_branch, state_branch
+from ciharness.model.state import BUILD_ITEMS, STATE_FILE, BuildState, build_branch, merge_branch, state_branch
 from ciharness.system.git import Repository
 
 HEADS, TAGS = "refs/seen/heads/", "refs/seen/tags/"
@@ -87,10 +87,11 @@ class Store:
         subject = f"Wave {state.wave}: {'claimed' if state.claim else state.status}"
         commit = repository.commit(tree, subject, *filter(None, [stored.commit]))
         branches = {state_branch(state.build): commit}
-        if with_branch and self.branches.get(build_branch(state.build)) != state.head.commit:
-            branches[build_branch(state.build)] = state.head.commit
+        if with_branch and self.branches.get(build_branch(state.build)) != state.branch_tip:
+            branches[build_branch(state.build)] = state.branch_tip
         tags = {tag: at for tag, at in state.tags.items() if tag not in self.tags and repository.has(at)}
         specs = [f"{at}:refs/heads/{name}" for name, at in branches.items()]
+        specs += self._merge_branch_update(state)
         try:
             self._push(*specs, *(f"{at}:refs/tags/{name}" for name, at in tags.items()))
         except GitFailed as error:
@@ -100,8 +101,18 @@ class Store:
             self._push(*specs)
             tags = {}
         self.branches |= branches
+        if not state.approved_tip:
+            self.branches.pop(merge_branch(state.build), None)
         self.tags |= tags
         return Stored(state, stored.patches, commit)
+
+    def _merge_branch_update(self, state: BuildState) -> list[str]:
+        name = merge_branch(state.build)
+        if state.approved_tip and not state.closed:
+            return [f"+{state.head.commit}:refs/heads/{name}"]
+        # A closed build may be reopened, and then needs its head.
+        needed = state.approved_tip or name not in self.branches
+        return [] if needed else [f":refs/heads/{name}"]
 
     def push_branch(self, branch: str, commit: str) -> None:
         """It fails if anyone else has moved the branch."""

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
-from ciharness.flow import budget, scenarios, short_path
-from ciharness.flow.handlers import landing, loosening, plan_edits
+from ciharness.flow import budget, plain_posts, scenarios, short_path
+from ciharness.flow.handlers import landing, loosening, plan_edits, replying
 from ciharness.flow.handlers.outcomes import wave_ended
-from ciharness.flow.handlers.rulings import take_ruling
 from ciharness.flow.handlers.sprints import awaiting_acceptance, current_sprint, due_for_sweep
 from ciharness.flow.schedule import needs_review, next_jobs, wanted_jobs
 from ciharness.flow.work_items import halt
@@ -27,7 +26,7 @@ def _merged(state: BuildState, _event: events.Merged) -> None:
 
 HANDLERS: dict[type, Callable[[BuildState, Any], None]] = {
     events.WaveEnded: wave_ended,
-    Ruling: take_ruling,
+    Ruling: replying.take_ruling,
     events.Landed: landing.landed,
     events.Conflicted: landing.conflicted,
     events.PatchLost: landing.patch_lost,
@@ -59,12 +58,17 @@ def settle(before: BuildState) -> BuildState:
             feature.waits_for = None
     short_path.accept(state)
     complete = _close_sprints(state)
+    if not state.claim and not any(job.posts for job in next_jobs(state)):
+        replying.ask_back(state)
+    replying.hold_the_end(state, complete=complete)
     if not (complete or state.claim or state.stopped or state.closed or next_jobs(state)):
         if wanted_jobs(state):
             budget.halt_for_budget(state)
         elif not state.open_halts:
             halt(state, "stuck", None, ", ".join(name for name, f in state.features.items() if not f.passes))
     state.status = _status(state, complete=complete)
+    only_talk = complete and all(each.kind == "conversation" for each in state.open_halts)
+    state.was_done = before.finished and only_talk and state.status != "done"
     return state
 
 
@@ -103,11 +107,13 @@ def _close_sprints(state: BuildState) -> bool:
 
 
 def _status(state: BuildState, *, complete: bool) -> BuildStatus:
-    if complete and not state.open_halts and not state.claim:
+    if complete and not (state.open_halts or state.claim or plain_posts.unread(state)):
         return "done"
     if state.closed:
         return "closed"
     if state.stopped:
         return "stopped"
     held = any(halt.subject is None for halt in state.open_halts)
+    if plain_posts.to_read(state):
+        return "running"
     return "running" if not held and (state.claim or next_jobs(state)) else "halted"

@@ -1,6 +1,6 @@
 """What to run next. The whole pipeline is read off the state, so any run can pick it up."""
 
-from ciharness.flow import budget, limits, scenarios
+from ciharness.flow import budget, limits, plain_posts, scenarios
 from ciharness.flow.handlers.landing import waits_its_turn
 from ciharness.flow.handlers.sprints import awaiting_acceptance, current_sprint, due_for_sweep, under_way
 from ciharness.flow.handlers.verifying import awaiting_head_tests
@@ -19,6 +19,9 @@ def next_jobs(state: BuildState) -> list[Job]:
 
 
 def wanted_jobs(state: BuildState) -> list[Job]:
+    # It has a wave to itself, since what people ask may change every other job.
+    if posts := [post.id for post in plain_posts.to_read(state)]:
+        return [Job(wave=state.wave + 1, stage="reply", subject="planner", commit=state.head.commit, posts=posts)]
     halted = {halt.subject for halt in state.open_halts}
     if state.stopped or state.closed or None in halted:
         return []

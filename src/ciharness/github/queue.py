@@ -64,7 +64,7 @@ def at_work(store: Store, base: str) -> str | None:
 
 def holds_its_base(state: BuildState) -> bool:
     """Until it is done. One that makes the app holds it until it is merged, or the next would make another app."""
-    return not state.closed and not (state.status == "done" and state.extends_app)
+    return not state.closed and not (state.finished and state.extends_app)
 
 
 def next_in_line(store: Store, base: str) -> str | None:

@@ -28,6 +28,7 @@ from ciharness.starters.scaffold import starter_notes
 
 HARNESS = f"{INPUTS}/harness"
 SHORT_PROMPTS = ("scenarios", "develop", "review")
+RECENT_POSTS = 20
 LANGUAGES = {"zh": "Chinese", "en": "English"}
 
 
@@ -104,6 +105,13 @@ def _particulars(job: Job, place: JobContext) -> dict[str, object]:
                 "next_numbers": _next_numbers(state),
                 "earlier": [t for t in scenarios.live(state) if not t.criterion],
             }
+        case "reply":
+            posts = [post for post in state.posts if post.id in job.posts]
+            files = {remark.file for post in posts for remark in post.remarks}
+            raised = {each.id: each for round_ in state.rounds for each in round_.findings if each.file in files}
+            earlier = [post for post in state.posts if post.response]
+            earlier = [post for post in earlier if post.waits or post in earlier[-RECENT_POSTS:]]
+            return {"posts": posts, "earlier": earlier, "raised": list(raised.values())[-RECENT_POSTS:]}
         case "architect":
             schema = json.dumps(AppFile.model_json_schema(), indent=1)
             (inputs_folder(place.tree) / "app.schema.json").write_text(schema, encoding="utf-8")

@@ -255,6 +255,28 @@ class AcceptanceAnswer(Record):
     """Text on a page that misleads or reads badly. It is recorded and never blocks."""
 
 
+class RequestedFix(Record):
+    summary: Annotated[str, StringConstraints(min_length=1, max_length=5000)]
+    file: str | None = Field(default=None, max_length=500)
+    line: int | None = Field(default=None, ge=1)
+
+
+class PostReading(Record):
+    id: Text
+    """That of a new post."""
+    must_fix: list[RequestedFix] = Field(default=[], max_length=30)
+    amendment: str = Field(default="", max_length=5000)
+    answers_planner: bool = False
+    reply: str = Field(default="", max_length=5000)
+    question: str = Field(default="", max_length=2000)
+    settles: list[Text] = []
+    """The ids of earlier posts that no longer wait for an answer."""
+
+
+class ReplyAnswer(Record):
+    posts: list[PostReading]
+
+
 ANSWERS: dict[Role, type[Record]] = {
     "planner": PlannerAnswer,
     "architect": ArchitectAnswer,
@@ -268,4 +290,5 @@ ANSWERS: dict[Role, type[Record]] = {
     "scenarios": ScenariosAnswer,
     "crosscheck": CrosscheckAnswer,
     "judge": JudgeAnswer,
+    "reply": ReplyAnswer,
 }

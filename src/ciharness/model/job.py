@@ -37,6 +37,8 @@ class Job(Record):
     """The number for a new migration."""
     scenarios: dict[str, str] = {}
     """Those that it runs, checks or judges, each with the digest of its steps."""
+    posts: list[str] = []
+    """The plain posts that it reads."""
 
     @property
     def role(self) -> Role | None:

@@ -23,6 +23,7 @@ Role = Literal[
     "scenarios",
     "crosscheck",
     "judge",
+    "reply",
 ]
 
 

@@ -8,8 +8,9 @@ from ciharness.messages import Message
 from ciharness.model.record import Record
 
 Action = Literal[
-    "approve", "request-changes", "waive", "amend", "budget", "stop", "resume", "close", "reopen", "invalid"
+    "approve", "request-changes", "waive", "amend", "budget", "stop", "resume", "close", "reopen", "invalid", "say"
 ]
+"""`say` is a post with no command in it."""
 
 Effect = Literal[
     "applied",

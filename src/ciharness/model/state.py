@@ -7,6 +7,7 @@ from pydantic import AwareDatetime
 from ciharness.messages import Language, Message
 from ciharness.model.app_file import Waiver
 from ciharness.model.job import Job, Stage
+from ciharness.model.plain_post import PlainPost
 from ciharness.model.policy import Budgets, Stack
 from ciharness.model.proof import Quote, Redraft, TrackedScenario
 from ciharness.model.record import Record
@@ -46,6 +47,7 @@ HaltKind = Literal[
     "claims",
     "no-scenario",
     "stuck",
+    "conversation",
 ]
 
 
@@ -151,6 +153,8 @@ class BuildState(Record):
     build: str
     requirement: str
     amendments: list[str] = []
+    requirement_posts: list[str] = []
+    """The issue's comments that are part of the requirement."""
     language: Language
     base: str
     base_commit: str
@@ -164,6 +168,10 @@ class BuildState(Record):
     spent: Spent = Spent()
 
     status: BuildStatus = "running"
+    was_done: bool = False
+    """It is done but for a post that has yet to be read or answered."""
+    approved_tip: str | None = None
+    """The approved commit on which the branch stays, while the head is its merge with a base that moved."""
     stopped: bool = False
     unconfined: bool = False
     """A job ran with the sandbox off."""
@@ -215,6 +223,7 @@ class BuildState(Record):
 
     halts: list[Halt] = []
     rulings: list[RulingRecord] = []
+    posts: list[PlainPost] = []
     waivers: list[Waiver] = []
     rounds: list[Round] = []
     notes: dict[str, Note] = {}
@@ -233,6 +242,15 @@ class BuildState(Record):
     @property
     def open_halts(self) -> list[Halt]:
         return [halt for halt in self.halts if halt.open]
+
+    @property
+    def finished(self) -> bool:
+        return self.status == "done" or self.was_done
+
+    @property
+    def branch_tip(self) -> str:
+        """The commit that the build's branch is to be on."""
+        return self.approved_tip or self.head.commit
 
     @property
     def old_recording(self) -> bool:
@@ -254,6 +272,11 @@ class BuildState(Record):
 
 def build_branch(build: str) -> str:
     return f"ciharness/build/{build}"
+
+
+def merge_branch(build: str) -> str:
+    """Holds the head while the build's own branch stays on an approved commit."""
+    return f"ciharness/merge/{build}"
 
 
 def state_branch(build: str) -> str:

@@ -11,6 +11,7 @@ from ciharness.flow.commands import USAGE
 from ciharness.flow.start import language_of
 from ciharness.messages import Language, catalogue
 from ciharness.model.job import Job, Result
+from ciharness.model.plain_post import PlainPost
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.state import BuildState, Halt, Round
 from ciharness.model.work_item import Feature, MustFix
@@ -63,6 +64,10 @@ def halt(state: BuildState, open_halt: Halt, repository_url: str) -> str:
 
 def acknowledgement(state: BuildState, records: Sequence[RulingRecord]) -> str:
     return _render("acknowledgement", state, records=records)
+
+
+def response(state: BuildState, post: PlainPost) -> str:
+    return _render("response", state, post=post, mention=_mentions([post.author]))
 
 
 def dismissal(state: BuildState) -> str:

@@ -11,7 +11,8 @@ from ciharness.model.work_item import Feature
 
 COMMANDS = {
     **dict.fromkeys(
-        ("retry", "start", "assume", "continue", "double", "adopt", "allow", "judge", "discard"), "approve {halt}"
+        ("retry", "start", "assume", "continue", "double", "adopt", "allow", "judge", "discard", "leave"),
+        "approve {halt}",
     ),
     **dict.fromkeys(("changes", "replan"), "request-changes {halt} <text>"),
     "waive": "waive <id> <reason>",
@@ -46,6 +47,7 @@ CHOICES: dict[HaltKind, tuple[str, ...]] = {
     "claims": ("retry",),
     "no-scenario": ("judge", "changes", "amend"),
     "stuck": ("changes", "amend"),
+    "conversation": ("respond", "leave", "changes", "amend"),
 }
 
 

@@ -8,6 +8,7 @@ from ciharness.flow import budget, limits, scenarios
 from ciharness.flow.handlers import (
     gating,
     planning,
+    replying,
     reviewing,
     scenario_runs,
     scenario_writing,
@@ -55,7 +56,11 @@ def wave_ended(state: BuildState, event: WaveEnded) -> None:
     # tests come last: they raise findings on other work items, which no answer of this wave can have addressed.
     first, last = {scenarios.ITEM: -2, "head": -1}, {"gate": 1, "sprint-tests": 2}
     for outcome in sorted(outcomes, key=lambda o: first.get(o.job.subject) or last.get(o.job.stage, 0)):
-        _take(state, outcome, overtaken=outcome.job.id in claim.overtaken)
+        state.unconfined |= outcome.result.unconfined
+        if outcome.job.stage == "reply":
+            replying.take_reply(state, outcome)
+        else:
+            _take(state, outcome, overtaken=outcome.job.id in claim.overtaken)
     state.claim = None
     for open_halt in state.open_halts:
         if open_halt.kind == "claims":
@@ -69,7 +74,6 @@ def _lost(job: Job) -> Outcome:
 
 def _take(state: BuildState, outcome: Outcome, *, overtaken: bool) -> None:
     job, result, item = outcome.job, outcome.result, state.item(outcome.job.subject)
-    state.unconfined |= result.unconfined
     if job.role:
         budget.charge(state, item, result.usage)
     if result.failure:

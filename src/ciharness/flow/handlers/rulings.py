@@ -12,7 +12,7 @@ from ciharness.messages import clipped, message, verbatim
 from ciharness.model.app_file import Waiver
 from ciharness.model.job import Stage
 from ciharness.model.proof import ScenarioChange
-from ciharness.model.ruling import Action, Effect, Ruling, RulingRecord
+from ciharness.model.ruling import Action, Command, Effect, Ruling, RulingRecord
 from ciharness.model.state import BuildState, Halt, Note
 from ciharness.model.work_item import Feature, Rounds, WorkItem
 
@@ -128,6 +128,11 @@ def _request_changes(state: BuildState, ruling: Ruling) -> None:
     if not command.text.strip() and not command.remarks:
         raise RulingRefused("needs-text")
     halts = [halt for halt in _retriable(_addressed(state, ruling)) if halt.kind not in ("loosened", "plan-edit")]
+    raise_requests(state, command, halts)
+
+
+def raise_requests(state: BuildState, command: Command, halts: list[Halt]) -> None:
+    """Turn the changes that were asked for into findings, and try again what `halts` hold."""
     replan = not state.planned or any(halt.kind in PLAN_HALTS for halt in halts)
     held = [state.item(halt.subject) for halt in halts if halt.subject and _has_an_agent(halt)]
     for halt in halts:
@@ -201,7 +206,7 @@ def _waivable(item: WorkItem) -> list[str]:
     return ids + [gap.id for gap in item.gaps if not gap.waived] if isinstance(item, Feature) else ids
 
 
-def _amend(state: BuildState, ruling: Ruling) -> None:
+def amend(state: BuildState, ruling: Ruling) -> None:
     state.amendments.append(ruling.command.text)
     state.architected = False
     _plan_again(state)
@@ -238,11 +243,12 @@ ACTIONS: dict[Action, Callable[[BuildState, Ruling], None]] = {
     "approve": _approve,
     "request-changes": _request_changes,
     "waive": _waive,
-    "amend": _amend,
+    "amend": amend,
     "budget": _budget,
     "stop": _switch,
     "resume": _switch,
     "close": _switch,
     "reopen": _switch,
     "invalid": _invalid,
+    "say": lambda _state, _ruling: None,
 }

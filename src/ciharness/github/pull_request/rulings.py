@@ -3,24 +3,36 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from github.IssueComment import IssueComment
 from github.PullRequestComment import PullRequestComment
 from github.PullRequestReview import PullRequestReview
 
 from ciharness.engine.store import Store
 from ciharness.flow.commands import COMMAND_START, find_commands, halt_named
+from ciharness.flow.plain_posts import is_thanks
 from ciharness.github import queue
 from ciharness.github.hidden_markup import strip_hidden
 from ciharness.github.pull_request.conversation import MARKER, Conversation, author_of
 from ciharness.model.ruling import Command, Remark, Ruling
 from ciharness.model.state import BuildState
 
+NO_VERDICT = ("COMMENTED", "PENDING")
+
 
 def new_rulings(store: Store, conversation: Conversation, state: BuildState) -> list[Ruling]:
     """Oldest first. A post is read once, so editing it later rules nothing."""
-    seen = {post_of(record.id) for record in state.rulings}
+    seen = {post_of(record.id) for record in state.rulings} | set(state.requirement_posts)
     unseen = [ruling for ruling in _spoken(conversation) if post_of(ruling.id) not in seen]
+    if conversation.pull and conversation.pull.state == "closed":
+        unseen = [ruling for ruling in unseen if ruling.command.action != "say"]
     rulings = [ruling for ruling in unseen if conversation.client.is_writer(ruling.author)]
     return sorted([*rulings, *_closed_or_reopened(store, conversation, state)], key=lambda ruling: ruling.at)
+
+
+def is_approved(conversation: Conversation) -> bool:
+    """Whether some writer's last verdict on the pull request is an approval."""
+    verdicts = {author_of(each): each.state for each in conversation.reviews if each.state not in NO_VERDICT}
+    return any(state == "APPROVED" and conversation.client.is_writer(login) for login, state in verdicts.items())
 
 
 def post_of(ruling_id: str) -> str:
@@ -30,12 +42,23 @@ def post_of(ruling_id: str) -> str:
 
 def _spoken(conversation: Conversation) -> Iterator[Ruling]:
     for comment in conversation.comments:
-        commands = find_commands(_words(comment.body)) if COMMAND_START.search(comment.body or "") else []
+        words = _words(comment.body) if _is_a_writers(conversation, comment) else ""
+        commands = [*find_commands(words), *_plain(_before_commands(words), [])]
         yield from _rulings(f"comment-{comment.id}", author_of(comment), comment.created_at, commands)
     for review in conversation.reviews:
         if review.state != "PENDING":
             inline = [each for each in conversation.inline_comments if each.pull_request_review_id == review.id]
             yield from _rulings(f"review-{review.id}", author_of(review), review.submitted_at, _meant(review, inline))
+
+
+def _is_a_writers(conversation: Conversation, comment: IssueComment) -> bool:
+    return not MARKER.match(comment.body or "") and conversation.client.is_writer(author_of(comment))
+
+
+def _plain(text: str, remarks: list[Remark]) -> list[Command]:
+    """What was said beside any command."""
+    remarks = [remark for remark in remarks if not is_thanks(remark.text)]
+    return [Command(action="say", text=text, remarks=remarks)] if remarks or (text and not is_thanks(text)) else []
 
 
 def _rulings(post: str, author: str, at: datetime, commands: list[Command]) -> list[Ruling]:
@@ -52,15 +75,17 @@ def _meant(review: PullRequestReview, inline: list[PullRequestComment]) -> list[
     body, said = _words(review.body), [(comment, _words(comment.body)) for comment in inline]
     commands = [command for text in (body, *(text for _, text in said)) for command in find_commands(text)]
     halt, text = halt_named(_before_commands(body))
-    if review.state == "APPROVED" and not commands:
-        return [Command(action="approve", halt=halt, text=text)]
-    if review.state != "CHANGES_REQUESTED":
-        return commands
     remarks = [
         Remark(file=comment.path, line=comment.original_line, text=remark)
         for comment, words in said
         if (remark := _before_commands(words))
     ]
+    if review.state == "APPROVED" and not commands:
+        return [Command(action="approve", halt=halt, text=text), *_plain(text, remarks)]
+    if review.state == "DISMISSED":
+        return commands
+    if review.state != "CHANGES_REQUESTED":
+        return [*commands, *_plain(_before_commands(body), remarks)]
     changes = Command(action="request-changes", halt=halt, text=text, remarks=remarks)
     # The request goes first, while the halt that it names is still open.
     return [changes, *commands] if text or remarks or not commands else commands

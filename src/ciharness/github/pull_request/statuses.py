@@ -26,13 +26,13 @@ class WantedStatus:
 def repair_statuses(client: Client, state: BuildState, tip: str | None, link: str, shown: Collection[str]) -> None:
     """`shown` are the features whose checked commit is known to carry its status, and so is not looked at again."""
     passed = WantedStatus("success", github_texts.feature_done(state))
-    finished = state.status == "done" and tip == state.head.commit
+    finished = state.status == "done" and tip == state.branch_tip
     wanted: dict[str, dict[str, WantedStatus]] = defaultdict(dict)
     for feature in state.features.values():
         if feature.tag_commit and feature.id not in shown:
             wanted[feature.tag_commit][f"{DONE_PREFIX}{feature.id}"] = passed
         if feature.tag_commit and finished:
-            wanted[state.head.commit][f"{DONE_PREFIX}{feature.id}"] = passed
+            wanted[state.branch_tip][f"{DONE_PREFIX}{feature.id}"] = passed
     if tip:
         outcome = "success" if finished else "failure" if state.open_halts or state.closed else "pending"
         wanted[tip][REQUIRED_STATUS] = WantedStatus(

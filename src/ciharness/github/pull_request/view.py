@@ -51,6 +51,7 @@ class PullRequestView:
             partial(repair_statuses, self.client, state, tip, self.pull.html_url, shown),
             self._dismiss_approvals_of_halts,
             self._acknowledge_rulings,
+            self._respond,
             Reviews(self.conversation, self.pull, self.store.repository, state, self.repository_url).repair,
             self._announce_halts,
             self._label,
@@ -73,6 +74,7 @@ class PullRequestView:
         records = [
             record
             for record in self.state.rulings
+            if record.action != "say"
             if (record.action, record.effect) != ("approve", "no-halt") or not self._is_approval(post_of(record.id))
         ]
         return {post: list(group) for post, group in groupby(records, key=lambda record: post_of(record.id))}
@@ -95,6 +97,11 @@ class PullRequestView:
             if not (self.pull.merged_at and records[0].action == "close"):
                 self.conversation.say(post, github_texts.acknowledgement(self.state, records))
 
+    def _respond(self) -> None:
+        for post in self.state.posts:
+            if post.response and not post.response.is_silent:
+                self.conversation.say(f"response-{post.id}", github_texts.response(self.state, post))
+
     def _announce_halts(self) -> None:
         new = [halt for halt in self.state.open_halts if not self.conversation.comment_of(halt.id)]
         if new:
@@ -110,7 +117,7 @@ class PullRequestView:
                 self.client.write("change_a_label", lambda: change(HALTED_LABEL))
 
     def _announce_end(self) -> None:
-        pull, state, key = self.pull, self.state, f"done-{self.state.head.commit}"
+        pull, state, key = self.pull, self.state, f"done-{self.state.branch_tip}"
         if pull.merged_at:
             self._close_issue()
         elif state.status == "done" and pull.state == "open" and not self.conversation.comment_of(key):

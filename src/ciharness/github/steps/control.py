@@ -15,7 +15,7 @@ from ciharness.github.artifacts import fetch_results
 from ciharness.github.matrix import matrices
 from ciharness.github.policy import load_policy
 from ciharness.github.pull_request.conversation import Conversation
-from ciharness.github.pull_request.rulings import new_rulings
+from ciharness.github.pull_request.rulings import is_approved, new_rulings
 from ciharness.github.pull_request.view import PullRequestView, is_current
 from ciharness.github.runner import log, set_outputs, summarise
 from ciharness.github.starting import open_pull, start, start_from_dispatch
@@ -76,7 +76,7 @@ def _publish(run: WorkflowRun, conversation: Conversation, stored: Stored) -> St
         results = run.scratch / "results"
         fetch_results(run, state.claim, results)
     try:
-        return engine.publish(run.store, state.build, results, rulings, state.wave)
+        return engine.publish(run.store, state.build, results, rulings, state.wave, approved=is_approved(conversation))
     except GitFailed as error:
         # A wave that can never be pushed must not keep a closed build at the head of the queue.
         if results and (closing := [each for each in rulings if each.command.action in ("close", "reopen")]):
@@ -99,7 +99,9 @@ def _takes_results(run: WorkflowRun, stored: Stored, rulings: Sequence[Ruling]) 
 
 
 def _is_held(state: BuildState) -> bool:
-    return any(halt.subject is None for halt in state.open_halts)
+    """A post is read even during a halt, unless it is that very wave which cannot be published."""
+    reads_posts = bool(state.claim and any(job.posts for job in state.claim.jobs))
+    return any(halt.subject is None and (halt.kind == "claims" or not reads_posts) for halt in state.open_halts)
 
 
 def _show(run: WorkflowRun, conversation: Conversation, stored: Stored) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ciharness.engine import publish
 from ciharness.flow.commands import find_commands
+from ciharness.flow.plain_posts import is_thanks
 from ciharness.github import queue
 from ciharness.github.names import START_LABEL
 from ciharness.github.pull_request.conversation import MARKER, Conversation
@@ -24,7 +25,7 @@ def wake(run: WorkflowRun) -> None:
     if name not in ("issues", "issue_comment", "pull_request_review"):
         sweep(run)
         return
-    asks = {"issues": _asks_to_start, "issue_comment": _gives_a_command}.get(name, _is_a_persons_review)
+    asks = {"issues": _asks_to_start, "issue_comment": _is_a_persons_comment}.get(name, _is_a_persons_review)
     sender = event["sender"]["login"]
     if not asks(event):
         log("Nothing is asked of ciharness.")
@@ -33,7 +34,7 @@ def wake(run: WorkflowRun) -> None:
     elif name == "issues":
         issue = event["issue"]
         _dispatch(run, str(issue["number"]), as_input(requirement_of(issue["title"], issue["body"])))
-    elif build := _build_spoken_of(run):
+    elif (build := _build_spoken_of(run)) and not _is_talk_elsewhere(run, build):
         _dispatch(run, build)
 
 
@@ -45,9 +46,16 @@ def _asks_to_start(event: dict[str, Any]) -> bool:
     return event["action"] == "opened" and (labelled or is_meant_for_us(issue["title"], issue["body"]))
 
 
-def _gives_a_command(event: dict[str, Any]) -> bool:
+def _is_a_persons_comment(event: dict[str, Any]) -> bool:
     body = event["comment"]["body"] or ""
-    return bool(find_commands(body)) and not MARKER.match(body)
+    return not MARKER.match(body) and not is_thanks(body)
+
+
+def _is_talk_elsewhere(run: WorkflowRun, build: str) -> bool:
+    """A plain comment where no build is open."""
+    if "comment" not in run.event or find_commands(run.event["comment"]["body"] or ""):
+        return False
+    return not any(state.build == build and not state.closed for state in queue.states(run.store))
 
 
 def _is_a_persons_review(event: dict[str, Any]) -> bool:

@@ -25,10 +25,11 @@ jobs:
       github.event_name == 'schedule'
       || github.event_name == 'push'
       && (github.ref_name == github.event.repository.default_branch || startsWith(github.ref_name, 'ciharness/build/'))
-      || github.event_name == 'issues'
+      || (github.event_name == 'issues' || github.event_name == 'issue_comment')
       && (contains(github.event.issue.labels.*.name, 'ciharness') || startsWith(github.event.issue.title, '[ciharness]')
       || contains(github.event.issue.body, '### Requirement / '))
-      || github.event_name == 'issue_comment' && contains(github.event.comment.body, 'ciharness')
+      || github.event_name == 'issue_comment'
+      && (contains(github.event.comment.body, 'ciharness') || contains(github.event.issue.body, '<!-- ciharness:'))
       || startsWith(github.event.pull_request.head.ref, 'ciharness/build/')
       && github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-24.04
