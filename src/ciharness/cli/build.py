@@ -14,7 +14,10 @@ def build(
     text: Annotated[
         str | None, typer.Argument(help="The requirement. Leave it out to go on with the newest build.")
     ] = None,
-    file: Annotated[Path | None, typer.Option(help="A UTF-8 file that holds the requirement.")] = None,
+    file: Annotated[
+        list[Path] | None,
+        typer.Option(help="The requirement as text, PDF or .docx, or an image or mock-up for it. May be repeated."),
+    ] = None,
     repo: Repo = Path(),
     agent: Annotated[str | None, typer.Option(help="claude or codex.")] = None,
     agent_command: Annotated[str | None, typer.Option(help="Any program, in place of --agent.")] = None,
@@ -34,17 +37,14 @@ def build(
     from ciharness.cli import overview
     from ciharness.cli.local_build import build_locally, save_recording
     from ciharness.cli.local_proof import write_proof
+    from ciharness.cli.requirement_files import read_requirement
     from ciharness.cli.terminal import say
     from ciharness.engine.local_repository import LocalRepository
-    from ciharness.flow.start import MAX_REQUIREMENT_BYTES
     from ciharness.model.state import build_branch
-    from ciharness.system.yaml_file import read_text
 
-    if text is not None and file:
-        raise BadInput(message("commands.text_and_file"), message("commands.give_one"))
     if agent is not None and agent_command is not None:
         raise BadInput(message("commands.two_agents"), message("commands.give_one"))
-    requirement = read_text(file, limit=MAX_REQUIREMENT_BYTES) if file else text
+    requirement, enclosures = read_requirement(text, file or [])
     local = LocalRepository(repo)
     flags = {
         "agent": agent,
@@ -58,7 +58,7 @@ def build(
         "sandbox_hosts": sandbox_host,
         "sandbox_env": sandbox_env,
     }
-    state = build_locally(local, local.policy(), requirement, flags)
+    state = build_locally(local, local.policy(), requirement, flags, enclosures)
     say()
     overview.show(state, local.results(state.build))
     if state.planned:

@@ -18,6 +18,7 @@ from ciharness.errors import BadInput, BuildBusy
 from ciharness.flow.start import clean_requirement
 from ciharness.jobs.preflight import check_confinement, check_tools
 from ciharness.messages import message
+from ciharness.model.attachment import Enclosures
 from ciharness.model.job import PATCH_FILE, RESULT_FILE, Result
 from ciharness.model.policy import Policy
 from ciharness.model.state import DOCUMENTS, BuildState
@@ -26,10 +27,13 @@ from ciharness.starters.scaffold import mirror_env
 FILES_NAMED = 20
 
 
-def build_locally(local: LocalRepository, policy: Policy, text: str | None, flags: Flags) -> BuildState:
+def build_locally(
+    local: LocalRepository, policy: Policy, text: str | None, flags: Flags, enclosures: Enclosures | None = None
+) -> BuildState:
     """Start the build of `text`, or go on with it. With no text, go on with the newest."""
     requirement = None if text is None else clean_requirement(text)
-    resumed = _build_of(_states(local.reader()), requirement)
+    enclosures = enclosures or Enclosures()
+    resumed = _build_of(_states(local.reader()), requirement, enclosures)
     earlier = recall(local.options_file(resumed.build)) if resumed else RememberedOptions()
     all_flags = earlier.kept(flags) | given(flags)
     policy = overridden(policy, all_flags)
@@ -38,14 +42,14 @@ def build_locally(local: LocalRepository, policy: Policy, text: str | None, flag
     os.environ.update(mirror_env(policy.mirrors))
     with local.writer() as store:
         states = _states(store)
-        if state := _build_of(states, requirement):
+        if state := _build_of(states, requirement, enclosures):
             check_tools(store.repository, state.head.commit, state.stack)
             check_confinement(store.repository, state.head.commit, state.stack, policy, local.root)
             say(" ".join([f"Going on with build {state.build}.", *earlier.news(flags, policy)]))
         elif requirement is None:
             raise BadInput(message("commands.no_requirement"), message("commands.give_text"))
         else:
-            state = _start(local, store, policy, requirement, states)
+            state = _start(local, store, policy, requirement, enclosures, states)
         remember(local.options_file(state.build), all_flags, policy)
         return LocalBuild(local, store, policy, agent, Progress()).run(state.build)
 
@@ -54,8 +58,11 @@ def _states(store: Store) -> list[BuildState]:
     return [load_build(store, name).state for name in store.builds()]
 
 
-def _build_of(states: list[BuildState], requirement: str | None) -> BuildState | None:
-    return next((state for state in reversed(states) if requirement in (None, state.requirement)), None)
+def _build_of(states: list[BuildState], requirement: str | None, enclosures: Enclosures) -> BuildState | None:
+    """The same words with another attachment are another requirement."""
+    digests = {each.digest for each in enclosures.attachments}
+    fitting = [state for state in states if digests <= {each.digest for each in state.attachments}]
+    return next((state for state in reversed(fitting) if requirement in (None, state.requirement)), None)
 
 
 def save_recording(local: LocalRepository, state: BuildState, folder: Path) -> None:
@@ -77,7 +84,12 @@ def save_recording(local: LocalRepository, state: BuildState, folder: Path) -> N
 
 
 def _start(
-    local: LocalRepository, store: Store, policy: Policy, requirement: str, earlier: list[BuildState]
+    local: LocalRepository,
+    store: Store,
+    policy: Policy,
+    requirement: str,
+    enclosures: Enclosures,
+    earlier: list[BuildState],
 ) -> BuildState:
     base = local.base_branch()
     tip = store.fetch_branch(base) or base
@@ -98,6 +110,6 @@ def _start(
     if unseen := local.uncommitted():
         more = f" and {len(unseen) - FILES_NAMED} more" if len(unseen) > FILES_NAMED else ""
         say(f"The build will not see these uncommitted files: {', '.join(unseen[:FILES_NAMED])}{more}.")
-    state = publish.start(store, str(number), requirement, policy, base, after).state
+    state = publish.start(store, str(number), requirement, policy, base, after, enclosures).state
     say(f"Starting build {number} from {f'build {unmerged[-1].build}, which is not merged yet' if after else base}.")
     return state

@@ -25,6 +25,7 @@ from ciharness.jobs.scenario_files import scenarios_at, steps_in
 from ciharness.jobs.trees import snapshot
 from ciharness.messages import message
 from ciharness.model import events
+from ciharness.model.attachment import Enclosures
 from ciharness.model.job import CODE_BLIND_ROLES, WRITING_ROLES, Job
 from ciharness.model.policy import Policy
 from ciharness.model.ruling import Ruling, RulingRecord
@@ -37,7 +38,15 @@ REFUSED_CONTENT = re.compile(r"\bGH0(01|09|13)\b")
 """GitHub's codes for a file that is too large, a secret, and any rule of the repository."""
 
 
-def start(store: Store, build: str, requirement: str, policy: Policy, base: str, after: str | None = None) -> Stored:
+def start(
+    store: Store,
+    build: str,
+    requirement: str,
+    policy: Policy,
+    base: str,
+    after: str | None = None,
+    enclosures: Enclosures | None = None,
+) -> Stored:
     """Freeze the requirement and create both branches. `after` is a commit to start from in place of the base's tip."""
     repository, now = store.repository, datetime.now(UTC)
     tip = store.fetch_branch(base)
@@ -55,8 +64,11 @@ def start(store: Store, build: str, requirement: str, policy: Policy, base: str,
         has_app=holds_an_app(repository, commit),
         scenarios=scenarios_at(repository, commit),
     )
-    transaction = Transaction(repository, Stored(first_state(build, requirement, policy, ground, now)), now)
-    transaction.write(documents.requirement_document(transaction.state), "Record the requirement")
+    state, given = first_state(build, requirement, policy, ground, now), enclosures or Enclosures()
+    state.attachments, state.unread_attachments, state.requirement_posts = given.attachments, given.unread, given.posts
+    files = {f"{state.attachment_folder}/{name}": content for name, content in given.contents.items()}
+    transaction = Transaction(repository, Stored(state), now)
+    transaction.write(documents.requirement_document(state) | files, "Record the requirement")
     return store.save(Stored(transaction.state), with_branch=True)
 
 

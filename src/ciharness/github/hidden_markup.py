@@ -23,6 +23,13 @@ MARKUP = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
+PASTED = re.compile(
+    r"""
+      <img(?:\s++(?:(?:width|height|src)="[^"]*+"|alt="(?:image|screen\ ?shot|截屏|屏幕截图)[^"]{0,40}"))++\s*+/?>
+    | !\[(?:image|screen\ ?shot|截屏|屏幕截图)[^\]]{0,40}\]
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 WEB_ADDRESS = re.compile(r"""https?://[^\s"'<>]+""")
 
 
@@ -38,6 +45,17 @@ def strip_hidden(text: str) -> str:
             kept += [text[at : match.start()], _shown_of(match)]
             at = match.end()
     return "".join([*kept, text[at:]]).strip()
+
+
+def lines_that_lose_text(text: str) -> list[str]:
+    """As they were typed. The size and the made-up name that GitHub gives a pasted image are no loss."""
+    kept = set(map(str.strip, strip_hidden(text).split("\n")))
+    lines = [line.strip() for line in visible(text).split("\n") if line.strip()]
+    return [
+        line
+        for line in lines
+        if line not in kept and PASTED.sub(lambda image: strip_hidden(image[0]), line) not in kept
+    ]
 
 
 def visible(text: str) -> str:

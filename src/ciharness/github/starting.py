@@ -16,9 +16,11 @@ from ciharness.github.hidden_markup import strip_hidden
 from ciharness.github.names import START_LABEL
 from ciharness.github.policy import load_policy
 from ciharness.github.pull_request.conversation import Conversation, marked, ours
+from ciharness.github.pull_request.left_out import name_hidden_text
 from ciharness.github.requirement import DIGEST, digest_of, requirement_of
 from ciharness.github.runner import log, summarise
 from ciharness.github.steps.wake import sweep
+from ciharness.github.whole_issue import whole_issue
 from ciharness.github.workflow_run import WorkflowRun
 from ciharness.messages import joined, message
 from ciharness.model.state import BuildState, build_branch
@@ -27,9 +29,9 @@ from ciharness.report import github_texts
 RERUN_WINDOW = timedelta(days=31)
 
 
-def start_from_dispatch(run: WorkflowRun, requirement: str) -> str:
+def start_from_dispatch(run: WorkflowRun, typed: str) -> str:
     """Open the dispatch's issue and hand over to a run in that build's concurrency group. Returns the build."""
-    requirement, base = clean_requirement(strip_hidden(requirement)), _base(run)
+    requirement, base = clean_requirement(strip_hidden(typed)), _base(run)
     client, key = run.client, f"dispatch-{run.id}"
 
     def opened() -> Issue | None:
@@ -44,6 +46,7 @@ def start_from_dispatch(run: WorkflowRun, requirement: str) -> str:
     build = str(issue.number)
     if not run.store.load(build):
         queue.join(run.store, queue.Ticket(build=build, base=base, requirement=requirement))
+        name_hidden_text(Conversation(client, build), typed, language_of(requirement))
     run.dispatch(build)
     summarise(run, f"{run.repository_url}/issues/{build}")
     return build
@@ -61,6 +64,9 @@ def start(run: WorkflowRun, conversation: Conversation) -> Stored | None:
         requirement = requirement_of(title, body)
     if requirement and is_open:
         queue.join(store, queue.Ticket(build=build, base=_base(run), requirement=clean_requirement(requirement)))
+        # After an edit, the body no longer shows what was removed from the frozen text.
+        if requirement == requirement_of(title, body):
+            name_hidden_text(conversation, body or "", language_of(requirement))
     ticket = queue.ticket_of(store, build)
     if not is_open:
         log(f"Issue {build} is closed, so it is not built.")
@@ -72,7 +78,9 @@ def start(run: WorkflowRun, conversation: Conversation) -> Stored | None:
     elif ahead := queue.ahead_of(store, ticket):
         conversation.say("queued", github_texts.notice("queued", language_of(ticket.requirement), ahead=ahead))
     else:
-        return publish.start(store, build, ticket.requirement, load_policy(run), ticket.base)
+        policy = load_policy(run)
+        whole, enclosures = whole_issue(run, conversation, ticket.requirement)
+        return publish.start(store, build, whole, policy, ticket.base, enclosures=enclosures)
     return None
 
 

@@ -2,6 +2,7 @@
 
 from ciharness.agents.call import Call, ask
 from ciharness.app.edits import with_engine
+from ciharness.jobs.attachments import lay_out_attachments
 from ciharness.jobs.blind import lay_out_blind
 from ciharness.jobs.briefing import brief, evidence_folders
 from ciharness.jobs.context import JobContext
@@ -26,13 +27,14 @@ def run_agent(job: Job, place: JobContext, start: str) -> JobOutput:
         lay_starter(place.state.stack, place.tree)
     elif job.stage in CODE_BLIND_ROLES:
         lay_out_blind(job, place)
+    attached = lay_out_attachments(job, place)
     reply = ask(
         place.agent,
         Call(
             role=job.role,
             subject=job.subject if job.subject in place.state.features else "",
             number=job.round,
-            prompt=brief(job, place),
+            prompt=brief(job, place, attached),
             schema=ANSWERS[job.role].model_json_schema(),
             tree=place.tree,
             scratch=place.results / job.id / AGENT_FOLDER,
@@ -43,6 +45,7 @@ def run_agent(job: Job, place: JobContext, start: str) -> JobOutput:
         ),
     )
     result = Result(job=job.id, commit=job.commit, answer=reply.answer, usage=reply.usage, failure=reply.failure)
+    result.unread_attachments = attached.unread
     result.problems = [verbatim(note) for note in reply.notes]
     if (reply.failure and not reply.failure.cut_short) or job.stage not in WRITING_ROLES:
         return JobOutput(result)

@@ -12,6 +12,7 @@ from ciharness.flow.criteria import all_criteria
 from ciharness.flow.handlers.reviewing import JUDGED_BY_REVIEW
 from ciharness.flow.handlers.sprints import awaiting_acceptance, criteria_to_judge, current_sprint, under_way
 from ciharness.flow.handlers.work import findings_for
+from ciharness.jobs.attachments import LaidOut
 from ciharness.jobs.context import JobContext
 from ciharness.jobs.layout import app_at, holds_an_app
 from ciharness.jobs.review_inputs import lay_out_review
@@ -32,7 +33,7 @@ RECENT_POSTS = 20
 LANGUAGES = {"zh": "Chinese", "en": "English"}
 
 
-def brief(job: Job, place: JobContext) -> str:
+def brief(job: Job, place: JobContext, attached: LaidOut | None = None) -> str:
     assert job.role, "only an agent is briefed"
     state, policy, item = place.state, place.policy, place.state.item(job.subject)
     app = app_at(place.repository, job.commit)
@@ -43,6 +44,8 @@ def brief(job: Job, place: JobContext) -> str:
         job.role,
         "short" if state.short and job.role in SHORT_PROMPTS else "",
         job=job,
+        attachments=attached.files if attached else {},
+        unread_attachments=list(dict.fromkeys([*state.unread_attachments, *(attached.unread if attached else [])])),
         short=state.short,
         team_rules=team_rules(place.repository, state.base_commit),
         state=state,

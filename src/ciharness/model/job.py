@@ -71,6 +71,7 @@ class Result(Record):
     """Faults that a check found outside any test or verdict, or what hindered an agent."""
     ignored: list[Message] = []
     """Source files that the agent wrote and git ignores, each with the rule."""
+    unread_attachments: list[Message] = []
     env_error: EnvError | None = None
     seconds: float = 0
     unconfined: bool = False

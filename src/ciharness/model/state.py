@@ -6,6 +6,7 @@ from pydantic import AwareDatetime
 
 from ciharness.messages import Language, Message
 from ciharness.model.app_file import Waiver
+from ciharness.model.attachment import Attachment
 from ciharness.model.job import Job, Stage
 from ciharness.model.plain_post import PlainPost
 from ciharness.model.policy import Budgets, Stack
@@ -155,6 +156,9 @@ class BuildState(Record):
     amendments: list[str] = []
     requirement_posts: list[str] = []
     """The issue's comments that are part of the requirement."""
+    attachments: list[Attachment] = []
+    unread_attachments: list[Message] = []
+    """Each names one, and says why."""
     language: Language
     base: str
     base_commit: str
@@ -260,6 +264,10 @@ class BuildState(Record):
     @property
     def documents(self) -> str:
         return f"{DOCUMENTS}/{self.build}"
+
+    @property
+    def attachment_folder(self) -> str:
+        return f"{self.documents}/attachments"
 
     @property
     def tags(self) -> dict[str, str]:

@@ -70,6 +70,10 @@ def response(state: BuildState, post: PlainPost) -> str:
     return _render("response", state, post=post, mention=_mentions([post.author]))
 
 
+def left_out(language: Language, lines: Sequence[str], files: Sequence[str]) -> str:
+    return render("github/left_out.md.j2", language, lines=lines, files=files)
+
+
 def dismissal(state: BuildState) -> str:
     return str(_words(state.language)["dismissal"])
 

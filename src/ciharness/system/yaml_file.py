@@ -46,12 +46,12 @@ def parse_record(model: type[T], data: bytes, name: str) -> T:
 
 
 def read_document(model: type[T], path: Path) -> "YamlDocument[T]":
-    return YamlDocument(model, _read_bytes(path, MAX_BYTES), str(path))
+    return YamlDocument(model, read_bytes(path, MAX_BYTES), str(path))
 
 
 def read_text(path: Path, *, limit: int) -> str:
     """The file's text, with no byte-order mark and with plain newlines. `limit` is in bytes."""
-    return _decode(_read_bytes(path, limit), str(path), limit)
+    return _decode(read_bytes(path, limit), str(path), limit)
 
 
 def suggest(word: str, choices: Iterable[str]) -> Message:
@@ -71,7 +71,8 @@ def _fault(key: str, **values: Value) -> tuple[Message, Message]:
     return _say(f"{key}.cause", **values), _say(f"{key}.next")
 
 
-def _read_bytes(path: Path, limit: int) -> bytes:
+def read_bytes(path: Path, limit: int) -> bytes:
+    """At most one byte more than `limit`."""
     try:
         with path.open("rb") as file:
             return file.read(limit + 1)

@@ -51,7 +51,7 @@ def test_an_approval_outlasts_a_question_and_a_harmless_move_of_the_base(at):
     assert github.git.is_ancestor("main", pipeline.state().sprints[1].accepted.commit)
     assert len(posts(pull, "done-")) == 1
 
-    pipeline.script.on("verify", "head", tests=RED_TESTS)
+    pipeline.script.on("sprint-tests", "sprint", tests=RED_TESTS)
     alice.push("main", {"backend/shared.txt": "breaks it\n"})
     pipeline.settle(until=lambda: pull.head_sha != head, waves=1)
     assert github.git.is_ancestor("main", BRANCH) and required_status(github) == "pending"

@@ -4,6 +4,7 @@ from functools import partial
 
 from tests.support.github import events, merging, views
 from tests.support.github.access import authorise, has_role
+from tests.support.github.attachments import with_html
 from tests.support.github.refusal import Refusal, check_text, found
 from tests.support.github.routing import Answer, handles, ordered, page
 from tests.support.github.state import Comment, Issue, Pull
@@ -93,7 +94,7 @@ def list_issues(call):
 
 @handles("issues/get", READ)
 def get(call):
-    return views.issue(call.hub, _issue(call, "read"))
+    return with_html(call, views.issue(call.hub, _issue(call, "read")))
 
 
 @handles("issues/update", WRITE, role="read")
@@ -183,7 +184,7 @@ def list_comments(call):
 
 @handles("issues/get-comment", READ)
 def get_comment(call):
-    return views.comment(call.hub, *_comment(call, "read"))
+    return with_html(call, views.comment(call.hub, *_comment(call, "read")))
 
 
 @handles("issues/update-comment", WRITE, role="read")

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from github import Auth, Github
 from tests.support.github import (  # noqa: F401 (importing a rest_ module registers its handlers)
     artifacts,
+    attachments,
     events,
     git_http,
     graphql_api,
@@ -159,6 +160,8 @@ class StandIn(State):
         if request.path.startswith("/_storage/"):
             name = "storage/upload" if request.method == "POST" else "storage/download"
             return name, False, lambda _: artifacts.serve(self, request)
+        if request.path.startswith(("/user-attachments/", "/_images/")):
+            return "attachment", False, lambda _: attachments.serve(self, request)
         if git := re.fullmatch(rf"/{re.escape(self.full_name)}(?:\.git)?(/.+)", unquote(request.path)):
             name = git_http.operation_of(request)
             return name, name == "git/push", lambda token: git_http.serve(self, token, request, git[1])

@@ -144,6 +144,7 @@ class State:
         self.variables: dict[str, str] = {}
         self.others: dict[str, str] = {"makers/ciharness": "public"}
         """Other repositories: each is "public", or private with this level of access for workflows."""
+        self.attachments: dict[str, tuple[str, bytes]] = {}
         self.rulesets: list[dict] = []
         self.roles = {self.owner: "admin"}
 

@@ -4,7 +4,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from ciharness.github.hidden_markup import strip_hidden
+from ciharness.github.hidden_markup import lines_that_lose_text, strip_hidden
 from ciharness.github.requirement import requirement_of
 
 TAGS = "".join(chr(0xE0000 + ord(letter)) for letter in "SECRET")
@@ -60,7 +60,13 @@ def test_what_a_reader_cannot_see_is_removed(hidden):
     ],
 )
 def test_what_a_reader_sees_is_kept(shown):
-    assert strip_hidden(shown) == shown
+    assert strip_hidden(shown) == shown and not lines_that_lose_text(shown)
+
+
+def test_a_line_that_loses_text_is_named_but_not_for_a_pasted_image():
+    lossy = ["Warn if a<b and c>d.", "![The button goes left](https://example.com/a)", "<!-- one", "two -->"]
+    pasted = ['See <img width="9" alt="Image" src="https://example.com/a" />', "![image](https://example.com/b)"]
+    assert lines_that_lose_text("\r\n".join(["Keep notes.", *pasted, *lossy])) == lossy
 
 
 def test_a_pasted_screenshot_keeps_its_address():

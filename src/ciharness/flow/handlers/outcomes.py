@@ -19,6 +19,7 @@ from ciharness.flow.handlers import (
 from ciharness.flow.work_items import MAX_DETAIL, Unusable, add_findings, environment_failed, halt, labelled, must_fix
 from ciharness.messages import message
 from ciharness.model.agent_call import Failure
+from ciharness.model.attachment import MAX_ATTACHMENTS
 from ciharness.model.events import Outcome, WaveEnded
 from ciharness.model.job import Job, Result, Stage
 from ciharness.model.state import BuildState
@@ -57,6 +58,9 @@ def wave_ended(state: BuildState, event: WaveEnded) -> None:
     first, last = {scenarios.ITEM: -2, "head": -1}, {"gate": 1, "sprint-tests": 2}
     for outcome in sorted(outcomes, key=lambda o: first.get(o.job.subject) or last.get(o.job.stage, 0)):
         state.unconfined |= outcome.result.unconfined
+        if outcome.job.stage == "planner":
+            named = outcome.result.unread_attachments[:MAX_ATTACHMENTS]
+            state.unread_attachments += [each for each in named if each not in state.unread_attachments]
         if outcome.job.stage == "reply":
             replying.take_reply(state, outcome)
         else:

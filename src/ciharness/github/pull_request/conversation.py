@@ -86,6 +86,10 @@ class Conversation:
         comments = self.client.read("list_review_comments", lambda: list(pull.get_review_comments()))
         return [comment for comment in comments if not MARKER.match(comment.body)]
 
+    def is_a_writers(self, comment: IssueComment) -> bool:
+        """On a person's token our own posts have a writer for their author too."""
+        return not MARKER.match(comment.body or "") and self.client.is_writer(author_of(comment))
+
     def comment_of(self, key: str) -> IssueComment | None:
         return ours(self.client, self.comments).get(key)
 

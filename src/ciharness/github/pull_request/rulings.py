@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from github.IssueComment import IssueComment
 from github.PullRequestComment import PullRequestComment
 from github.PullRequestReview import PullRequestReview
 
@@ -42,17 +41,13 @@ def post_of(ruling_id: str) -> str:
 
 def _spoken(conversation: Conversation) -> Iterator[Ruling]:
     for comment in conversation.comments:
-        words = _words(comment.body) if _is_a_writers(conversation, comment) else ""
+        words = _words(comment.body) if conversation.is_a_writers(comment) else ""
         commands = [*find_commands(words), *_plain(_before_commands(words), [])]
         yield from _rulings(f"comment-{comment.id}", author_of(comment), comment.created_at, commands)
     for review in conversation.reviews:
         if review.state != "PENDING":
             inline = [each for each in conversation.inline_comments if each.pull_request_review_id == review.id]
             yield from _rulings(f"review-{review.id}", author_of(review), review.submitted_at, _meant(review, inline))
-
-
-def _is_a_writers(conversation: Conversation, comment: IssueComment) -> bool:
-    return not MARKER.match(comment.body or "") and conversation.client.is_writer(author_of(comment))
 
 
 def _plain(text: str, remarks: list[Remark]) -> list[Command]:

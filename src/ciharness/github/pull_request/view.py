@@ -13,6 +13,7 @@ from ciharness.github.client import Client, Refused
 from ciharness.github.names import HALTED_LABEL
 from ciharness.github.pull_request.conversation import Conversation, author_of, facts_of
 from ciharness.github.pull_request.description import with_proof
+from ciharness.github.pull_request.left_out import name_what_is_left_out
 from ciharness.github.pull_request.people import starters
 from ciharness.github.pull_request.reviews import Reviews
 from ciharness.github.pull_request.rulings import post_of
@@ -52,6 +53,7 @@ class PullRequestView:
             self._dismiss_approvals_of_halts,
             self._acknowledge_rulings,
             self._respond,
+            partial(name_what_is_left_out, self.conversation, state, self.repository_url),
             Reviews(self.conversation, self.pull, self.store.repository, state, self.repository_url).repair,
             self._announce_halts,
             self._label,
