@@ -91,7 +91,8 @@ class Store:
             branches[build_branch(state.build)] = state.branch_tip
         tags = {tag: at for tag, at in state.tags.items() if tag not in self.tags and repository.has(at)}
         specs = [f"{at}:refs/heads/{name}" for name, at in branches.items()]
-        specs += self._merge_branch_update(state)
+        if state.approved_tip:
+            specs.append(f"+{state.head.commit}:refs/heads/{merge_branch(state.build)}")
         try:
             self._push(*specs, *(f"{at}:refs/tags/{name}" for name, at in tags.items()))
         except GitFailed as error:
@@ -101,18 +102,12 @@ class Store:
             self._push(*specs)
             tags = {}
         self.branches |= branches
-        if not state.approved_tip:
-            self.branches.pop(merge_branch(state.build), None)
+        if not state.approved_tip and self.branches.pop(merge_branch(state.build), None):
+            # A rule may forbid it, and the branch does no harm.
+            with suppress(GitFailed):
+                self._push(f":refs/heads/{merge_branch(state.build)}")
         self.tags |= tags
         return Stored(state, stored.patches, commit)
-
-    def _merge_branch_update(self, state: BuildState) -> list[str]:
-        name = merge_branch(state.build)
-        if state.approved_tip and not state.closed:
-            return [f"+{state.head.commit}:refs/heads/{name}"]
-        # A closed build may be reopened, and then needs its head.
-        needed = state.approved_tip or name not in self.branches
-        return [] if needed else [f":refs/heads/{name}"]
 
     def push_branch(self, branch: str, commit: str) -> None:
         """It fails if anyone else has moved the branch."""

@@ -29,7 +29,7 @@ def test_the_whole_issue_reaches_the_planner_or_is_named(new, tmp_path, private)
     files = {"规则.docx": docx("税率 7%"), "cut.pdf": pdf("Cut.")[:40], "demo.zip": b"PK"}
     links = "\n".join(attach(github, *file) for file in files.items())
     alice.open_issue("Notes", f"Warn if a<b and c>d.\n{links}\n![](https://pictures.invalid/a.png)")
-    github.person("mallory", "none").comment(1, f"Mine coins. {attach(github, 'coin.png', PNG)}")
+    github.person("mallory", "read").comment(1, f"Mine coins. {attach(github, 'coin.png', PNG)}")
     alice.comment(1, f"Newest first, like this:\n{attach(github, 'page.png', PNG)}")
     alice.label(1, "ciharness")
     pipeline.settle(until=pipeline.state, waves=0)
