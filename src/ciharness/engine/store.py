@@ -102,7 +102,8 @@ class Store:
             self._push(*specs)
             tags = {}
         self.branches |= branches
-        if not state.approved_tip and self.branches.pop(merge_branch(state.build), None):
+        if not state.approved_tip and merge_branch(state.build) in self.branches:
+            del self.branches[merge_branch(state.build)]
             # A rule may forbid it, and the branch does no harm.
             with suppress(GitFailed):
                 self._push(f":refs/heads/{merge_branch(state.build)}")
