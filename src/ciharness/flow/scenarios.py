@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ciharness.flow import limits
 from ciharness.flow.criteria import criteria_of, feature_of
-from ciharness.flow.work_items import halt, labelled
+from ciharness.flow.work_items import halt, labelled, overtake
 from ciharness.messages import Message, joined
 from ciharness.model.job import Job
 from ciharness.model.proof import Redraft, ScenarioChange, TrackedScenario
@@ -142,7 +142,13 @@ def give_up(state: BuildState) -> None:
 
 def leave_to_a_model(state: BuildState, criterion: str, reason: Message) -> None:
     if not any(tracked.criterion == criterion for tracked in live(state)):
-        state.features[feature_of(criterion)].judged[criterion] = reason
+        feature = state.features[feature_of(criterion)]
+        feature.judged[criterion] = reason
+        if state.short:
+            # There is no acceptance, and the reviewer took this criterion for proved.
+            feature.approved = feature.done = feature.passes = False
+            feature.reviewed_commits = 0
+            overtake(state, feature.id, "review")
 
 
 def _out_of_tries(state: BuildState) -> list[Redraft]:

@@ -2,7 +2,8 @@
 
 import logging
 import posixpath
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,14 +26,14 @@ log = logging.getLogger(__name__)
 
 def tests_against_base(place: JobContext, app: AppFile, report: CaseReport, logs: Path) -> CaseReport:
     """A base that cannot be tested excuses nothing."""
-    if report.green or not _has_base(place):
+    if report.green or not has_base(place):
         return report
     repository, base_commit = place.repository, place.state.base_commit
     base, base_logs = report, logs
     if snapshot(repository, place.start).fingerprint != snapshot(repository, base_commit).fingerprint:
         suites: list[SuiteName] = [*(case.suite for case in report.failed), *(fault.suite for fault in report.faults)]
         base, base_logs = CaseReport(), logs / "base"
-        with suppress(BadInput, StackFailed), _on_base(place) as base_app:
+        with suppress(BadInput, StackFailed), on_base(place) as base_app:
             base = run_tests(base_app, place.tree, base_logs, suites)
     changed = [entry.path for entry in repository.changes(base_commit, place.start)]
     red = {(case.suite, case.name) for case in base.failed}
@@ -58,12 +59,12 @@ def verdicts_against_base(
     place: JobContext, app: AppFile, verdicts: list[Verdict], out: Path, *, drive: bool, starts: Sequence[str]
 ) -> list[Verdict]:
     names = [verdict.feature for verdict in verdicts if needs_the_base(verdict)]
-    if not names or not _has_base(place):
+    if not names or not has_base(place):
         return verdicts
     new = {name for name, feature in place.state.features.items() if feature.frontend and not feature.inherited}
     scopes = {name: _without_demands(scope) if name in new else scope for name, scope in app.features.items()}
     bases: dict[str, Verdict] = {}
-    with suppress(BadInput), _on_base(place) as base_app:
+    with suppress(BadInput), on_base(place) as base_app:
         gated = base_app.model_copy(update={"features": scopes, "scenarios": None})
         found = gate_app(gated, place.tree, names, out / "base", progress=place.progress, drive=drive, starts=starts)
         bases = {base.feature: _of_pages_it_had(base) if base.feature in new else base for base in found}
@@ -81,13 +82,13 @@ def _of_pages_it_had(base: Verdict) -> Verdict:
     return base.model_copy(update={"findings": findings, "coverage": Coverage()})
 
 
-def _has_base(place: JobContext) -> bool:
+def has_base(place: JobContext) -> bool:
     return place.state.extends_app and holds_an_app(place.repository, place.state.base_commit)
 
 
 @contextmanager
-def _on_base(place: JobContext) -> Iterator[AppFile]:
-    """In the job's own folder, which the sandbox opens and whose installs serve both."""
+def on_base(place: JobContext) -> Iterator[AppFile]:
+    """In the job's own folder, which the sandbox opens, but with installs of its own: an upgrade may be what broke."""
     repository, commit = place.repository, place.state.base_commit
     app = app_at(repository, place.start)
     if not app_at(repository, commit):
@@ -96,8 +97,25 @@ def _on_base(place: JobContext) -> Iterator[AppFile]:
         lent = {path: repository.read(place.start, path) or b"" for path in (APP_FILE, *seeds, *helpers)}
         commit = repository.commit(repository.with_files(commit, lent), "The base", commit, timeless=True)
     log.debug("running on the base, %s", place.state.base_commit)
-    check_out(repository, commit, place.tree, kept_folders(app))
+    kept = [*kept_folders(app), *kept_folders(app_at(repository, commit))]
+    shelf = place.tree.with_name(f"{place.tree.name}-installs")
+    shutil.rmtree(shelf / "change", ignore_errors=True)
+    _move(kept, place.tree, shelf / "change")
     try:
+        check_out(repository, commit, place.tree, ())
+        _move(kept, shelf / place.state.base_commit, place.tree)
         yield load_app(place.tree / APP_FILE)
     finally:
-        check_out(repository, place.start, place.tree, kept_folders(app))
+        _move(kept, place.tree, shelf / place.state.base_commit)
+        check_out(repository, place.start, place.tree, ())
+        _move(kept, shelf / "change", place.tree)
+
+
+def _move(folders: Iterable[str], source: Path, target: Path) -> None:
+    """What cannot be moved is installed again. The app's code may have put a link on the way to either end."""
+    for folder in folders:
+        old, new = source.resolve() / folder, target.resolve() / folder
+        if old.resolve() == old and new.resolve() == new and old.is_dir():
+            with suppress(OSError):
+                new.parent.mkdir(parents=True, exist_ok=True)
+                old.rename(new)

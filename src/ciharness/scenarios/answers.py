@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -14,6 +14,8 @@ from ciharness.scenarios.stops import Unbound, Wrong
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _MISSING = object()
+_NO_ROUTE = re.compile(r"Cannot [A-Z]+ /|No static resource|No endpoint|The requested URL was not found")
+NOWHERE = "/ciharness/no/such/path"
 
 
 def brief(value: object) -> str:
@@ -134,3 +136,40 @@ def is_refusal(answer: Exchange) -> bool:
     code = body.get("code") if body.keys() & {"msg", "message"} else None
     failed = isinstance(code, int) and code not in (0, 1, 20000) and not 200 <= code < 300
     return failed or body.get("success") is False or body.get("ok") is False
+
+
+def status_of(answer: Exchange) -> int | None:
+    """The envelope's code, in an API that always answers 200."""
+    code = json.loads(answer.answer).get("code") if answer.status == 200 and is_refusal(answer) else None
+    return code if isinstance(code, int) else answer.status
+
+
+def lacks_endpoint(answer: Exchange) -> bool:
+    """As far as the answer alone tells."""
+    return status_of(answer) == 405 or (status_of(answer) == 404 and bool(_NO_ROUTE.search(answer.answer)))
+
+
+def require_endpoint(answer: Exchange, earlier: Sequence[Exchange], ask: Callable[[str, str], Exchange]) -> None:
+    """An endpoint that does not exist refuses everything. One that does may answer 404 for another user's record."""
+    if lacks_endpoint(answer) or (status_of(answer) == 404 and not _is_routed(answer, earlier, ask)):
+        raise Unbound(message("scenarios.no_endpoint", answer=told(answer)))
+
+
+def _is_routed(answer: Exchange, earlier: Sequence[Exchange], ask: Callable[[str, str], Exchange]) -> bool:
+    """`ask` sends a method to the same address with an ending added."""
+    accepted = [each for each in earlier if each.status and each.status < 300 and not is_refusal(each)]
+    if _endpoint(answer) in map(_endpoint, accepted):
+        return True
+    nowhere = ask(answer.method, NOWHERE)
+    if status_of(nowhere) == 404 and (_words(answer.answer) ^ _words(nowhere.answer)) - _words(NOWHERE):
+        return True
+    return ask("OPTIONS", "").status not in (404, None) and ask("OPTIONS", NOWHERE).status == 404
+
+
+def _endpoint(answer: Exchange) -> tuple[str, str]:
+    return answer.method, re.sub(r"(?<=/)(?:\d+|[0-9a-f-]{24,})(?=/|$)", ":id", answer.path)
+
+
+def _words(text: str) -> set[str]:
+    """Without times and ids, which differ from one answer to the next."""
+    return {word for word in re.findall(r"[\w-]+", text) if not re.search(r"\d", word)}

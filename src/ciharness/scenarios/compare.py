@@ -18,6 +18,8 @@ _MONTH = (
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W\d_{_HAN}]"
 _CURRENCY = "[$€£¥₹]"
+# The end of a name such as C++, C#, O+ or A-. A hyphen or plus between two things is not.
+_NAME_END = rf"\+\+|\#(?![0-9a-z])|[+-](?![\w>+-]|{_CURRENCY})"
 _TOKEN = re.compile(
     rf"""(?P<date>\d{{4}}(?:[-/.]\d\d?[-/.]\d\d?(?!\d)(?:t(?=\d))?|\ ?年\ ?\d\d?\ ?月\ ?\d\d?\ ?[日号])
         | \d\d?[-/.]\d\d?[-/.]\d{{4}}(?!\d)
@@ -26,7 +28,7 @@ _TOKEN = re.compile(
       | (?P<time>\d\d?:\d\d(?::\d\d)?(?!\d)(?:\ ?[ap]m(?![a-z]))?)
       | (?P<code>\d+(?:\.\d+){{2,}} | 0\d+(?:\.\d+)?)
       | (?P<number>(?:(?<![0-9a-z])-{_CURRENCY}?)?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?)
-      | (?P<word>{_LETTER}(?:{_LETTER}|\d)*)
+      | (?P<word>{_LETTER}(?:{_LETTER}|\d)*(?:{_NAME_END})?)
       | (?P<han>[{_HAN}])
       | (?P<sign>[^\s:\u200b-\u200f\ufe0f])""",
     re.VERBOSE,

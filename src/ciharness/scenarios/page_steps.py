@@ -15,6 +15,7 @@ from ciharness.browser.snapshot import Exchange, Observation, PageError
 from ciharness.messages import message
 from ciharness.model.scenario import ExpectedDownload, PageValue, Press, Step
 from ciharness.scenarios import compare, downloads, locate, page_checks, soundness
+from ciharness.scenarios.answers import is_refusal
 from ciharness.scenarios.page_checks import listed
 from ciharness.scenarios.stops import Stop, Unbound, Wrong
 from ciharness.scenarios.user_steps import UserSteps
@@ -90,6 +91,10 @@ class PageSteps:
 
         return await self._patiently(find)
 
+    def accept_refusal(self) -> None:
+        """What the scenario expected to be refused is no failure to load."""
+        self._calls = [call for call in self._calls if call.status == 401 or not is_refusal(call)]
+
     def _note(self, seen: Observation) -> None:
         self.last, self._view, self._errors = seen, None, seen.errors
         self._calls = [call for call in self._calls if not call.writes] + seen.calls
@@ -125,7 +130,7 @@ class PageSteps:
     async def _check(self, view: View, step: Step) -> None:
         counts_none = step.expect_count and not step.expect_count.is_
         if step.expect_no_text or step.expect_no_row or step.expect_no_control or counts_none:
-            self._require_loaded(view)
+            self._require_loaded(view, of_data=not step.expect_no_control)
         if step.expect_text:
             page_checks.expect_text(view, step.expect_text)
         elif step.expect_no_text:
@@ -154,9 +159,11 @@ class PageSteps:
         if usable := [each for each in found if not each.disabled]:
             raise Wrong(message("scenarios.control_is_there", name=press.name), usable[0].ref)
 
-    def _require_loaded(self, view: View) -> None:
+    def _require_loaded(self, view: View, *, of_data: bool) -> None:
         visitor, screen = self.visitor, self.visitor.tab.screen
-        soundness.require_loaded(view, screen, self._calls, self._errors)
+        # An account that lacks a control is often denied what lies behind it.
+        calls = [call for call in self._calls if of_data or call.status != 403]
+        soundness.require_loaded(view, screen, calls, self._errors)
         unknown = any(call.status == 401 for call in self._calls) or login.is_login_page(visitor.site, screen)
         pressed_log_out = self.last and self.last.actor and words.says(self.last.actor, words.LOGOUT)
         if visitor.account and unknown and not pressed_log_out:

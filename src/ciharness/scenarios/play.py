@@ -4,6 +4,7 @@ import asyncio
 import logging
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 from ciharness.browser.addresses import page_of, url_of
@@ -44,6 +45,7 @@ class Play:
         self._remembered: dict[str, Any] = {}
         self._today = date.today()
         self._answers: list[Exchange] = []
+        self._sendings: list[tuple[ApiRequest, Credentials]] = []
         self._sender: str | None = None
         self._status_checked = False
         self._action: _Action | None = None
@@ -122,6 +124,7 @@ class Play:
             self._answers = [Exchange(each.method, each.path, failure="skipped") for each, _ in sendings]
         else:
             self._answers = await asyncio.to_thread(self._api.send_together, sendings)
+        self._sendings = sendings
         self.exchanges += self._answers
 
     async def _use_page(self, step: Step, later: list[Step]) -> None:
@@ -164,6 +167,7 @@ class Play:
             answers.expect_status(self._answers, step.expect_status)
             if "401" not in step.expect_status:
                 self._require_login_accepted()
+            self._require_endpoints(step.expect_status)
         elif step.expect_answer:
             answers.expect_values(answers.body_of(answer, refusal_too=self._status_checked), step.expect_answer)
         elif step.expect_item:
@@ -181,6 +185,17 @@ class Play:
         if self._sender and any(answer.status == 401 for answer in self._answers):
             raise Unbound(message("scenarios.not_logged_in", account=self._sender))
 
+    def _require_endpoints(self, wanted: str | list[str]) -> None:
+        """But for a scenario that asks for just this answer, as after a deletion."""
+        for answer, sending in zip(self._answers, self._sendings, strict=True):
+            if wanted not in ("404", ["404"]) and not (answer.status == 405 and "405" in wanted):
+                answers.require_endpoint(answer, self.exchanges, partial(self._ask_beside, *sending))
+
+    def _ask_beside(self, request: ApiRequest, credentials: Credentials, method: str, ending: str) -> Exchange:
+        path = request.path.partition("?")[0]
+        changes = {"method": method, "path": path.rstrip("/") + ending if ending else path, "body": None}
+        return self._api.send(request.model_copy(update=changes), credentials)
+
     async def _expect_refused(self) -> None:
         action = self._action
         assert action, "The file's check puts an action before this step."
@@ -190,9 +205,11 @@ class Play:
             if not answers.is_refusal(self._answers[0]):
                 raise Wrong(answers.told(self._answers[0]))
             self._require_login_accepted()
+            self._require_endpoints("4xx")
             self._status_checked = True
         elif not action.disabled:
             await self._expect_page_refused(action.step)
+            self._pages.accept_refusal()
 
     async def _expect_page_refused(self, step: Step) -> None:
         seen, view = self._pages.last, await self._pages.view()
@@ -201,6 +218,8 @@ class Play:
             accepted = call.writes and call.status and not self._site.stack.data and not answers.is_refusal(call)
             if (call.status or 0) >= 500 or accepted:
                 raise Wrong(answers.told(call))
+            if call.writes and answers.lacks_endpoint(call):
+                raise Unbound(message("scenarios.no_endpoint", answer=answers.told(call)))
         if step.open:
             if not soundness.was_turned_away(url_of(self._site.url, step.open), seen, view):
                 raise Wrong(message("scenarios.was_let_in"))

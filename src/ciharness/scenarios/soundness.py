@@ -7,12 +7,24 @@ from ciharness.browser import words
 from ciharness.browser.addresses import arrived, page_of
 from ciharness.browser.effects import claims_success, complaint
 from ciharness.browser.snapshot import Exchange, Observation, PageError, Screen
+from ciharness.gate.checks.page_load import SESSION
 from ciharness.messages import message
-from ciharness.scenarios.answers import is_refusal, told
+from ciharness.scenarios import compare
+from ciharness.scenarios.answers import is_refusal, status_of, told
 from ciharness.scenarios.stops import Unbound, Wrong
-from ciharness.scenarios.view import View
+from ciharness.scenarios.view import View, row_of
 
 _LOADING = re.compile(r"\W*(?:loading|please wait|(?:正在)?加载中?)(?:[\w ]{0,20}(?:\.\.\.|…))?\W*", re.IGNORECASE)
+_TURNED_AWAY = words.words(
+    r"^40[13]$|无权|(?:没有|暂无|无|缺少|不具备).{0,10}权限|权限不足|禁止访问|拒绝访问|访问被拒绝|请先?登录",
+    r"forbidden|(?:access|permission) (?:is )?denied|unauthori[sz]ed|not (?:allowed|authori[sz]ed|permitted)|no access"
+    r"|(?:no|(?:not|don['’]t) have|lack|insufficient)(?: \w+){0,2} (?:permissions?|access)",
+)
+_RESERVED = words.words(
+    "仅.{0,8}(?:可|能)|需要.{0,8}权限",
+    r"admins? only|(?:need|requires?)(?: \w+){0,2} permissions?|permissions? required",
+)
+"""Also the label of a page that did open."""
 
 
 def is_loading(view: View) -> bool:
@@ -33,6 +45,12 @@ def require_loaded(view: View, screen: Screen, calls: Sequence[Exchange], errors
     missing = next((call for call in latest if call.status in (404, 405) and not call.writes), None)
     if missing and not re.search(r"\d", missing.path) and not screen.rows:  # With an id, the record may be gone.
         raise Unbound(message("scenarios.not_loaded", why=told(missing)))
+    for call in latest:
+        if call.is_call and not call.writes and is_refusal(call) and not SESSION.search(call.path):
+            # Beside a list that did load, a denied request is for some other part of the page.
+            status = status_of(call)
+            if status in (400, 422, 429) or (status not in (401, 404, 405) and not screen.rows):
+                raise Unbound(message("scenarios.not_loaded", why=told(call)))
     if is_loading(view):
         raise Unbound(message("scenarios.not_loaded", why=message("scenarios.still_loading")))
     if not view.content or is_not_found(view) or (screen.stubs and all(each.shell for each in screen.widgets)):
@@ -63,5 +81,18 @@ def was_told_no(seen: Observation, view: View, fixed: Container[str]) -> bool:
 
 
 def was_turned_away(asked: str, seen: Observation, view: View) -> bool:
-    denied = any(words.DENIED.search(text) for text in (*view.said, *(part.text for part in view.content[:30])))
-    return denied or not arrived(asked, seen.after.url) or any(call.status == 403 for call in seen.calls)
+    if not arrived(asked, seen.after.url) or any(call.kind == "document" and call.status == 403 for call in seen.calls):
+        return True
+    own = [part for part in view.content if part.zones.isdisjoint(("control", "heading"))]
+    cards = {row_of(part) for part in own} - {None}
+    if any(view.tables) or len(cards) > 1:
+        return False
+    if any(call.status == 403 and not SESSION.search(call.path) for call in seen.calls):
+        return True
+    texts = [part.text for part in own]
+    passing = [text for text in view.said if text not in texts]
+    if any(map(_TURNED_AWAY.search, [*passing, *texts[:30]])) or any(map(_RESERVED.search, passing)):
+        return True
+    has_fields = any("field" in node.marks and "chrome" not in node.zones for node in view.root.walk())
+    is_bare = len(texts) <= 4 and not (view.tables or has_fields or any(map(compare.figures, texts)))
+    return is_bare and any(map(_RESERVED.search, texts))

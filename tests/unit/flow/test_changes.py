@@ -4,12 +4,12 @@ import pytest
 
 from ciharness.flow.reservations import with_reservations
 from ciharness.messages import message
-from ciharness.model.case_report import CaseReport, CaseResult
+from ciharness.model.case_report import CaseReport, CaseResult, SuiteFault
 from ciharness.model.verdict import Coverage
 from ciharness.report.build_reports import final_report
 from tests.support import scripted
 from tests.support.pure_build import LAYOUT, PureBuild
-from tests.support.scripted import RED_TESTS, SMALL, dead_control, red_gate, task, verdict, written
+from tests.support.scripted import RED_TESTS, SMALL, dead_control, ran, red_gate, task, verdict, written
 
 
 def small_change(name="FE-01", **options):
@@ -128,3 +128,18 @@ def test_names_are_reserved_across_open_builds():
     build.script.tasks = [task("FE-02")]
     assert [job.migration for job in build.run().jobs if job.stage == "develop"] == [8]
     assert list(build.state.scenarios) == ["S-02"]
+
+
+def test_the_reviewer_judges_a_criterion_whose_scenario_is_waived_after_the_review():
+    build = small_change()
+    build.script.on("sprint-tests", "sprint", scenarios=ran(["S-01"], "failed"))
+    build.run(until=("sprint-tests", "sprint")).finish_wave()
+    assert build.rule(f"waive {build.state.features['FE-01'].findings[0].id} It is right.") == "applied"
+    assert (build.run().state.status, build.stages("FE-01").count("review")) == ("done", 2)
+
+
+def test_a_suite_that_crashes_on_the_base_owes_no_test(monkeypatch):
+    crashed = [SuiteFault(suite=suite, detail="It crashed.") for suite in ("frontend", "e2e")]
+    monkeypatch.setattr(scripted, "green_tests", lambda job, state: CaseReport(old_faults=crashed))
+    build = small_change(small=None).run()
+    assert build.state.status == "done" and "fix" not in build.stages("FE-01") and len(build.notes("old")) == 2

@@ -22,6 +22,8 @@ from ciharness.scenarios.stops import Unbound, Wrong
         ("14:30", "at 2:30 PM"),
         ("已完成", "任务已完成。"),
         ("SO-12", "Order SO-12 is open"),
+        ("A-", "Grade: A-."),
+        *(("Ada", text) for text in ("Ada - admin", "Ada-北京", "Ada#12", "Ada+Bob", "Ada->Bob", "Ada*")),
     ],
 )
 def test_a_text_is_found(wanted, shown):
@@ -34,6 +36,7 @@ def test_a_text_is_found(wanted, shown):
         *(("37.5", text) for text in ("137.50", "37.55", "-37.5", "1,037.50", "-$37.50", "37.5.1")),
         *(("4", text) for text in ("2031-02-04", "4:30", "A4", "SO-4", "004", "0.4", "4.2")),
         ("Ada", "Adam"),
+        *(("C", text) for text in ("C++", "C#", "C++开发", "Grade C- (late)", "C+")),
         ("paid", "Unpaid"),
         ("SO-1", "SO-12"),
         ("2031-02-04", "2031-04-02"),
@@ -119,3 +122,9 @@ def test_a_status_needs_enough_runs(runs, races, status):
     names = {"p": "passed", "f": "failed", "u": "unbound"}
     decided = decide([ScenarioResult(id="S", status=names[run]) for run in runs], races=races)
     assert (decided and decided.status) == status
+
+
+@pytest.mark.parametrize(("one", "other"), [("A", "A-"), ("A+", "A-"), ("C", "C++"), ("C#", "C++")])
+def test_a_sign_that_ends_a_name_belongs_to_it(one, other):
+    for same in (compare.equals, compare.is_named):
+        assert same(other, f"✓ {other}") and not same(one, other) and not same(other, one)

@@ -132,10 +132,11 @@ def _test_faults(state: BuildState, number: int, report: CaseReport, problems: S
     if faults:
         return faults
     with_tests, with_specs = features_passing(report, UNIT_SUITES), features_passing(report, ["e2e"])
+    specs_run = state.layout.has_specs and all(fault.suite != "e2e" for fault in report.old_faults)
     for feature in built_by(state, number):
         if feature.id not in with_tests and lacks_a_test(state, feature, report):
             faults[feature.id].append(no_test_ran(feature, "sprint-tests"))
-        if feature.frontend and state.layout.has_specs and feature.id not in with_specs:
+        if feature.frontend and specs_run and feature.id not in with_specs:
             faults[feature.id].append(no_test_ran(feature, "sprint-tests", "spec"))
     return faults
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ciharness.flow import baseline, limits, scenarios
 from ciharness.flow.handlers.scenario_runs import Runs, all_passed, scenario_findings, take_runs
-from ciharness.flow.ownership import first_named, is_test_of
+from ciharness.flow.ownership import first_named, is_test_of, own_side
 from ciharness.flow.work_items import (
     Unusable,
     add_findings,
@@ -91,6 +91,9 @@ def lacks_a_test(state: BuildState, feature: Feature, report: CaseReport) -> boo
         return False
     brought = feature.pending.tests if feature.pending and state.extends_app else []
     passed = [case for case in report.cases if case.outcome == "passed" and case.suite in UNIT_SUITES]
+    broken = {fault.suite for fault in report.old_faults}.intersection(UNIT_SUITES)
+    if own_side(feature) in broken or (broken and not passed):
+        return False  # Its suite did not run on the base either.
     return not any(is_test_of(feature, case.name) or key(case) in [*brought, *feature.tests] for case in passed)
 
 
