@@ -14,6 +14,7 @@ from ciharness.model.proof import ScenarioRun, TrackedScenario
 from ciharness.model.scenario_result import EVIDENCE_FOLDER, ScenarioResult
 from ciharness.model.state import BuildState, build_branch
 from ciharness.report.proof import Proof, ShownCriterion, ShownScenario, title_of
+from ciharness.report.waivers import waivers_in_force
 from ciharness.system.git import Repository
 
 PICTURES = "pictures"
@@ -80,18 +81,18 @@ def build_proof(
         origin=message("proof.origin", build=state.build, status=message(f"build.status.{state.status}")),
         earlier=[shown(tracked) for tracked in state.scenarios.values() if tracked.live and not tracked.criterion],
         pictures=pictures,
-        unchecked=list(_unchecked(state)),
+        unchecked=list(_unchecked(state, app)),
         changes=list(_changes(state)),
         running=list(_running(state, app)) if app else [],
     )
 
 
-def _unchecked(state: BuildState) -> Iterator[str]:
+def _unchecked(state: BuildState, app: AppFile | None) -> Iterator[str]:
     if not state.with_scenarios:
         yield message("build.report.no_scenarios")
     if gaps := sum(len(feature.gaps) for feature in state.features.values()):
         yield message("proof.gaps", count=gaps)
-    for waiver in state.waivers:
+    for waiver in waivers_in_force(state, app):
         yield message("proof.waived", id=waiver.id, reason=waiver.reason)
     for note in state.notes.values():
         if note.kind == "accepted":

@@ -7,6 +7,7 @@ from ciharness.model.state import BuildState, Round, Sprint, build_branch
 from ciharness.model.work_item import Feature
 from ciharness.report import halts
 from ciharness.report.rendering import render
+from ciharness.report.waivers import waivers_in_force
 
 
 def final_report(state: BuildState, app: AppFile | None) -> str:
@@ -43,7 +44,7 @@ def _report(
         own=[feature for feature in features if not feature.inherited],
         sprints=sprints,
         accounts=app.accounts if app else {},
-        waivers=list({waiver.id: waiver for waiver in [*(app.waivers if app else []), *state.waivers]}.values()),
+        waivers=waivers_in_force(state, app),
         branch=build_branch(state.build),
         caught=[(subject, finding) for subject, finding in raised.values() if finding.source == "gate"],
         failed_scenarios=[(subject, finding) for subject, finding in raised.values() if finding.scenario],

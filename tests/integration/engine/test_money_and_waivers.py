@@ -7,8 +7,8 @@ import pytest
 from ciharness.jobs.layout import app_at
 from ciharness.model.agent_call import Failure
 from ciharness.report.build_reports import final_report
-from tests.support.git_build import BRANCH
-from tests.support.scripted import source_of
+from tests.support.git_build import BRANCH, GitBuild
+from tests.support.scripted import APP_FILE, source_of, task
 
 APP = "ciharness.app.yml"
 WAIVER = "waivers:\n- {id: dead-control-00000000, reason: Trust me.}\n"
@@ -75,6 +75,16 @@ def test_breaking_the_app_file_first_does_not_smuggle_a_waiver_in(build_at):
     before = build.read(APP).decode()
     pushed(build, lambda _: "{")
     assert [halt.kind for halt in pushed(build, lambda _: before + WAIVER).open_halts] == ["loosened"]
+
+
+@pytest.mark.parametrize(("existing", "halts"), [(True, ["loosened"]), (False, [])])
+def test_the_architect_may_leave_a_table_unseeded_only_in_the_first_app_file(tmp_path, existing, halts):
+    build = GitBuild.create(tmp_path / "app")
+    if existing:
+        build.commit("main", {APP: APP_FILE})
+    build.script.on("architect", "architect", files={APP: APP_FILE.replace("  seed:", "  unseeded: [notes]\n  seed:")})
+    build.begin([task("REQ-01")]).play(("start", "architect")).deliver().publish()
+    assert b"unseeded" in build.read(APP) and [halt.kind for halt in build.state.open_halts] == halts
 
 
 def test_an_approved_waiver_is_in_the_report(build_at):
