@@ -36,7 +36,7 @@ KINDS = {
     "sprint-tests": (*TESTS, *RUNS),
     "scenarios": ("omits", "garbles", "all-judged", "journeys"),
     "crosscheck": ("corrects", "garbles", "skips"),
-    "baseline": ("vacuous", "not-run"),
+    "precheck": ("vacuous", "not-run"),
     "judge": ("corrects", "corrects", "misquotes"),
     "review": ("reject", "reject", "nitpick", "reject-scope", "refuse-removals"),
     "gate": ("dead", "dead", "no-file", "timeout", "gap", "lie", "vanished", "own-build", "sibling-build", "backend"),
@@ -84,7 +84,7 @@ def _runs(kind, job, random):
     return {
         "wrong-result": {"scenarios": ran(one, "failed") + ran(rest)},
         "unbound": {"scenarios": ran(one, "unbound") + ran(rest)},
-        "not-run": {"scenarios": ran(rest, "unbound" if job.stage == "baseline" else "passed")},
+        "not-run": {"scenarios": ran(rest, "unbound" if job.stage == "precheck" else "passed")},
         "hollow": {"without_writes": ran(one) + ran(rest, "failed")},
         "vacuous": {"scenarios": ran(one) + ran(rest, "unbound")},
     }[kind]

@@ -87,7 +87,7 @@ class WatchedBuild(PureBuild):
 
     def _scenarios_seen(self, job, kind, result, code):
         passed = {job.scenarios[run.id] for run in result.scenarios if run.status == "passed"}
-        if job.stage == "baseline" and kind == "vacuous":
+        if job.stage == "precheck" and kind == "vacuous":
             self.cannot_fail |= passed
         elif job.stage in ("verify", "sprint-tests"):
             for digest in passed:

@@ -146,7 +146,7 @@ class Script:
             waived = {waiver.id for waiver in state.waivers}
             findings = [dead_control(job.subject, waived=True)] if dead_control(job.subject).id in waived else []
             return {"verdicts": [verdict(job.subject, *findings)]}
-        if job.stage == "baseline":
+        if job.stage == "precheck":
             return {"scenarios": ran(job.scenarios, "unbound")}
         runs = {"scenarios": ran(job.scenarios), "without_writes": ran(job.scenarios, "failed")}
         return {"tests": green_tests(job, state), **runs}

@@ -69,13 +69,13 @@ def _only_the_gate_is_left(state: BuildState, steps: list[DueStage]) -> bool:
 
 
 def _scenario_stage(state: BuildState) -> Stage | None:
-    """Each shares its wave: the writer with the first specs, and the baseline with the first developers."""
+    """Each shares its wave: the writer with the first specs, and the precheck with the first developers."""
     if scenarios.disputed(state):
         return "judge"
     if scenarios.at_stage(state, "written"):
         return "crosscheck"
     if scenarios.at_stage(state, "checked"):
-        return "baseline"
+        return "precheck"
     if scenarios.unwritten(state, under_way(state)):
         return "survey" if state.extends_app and not state.surveyed else "scenarios"
     return None
@@ -173,7 +173,7 @@ def _scenarios_of(state: BuildState, stage: Stage, item: WorkItem) -> list[Track
     match stage:
         case "crosscheck":
             return scenarios.at_stage(state, "written")
-        case "baseline":
+        case "precheck":
             return scenarios.at_stage(state, "checked")
         case "judge":
             return scenarios.disputed(state)

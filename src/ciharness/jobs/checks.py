@@ -14,7 +14,7 @@ from ciharness.jobs.base_runs import tests_against_base
 from ciharness.jobs.context import JobContext
 from ciharness.jobs.gate_runs import gate_scopes, gate_whole_app
 from ciharness.jobs.results import JobOutput
-from ciharness.jobs.scenario_checks import run_baseline, run_due
+from ciharness.jobs.scenario_checks import run_due, run_precheck
 from ciharness.messages import Message, dump, joined, load, message
 from ciharness.model.app_file import APP_FILE, AppFile, Scope
 from ciharness.model.case_report import CaseReport, SuiteName
@@ -24,13 +24,13 @@ from ciharness.scenarios.pages import describe_pages
 
 # The architect wrote the app file, so what would be the environment's fault later is still the architect's here.
 ARCHITECTS_FAULTS = ("build-failed", "stack-not-ready", "seed-error", "auth-failed")
-# A survey and a baseline judge no one's work.
-CODES_FAULTS: dict[Stage, tuple[str, ...]] = {"start": ARCHITECTS_FAULTS, "survey": (), "baseline": ()}
+# A survey and a precheck judge no one's work.
+CODES_FAULTS: dict[Stage, tuple[str, ...]] = {"start": ARCHITECTS_FAULTS, "survey": (), "precheck": ()}
 
 
 def run_check(job: Job, place: JobContext) -> JobOutput:
     result = Result(
-        job=job.id, commit=job.commit, tests=None if job.stage in ("gate", "survey", "baseline") else CaseReport()
+        job=job.id, commit=job.commit, tests=None if job.stage in ("gate", "survey", "precheck") else CaseReport()
     )
     try:
         CHECKS[job.stage](job, place, load_app(place.tree / APP_FILE), result)
@@ -103,7 +103,7 @@ CHECKS: dict[Stage, Callable[[Job, JobContext, AppFile, Result], None]] = {
     "gate": _gate,
     "sprint-tests": _sprint_tests,
     "survey": _survey,
-    "baseline": run_baseline,
+    "precheck": run_precheck,
 }
 
 

@@ -12,7 +12,7 @@ from ciharness.scenarios.run import needs_browser, open_runner, run_scenarios
 PICTURES = "scenarios"
 
 
-def run_baseline(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
+def run_precheck(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     """None should pass, so none needs a second run."""
     due = [place.state.scenarios[name].scenario for name in job.scenarios]
     result.scenarios = run_scenarios(app, place.tree, due, place.results / job.id / PICTURES, once=True)

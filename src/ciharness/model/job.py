@@ -10,7 +10,7 @@ from ciharness.model.record import Record
 from ciharness.model.scenario_result import ScenarioResult
 from ciharness.model.verdict import EnvError, Verdict
 
-CheckStage = Literal["start", "routes", "verify", "gate", "sprint-tests", "survey", "baseline"]
+CheckStage = Literal["start", "routes", "verify", "gate", "sprint-tests", "survey", "precheck"]
 Stage = Role | CheckStage
 Side = Literal["backend", "frontend", "app"]
 

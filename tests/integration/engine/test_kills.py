@@ -33,7 +33,7 @@ def test_a_build_killed_at_every_stage_boundary_ends_the_same_and_repeats_no_age
 
     stages = (
         "planner architect start splitter skeleton routes spec develop verify review gate fix sprint-tests acceptance"
-        " scenarios crosscheck baseline"
+        " scenarios crosscheck precheck"
     )
     assert points >= {
         (moment, stage) for stage in stages.split() for moment in ("claimed", "finished", "folded", "pushed")

@@ -28,7 +28,7 @@ def test_a_small_change_takes_five_calls_and_keeps_every_check(name):
         ["survey", "planner"],
         ["verify", "scenarios"],
         ["crosscheck"],
-        ["baseline", "develop"],
+        ["precheck", "develop"],
         ["verify"],
         ["review"],
         ["gate", "sprint-tests"],
@@ -59,7 +59,7 @@ def test_a_patch_that_is_not_small_goes_on_down_the_full_path():
 def test_a_small_change_needs_a_scenario_that_fails_on_the_base():
     build = small_change()
     build.script.on("scenarios", "scenarios", answer={"scenarios": [written("FE-01.1", holds_already=True)]})
-    assert build.run().stages("scenarios").count("scenarios") == 2 and "baseline" in build.stages("scenarios")
+    assert build.run().stages("scenarios").count("scenarios") == 2 and "precheck" in build.stages("scenarios")
 
 
 def test_a_change_that_no_scenario_states_is_reported_as_judged_by_a_model():

@@ -438,7 +438,7 @@ def test_rule_12_a_test_that_the_skeleton_skips_goes_to_a_reviewer():
         ("verify", "REQ-01", {"without_writes": []}),
         ("scenarios", "scenarios", {"answer": {"scenarios": []}}),
         ("crosscheck", "scenarios", {"answer": {"scenarios": []}}),
-        ("baseline", "scenarios", {"scenarios": []}),
+        ("precheck", "scenarios", {"scenarios": []}),
         ("acceptance", "sprint", {"answer": {}}),
     ],
 )

@@ -123,7 +123,7 @@ def test_the_second_agent_corrects_a_value_before_it_is_frozen():
 
 
 @pytest.mark.parametrize(
-    ("stage", "subject", "field"), [("baseline", "scenarios", "scenarios"), ("verify", "REQ-01", "without_writes")]
+    ("stage", "subject", "field"), [("precheck", "scenarios", "scenarios"), ("verify", "REQ-01", "without_writes")]
 )
 def test_a_scenario_that_cannot_fail_is_replaced(stage, subject, field):
     build = one_req()

@@ -34,7 +34,7 @@ LONGEST_RUN = 1500
 """Waves. The caps on the loops allow far fewer, and the ample budgets far more."""
 
 OPENINGS = [
-    {"baseline": "vacuous"},
+    {"precheck": "vacuous"},
     {"gate": "dead"},
     {"gate": "lie"},
     {"verify": "wrong-result", "fix": "dispute", "judge": "misquotes"},

@@ -42,7 +42,7 @@ TAKERS: dict[Stage, Callable[[BuildState, Outcome], None]] = {
     "survey": scenario_writing.take_survey,
     "scenarios": scenario_writing.take_scenarios,
     "crosscheck": scenario_writing.take_crosscheck,
-    "baseline": scenario_runs.take_baseline,
+    "precheck": scenario_runs.take_precheck,
     "judge": scenario_writing.take_judgement,
 }
 

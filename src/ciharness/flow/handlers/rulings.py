@@ -158,7 +158,7 @@ def raise_requests(state: BuildState, command: Command, halts: list[Halt]) -> No
 def _has_an_agent(halt: Halt) -> bool:
     """Whether the halted work item has an agent to whom a request can go."""
     if halt.subject == scenarios.ITEM:
-        return halt.kind == "no-scenario" or halt.stage not in ("survey", "baseline")
+        return halt.kind == "no-scenario" or halt.stage not in ("survey", "precheck")
     return halt.subject not in ("head", "sprint")
 
 

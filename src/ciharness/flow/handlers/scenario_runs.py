@@ -16,7 +16,7 @@ from ciharness.model.work_item import MustFix
 Runs = dict[str, ScenarioResult]
 
 
-def take_baseline(state: BuildState, outcome: Outcome) -> None:
+def take_precheck(state: BuildState, outcome: Outcome) -> None:
     """A scenario that passes before its feature exists proves nothing about it."""
     runs = _believable(state, outcome, complete=True)
     vacuous = [state.scenarios[name] for name, run in runs.items() if run.status == "passed"]
