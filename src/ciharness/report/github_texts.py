@@ -10,6 +10,7 @@ from ciharness.errors import HarnessError
 from ciharness.flow.commands import USAGE
 from ciharness.flow.start import language_of
 from ciharness.messages import Language, catalogue
+from ciharness.model.app_file import AppFile
 from ciharness.model.job import Job, Result
 from ciharness.model.plain_post import PlainPost
 from ciharness.model.ruling import RulingRecord
@@ -17,6 +18,7 @@ from ciharness.model.state import BuildState, Halt, Round
 from ciharness.model.work_item import Feature, MustFix
 from ciharness.report import halts
 from ciharness.report.rendering import render, visible
+from ciharness.report.waivers import waivers_in_force
 
 MAX_TITLE = 100
 MAX_QUOTED = 20_000
@@ -78,9 +80,9 @@ def dismissal(state: BuildState) -> str:
     return str(_words(state.language)["dismissal"])
 
 
-def done(state: BuildState, repository_url: str) -> str:
+def done(state: BuildState, app: AppFile | None, repository_url: str) -> str:
     report = f"{repository_url}/blob/{state.head.commit}/{quote(state.documents)}/final-report.md"
-    return _render("done", state, features=_own(state), report=report)
+    return _render("done", state, features=_own(state), report=report, waivers=waivers_in_force(state, app))
 
 
 def notice(name: str, language: Language, **values: str) -> str:

@@ -18,6 +18,7 @@ from ciharness.github.pull_request.people import starters
 from ciharness.github.pull_request.reviews import Reviews
 from ciharness.github.pull_request.rulings import post_of
 from ciharness.github.pull_request.statuses import repair_statuses
+from ciharness.jobs.layout import app_at
 from ciharness.model.ruling import RulingRecord
 from ciharness.model.state import BuildState, build_branch, state_branch
 from ciharness.report import github_texts
@@ -129,7 +130,8 @@ class PullRequestView:
             if pull.draft:
                 self.client.write("mark_the_pull_request_ready", pull.mark_ready_for_review)
             self._request_reviews()
-            self.conversation.say(key, github_texts.done(state, self.repository_url))
+            app = app_at(self.store.repository, state.head.commit)
+            self.conversation.say(key, github_texts.done(state, app, self.repository_url))
 
     def _close_issue(self) -> None:
         """GitHub does it only for a merge into the default branch, of a pull request that still names the issue."""
