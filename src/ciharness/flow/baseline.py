@@ -1,6 +1,6 @@
 """All of an app's pages are gated, and what was wrong with it before the build is listed and does not block."""
 
-from ciharness.flow.work_items import Unusable, note
+from ciharness.flow.work_items import Unusable, add_removals, note
 from ciharness.messages import Message, clipped, message
 from ciharness.model.app_file import WHOLE_APP
 from ciharness.model.case_report import CaseReport
@@ -14,6 +14,15 @@ FINISHED = dict.fromkeys(("inherited", "placed", "specified", "developed", "admi
 def add_whole_app(state: BuildState) -> None:
     """The last sweep gates it like any earlier feature, and what it finds goes to a fixer."""
     state.features.setdefault(WHOLE_APP, Feature.model_validate({"id": WHOLE_APP, "crawled": True, **FINISHED}))
+
+
+def follow_pages(state: BuildState, feature: Feature, verdict: Verdict) -> None:
+    """A crawl that finds fewer pages is green all the same, so each that it lost goes to the reviewer."""
+    met = {*verdict.screenshots, *(each.route for each in verdict.controls), *(g.route for g in verdict.coverage.gaps)}
+    accepted = {entry.text for entry in state.notes.values() if entry.kind in ("removal", "accepted")}
+    lost = [f"page: {route}" for route in state.surveyed_routes if route not in met]
+    feature.removals = [name for name in feature.removals if not name.startswith("page: ")]
+    add_removals(feature, [name for name in lost if name not in accepted])
 
 
 def list_old_tests(state: BuildState, report: CaseReport) -> None:

@@ -12,7 +12,7 @@ from ciharness.flow.ownership import is_test_of
 from ciharness.jobs.app_tests import run_tests
 from ciharness.jobs.base_runs import tests_against_base
 from ciharness.jobs.context import JobContext
-from ciharness.jobs.gate_runs import gate_scopes, gate_whole_app
+from ciharness.jobs.gate_runs import crawled_routes, gate_scopes, gate_whole_app
 from ciharness.jobs.results import JobOutput
 from ciharness.jobs.scenario_checks import run_due, run_precheck
 from ciharness.messages import Message, dump, joined, load, message
@@ -55,6 +55,7 @@ def _start(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     accounts: list[str | None] = [*app.accounts] or [None]
     scopes = {f"start-{n}": Scope(routes=[app.start], account=account) for n, account in enumerate(accounts, 1)}
     _look(job, place, app, scopes, result)
+    _list_specs(job, place, app, result)
 
 
 def _routes(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
@@ -74,6 +75,8 @@ def _verify(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     if feature and needs_spec and not any(is_test_of(feature, spec) for spec in browser_specs(app, place.tree)):
         result.problems.append(message("jobs.check.no_spec", id=feature.id))
     run_due(job, place, app, result)
+    if job.subject == "head":
+        _list_specs(job, place, app, result)
 
 
 def _gate(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
@@ -94,6 +97,13 @@ def _sprint_tests(job: Job, place: JobContext, app: AppFile, result: Result) -> 
 
 def _survey(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     result.pages = describe_pages(app, place.tree, _logs(job, place))
+    result.routes = crawled_routes(place, app, _logs(job, place))
+
+
+def _list_specs(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
+    """The sprint tests come after the change, too late to see what it deleted or skipped."""
+    if place.state.extends_app and app.tests.e2e and not any(place.state.tests.values()) and not result.problems:
+        result.specs = run_tests(app, place.tree, _logs(job, place), ["e2e"]).cases
 
 
 CHECKS: dict[Stage, Callable[[Job, JobContext, AppFile, Result], None]] = {

@@ -1,6 +1,7 @@
 """The gate inside a build: judged against the base, with its evidence in the job's folder."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from ciharness.browser.addresses import PARAMETER, matches
 from ciharness.flow import scenarios
@@ -37,6 +38,12 @@ def gate_whole_app(job: Job, place: JobContext, app: AppFile, feature: Feature) 
     (place.results / job.id / WHOLE_APP).rename(place.results / job.id / feature.id)
     _write(job, place, verdict)
     return verdict
+
+
+def crawled_routes(place: JobContext, app: AppFile, out: Path) -> list[str]:
+    """Through links alone, which is quick. The gate's own crawl reaches at least these."""
+    unlisted = app.model_copy(update={"features": {}, "scenarios": None})
+    return list(gate_app(unlisted, place.tree, [WHOLE_APP], out, progress=place.progress, drive=False)[0].screenshots)
 
 
 def _has_pages(state: BuildState, app: AppFile) -> bool:

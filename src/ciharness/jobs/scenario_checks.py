@@ -1,9 +1,14 @@
 """Running a job's scenarios. They come from the state, where no agent can reach them."""
 
+from contextlib import suppress
+
+from ciharness.errors import BadInput, StackFailed
 from ciharness.flow.handlers.scenario_runs import must_need_writes
+from ciharness.jobs.base_runs import on_base
 from ciharness.jobs.context import JobContext
 from ciharness.model.app_file import AppFile
 from ciharness.model.job import Job, Result
+from ciharness.model.scenario_result import ScenarioResult
 from ciharness.report.build_proof import build_proof
 from ciharness.report.proof_page import PROOF_PAGE, proof_page
 from ciharness.scenarios.attempt import RunOptions
@@ -15,7 +20,16 @@ PICTURES = "scenarios"
 def run_precheck(job: Job, place: JobContext, app: AppFile, result: Result) -> None:
     """None should pass, so none needs a second run."""
     due = [place.state.scenarios[name].scenario for name in job.scenarios]
-    result.scenarios = run_scenarios(app, place.tree, due, place.results / job.id / PICTURES, once=True)
+    out = place.results / job.id / PICTURES
+    landed = [scenario for scenario in due if place.state.features[scenario.feature].commits]
+    if unbuilt := [scenario for scenario in due if scenario not in landed]:
+        result.scenarios = run_scenarios(app, place.tree, unbuilt, out, once=True)
+    if landed:
+        runs = [ScenarioResult(id=scenario.id, status="unbound") for scenario in landed]
+        # Nothing passes on a base that does not start.
+        with suppress(BadInput, StackFailed), on_base(place) as base_app:
+            runs = run_scenarios(base_app, place.tree, landed, out, once=True)
+        result.scenarios += runs
 
 
 def run_due(job: Job, place: JobContext, app: AppFile, result: Result) -> None:

@@ -4,7 +4,7 @@ from typing import Any, Literal, cast, get_args
 
 from ciharness.messages import Message
 from ciharness.model.agent_call import Allowance, Failure, Usage
-from ciharness.model.case_report import CaseReport
+from ciharness.model.case_report import CaseReport, CaseResult
 from ciharness.model.policy import Role
 from ciharness.model.record import Record
 from ciharness.model.scenario_result import ScenarioResult
@@ -67,6 +67,10 @@ class Result(Record):
     """Scenarios that passed, run again with their writes skipped."""
     pages: str = ""
     """What a survey saw."""
+    routes: list[str] = []
+    """Those that a survey's crawl reached."""
+    specs: list[CaseResult] = []
+    """The Playwright specs of an app that exists, run only to learn which there are."""
     problems: list[Message] = []
     """Faults that a check found outside any test or verdict, or what hindered an agent."""
     ignored: list[Message] = []

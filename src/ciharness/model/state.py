@@ -207,6 +207,8 @@ class BuildState(Record):
     surveyed: bool = False
     """What a user sees on the pages of the app that it extends is written down."""
     pages: str = ""
+    surveyed_routes: list[str] = []
+    """Those that a crawl reached before the change."""
     quotes: list[Quote] = []
     scenarios: dict[str, TrackedScenario] = {}
     redrafts: list[Redraft] = []

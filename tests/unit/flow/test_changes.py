@@ -143,3 +143,44 @@ def test_a_suite_that_crashes_on_the_base_owes_no_test(monkeypatch):
     monkeypatch.setattr(scripted, "green_tests", lambda job, state: CaseReport(old_faults=crashed))
     build = small_change(small=None).run()
     assert build.state.status == "done" and "fix" not in build.stages("FE-01") and len(build.notes("old")) == 2
+
+
+@pytest.mark.parametrize(("small", "subject"), [(SMALL, "FE-01"), (None, "app")])
+@pytest.mark.parametrize("accepted", [[], ["page: /about"]])
+def test_a_page_that_lost_its_link_comes_back_or_is_accepted(small, subject, accepted):
+    build = small_change(small=small)
+    build.script.on("survey", "scenarios", routes=["/about"])
+    build.run(until=("review", "FE-01")).finish_wave()
+    build.run(until=("review", subject))
+    assert build.state.features[subject].removals == ["page: /about"]
+    build.script.on("review", subject, answer=scripted.APPROVAL | {"accepted_removals": accepted})
+    build.script.on(
+        "gate", subject, verdicts=[verdict(subject).model_copy(update={"screenshots": {"/about": "1.png"}})]
+    )
+    assert (build.run().state.status, build.notes("removal")) == ("done", accepted)
+    assert ("fix" in build.stages(subject)) == (not accepted)
+
+
+@pytest.mark.parametrize(("small", "first"), [(SMALL, ("verify", "head")), (None, ("start", "architect"))])
+def test_specs_are_listed_before_the_change(small, first):
+    build = small_change(small=small)
+    deleted, skipped = (CaseResult(suite="e2e", name=name, outcome=name) for name in ("passed", "skipped"))
+    build.script.on(*first, specs=[deleted, skipped])
+    after = scripted.passing("FE-01", "app", specs=True).cases
+    build.script.on("sprint-tests", "sprint", tests=CaseReport(cases=[*after, skipped]))
+    build.run(until=("sprint-tests", "sprint")).finish_wave()
+    assert build.state.build_items["repair"].removals == ["e2e: passed"]
+
+
+@pytest.mark.parametrize("failing", [("verify", "FE-01"), ("sprint-tests", "sprint")])
+def test_a_corrected_scenario_that_passes_without_the_change_is_replaced(failing):
+    build = small_change()
+    build.script.on(*failing, scenarios=ran(["S-01"], "failed"))
+    build.run(until=failing).finish_wave()
+    dispute = {"finding": build.state.features["FE-01"].findings[0].id, "reason": "It is 4."}
+    build.script.on("fix", "FE-01", files={}, answer={"summary": "No.", "disputes": [dispute]})
+    correction = {"id": "S-01", "reason": "4.", "steps": scripted.steps_of("FE-01", total=4), "quote": "a small app"}
+    build.script.on("judge", "scenarios", answer={"scenarios": [correction]})
+    build.script.on("precheck", "scenarios", scenarios=ran(["S-01"]))
+    assert build.run().state.status == "done" and build.stages("scenarios").count("precheck") == 3
+    assert [tracked.stage for tracked in build.state.scenarios.values()] == ["withdrawn", "frozen"]

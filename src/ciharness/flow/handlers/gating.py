@@ -45,6 +45,8 @@ def take_verdict(state: BuildState, outcome: Outcome) -> None:
         _unproved(state, feature, [_gap_to_close(gap) for gap in verdict.blocking_gaps], job)
     else:
         _follow_controls(feature, verdict)
+        if feature.crawled:
+            baseline.follow_pages(state, feature, verdict)
         feature.rounds.environment = 0
         if verdict.status == "red":
             _red(state, feature, [_must_fix(state, verdict, finding) for finding in verdict.hard_findings], job)

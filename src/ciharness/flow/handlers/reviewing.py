@@ -85,9 +85,9 @@ def _judge_removals(state: BuildState, item: WorkItem, accepted: set[str], waive
     for sprint in state.sprints.values() if specs else []:
         sprint.tested = None
     item.removals = [name for name in missed if name not in specs]
-    # Only the gate can tell that a control is back, and it comes after this review.
+    # Only the gate can tell that a control or a page is back, and it comes after this review.
     awaits_gate = isinstance(item, Feature) and not item.gated
-    return [name for name in missed if not (awaits_gate and name.startswith("control:"))]
+    return [name for name in missed if not (awaits_gate and name.startswith(("control:", "page:")))]
 
 
 def removal_finding(item: WorkItem, name: str) -> MustFix:

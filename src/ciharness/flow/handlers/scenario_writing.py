@@ -21,6 +21,7 @@ MAX_PAGES_CHARS = 200_000
 
 def take_survey(state: BuildState, outcome: Outcome) -> None:
     state.surveyed, state.pages = True, outcome.result.pages[:MAX_PAGES_CHARS]
+    state.surveyed_routes = outcome.result.routes
 
 
 def take_scenarios(state: BuildState, outcome: Outcome) -> None:
@@ -75,9 +76,7 @@ def take_crosscheck(state: BuildState, outcome: Outcome) -> None:
         if isinstance(steps, list) and steps != tracked.scenario.steps:
             scenarios.correct(state, tracked, steps, change)
         tracked.journey = tracked.journey or check.for_later
-        # Once a feature has code, there is no telling what its scenarios would do without it.
-        built = state.features[tracked.scenario.feature].commits or tracked.holds_already
-        tracked.stage = "frozen" if built else "checked"
+        _send_to_precheck(state, tracked)
     state.build_items[scenarios.ITEM].findings = []
     scenarios.send_back(state, redrafts, outcome.job)
 
@@ -96,6 +95,7 @@ def take_judgement(state: BuildState, outcome: Outcome) -> None:
         if isinstance(steps, list) and steps != tracked.scenario.steps and not spent:
             change = ScenarioChange(kind="judge", reason=verbatim(decision.reason), quote=decision.quote)
             scenarios.correct(state, tracked, steps, change)
+            _send_to_precheck(state, tracked)
         elif decision.for_later and tracked.criterion and not tracked.journey:
             # It must still pass as it is, so this needs no quote.
             scenarios.void_evidence(state, tracked)
@@ -104,6 +104,13 @@ def take_judgement(state: BuildState, outcome: Outcome) -> None:
             standing[tracked.id] = decision.reason
     state.build_items[scenarios.ITEM].findings = []
     _halt_disputers(state, standing, outcome.job)
+
+
+def _send_to_precheck(state: BuildState, tracked: TrackedScenario) -> None:
+    """Once a feature has landed, only the base is without it, and a new app has no base."""
+    claims_change = tracked.criterion and not tracked.holds_already
+    can_run = claims_change and (state.extends_app or not state.features[tracked.scenario.feature].commits)
+    tracked.stage = "checked" if can_run else "frozen"
 
 
 def _halt_disputers(state: BuildState, reasons: dict[str, str], job: Job) -> None:

@@ -48,6 +48,7 @@ def take_patch_check(state: BuildState, outcome: Outcome) -> None:
     findings += failures(item, "tests", report, report.failed)
     if not report.faults:
         _follow_tests(state, item, report, ("frontend",) if job.stage == "routes" else UNIT_SUITES)
+    state.tests |= _running(outcome.result.specs)
     if isinstance(item, Feature) and report.green and lacks_a_test(state, item, report):
         findings.append(no_test_ran(item, "tests"))
 
@@ -123,12 +124,19 @@ def failures(item: WorkItem, source: Source, report: CaseReport, failed: list[Ca
 
 def follow_head_tests(state: BuildState, report: CaseReport, suites: Collection[str]) -> None:
     """Send each test that has gone from the head, or gone quiet, to a reviewer."""
-    first_look = not any(name.split(":")[0] in UNIT_SUITES for name in state.tests)
-    seen = {key(case): case.outcome != "skipped" for case in report.cases}
-    gone = _gone(state.tests, seen, suites, new_skips=not first_look)
+    seen = _running(report.cases)
+    gone = _gone(state.tests, seen, suites, new_skips=_knows_unit_tests(state))
     state.tests = {name: runs for name, runs in state.tests.items() if name not in gone} | seen
     for name in gone:
         add_removals(first_named(state, name) or state.build_items["repair"], [name])
+
+
+def _knows_unit_tests(state: BuildState) -> bool:
+    return any(name.split(":")[0] in UNIT_SUITES for name in state.tests)
+
+
+def _running(cases: Sequence[CaseResult]) -> dict[str, bool]:
+    return {key(case): case.outcome != "skipped" for case in cases}
 
 
 def _gone(known: dict[str, bool], seen: dict[str, bool], suites: Collection[str], *, new_skips: bool) -> list[str]:
@@ -138,10 +146,10 @@ def _gone(known: dict[str, bool], seen: dict[str, bool], suites: Collection[str]
 
 def _follow_tests(state: BuildState, item: WorkItem, report: CaseReport, suites: Collection[str]) -> None:
     assert item.pending
-    seen = {key(case): case.outcome != "skipped" for case in report.cases}
+    seen = _running(report.cases)
     known = state.tests | dict.fromkeys(item.pending.tests, True)
-    if item.id == "architect" and not state.tests:
-        state.tests = {name: False for name, runs in seen.items() if not runs}
+    if item.id == "architect" and not _knows_unit_tests(state):
+        state.tests |= {name: False for name, runs in seen.items() if not runs}
     else:
         item.removals = [name for name in item.removals if not seen.get(name)]
         add_removals(item, _gone(known, seen, suites, new_skips=not state.head_unchecked))
@@ -150,6 +158,7 @@ def _follow_tests(state: BuildState, item: WorkItem, report: CaseReport, suites:
 
 def _take_head_tests(state: BuildState, outcome: Outcome) -> None:
     report, rounds = report_of(state, outcome.result), state.build_items["head"].rounds
+    state.tests |= _running(outcome.result.specs)
     red = not report.green or outcome.result.problems
     if red:
         faulted = [_start_repair(state, report, outcome.result.problems)]
