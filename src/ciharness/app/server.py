@@ -67,7 +67,6 @@ def start_stack(
     check_origins(app)
     with ExitStack() as cleanup:
         cleanup.enter_context(sandbox.granting(Access(write=[root])))
-        scripts = read_seed_scripts(app.database.seed if app.database else [], root)
         database = cleanup.enter_context(empty_database(app.database, root)) if app.database else None
         stack.variables = database.variables if database else {}
         for side, process in processes(app).items():
@@ -76,6 +75,8 @@ def start_stack(
                 stack.variables["BACKEND_URL"] = f"http://127.0.0.1:{port}"
             variables = environment(app, process, {**env, **stack.variables, "PORT": str(port)})
             install(side, process, root, variables, logs)
+            if not stack.children:  # The install may write them, and nothing of the app's is running yet.
+                scripts = read_seed_scripts(app.database.seed if app.database else [], root)
             child = sandbox.start(
                 process.run, cwd=root / process.cwd, env=variables, log=logs / f"{side}.log", serves=port
             )

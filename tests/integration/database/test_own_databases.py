@@ -140,7 +140,7 @@ def test_an_account_that_cannot_make_accounts_is_named_with_the_remedy(engine, t
     [
         ({"url": "sqlite:///{outside}/test.db"}, "true", "sandbox_write"),
         ({"seed": ["seed.sql"]}, "ln -s {outside}/mine seed.sql", "hides"),
-        ({}, 'ln -sf {outside}/mine "${{DATABASE_URL#sqlite:///}}"', "hides"),
+        ({}, 'ln -sf {outside}/mine "${{DATABASE_URL#sqlite:///}}"', "sandbox_write"),
         (
             {"seed": ["seed.sql"]},
             "echo \"ATTACH '{outside}/test.db' AS x; CREATE TABLE x.t (a)\" > seed.sql",
