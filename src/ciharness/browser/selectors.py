@@ -122,6 +122,13 @@ def _selector(widget: Widget) -> str:
     return widget.tag + _text(widget)
 
 
+def _identity(widget: Widget) -> str:
+    """An export's or a sort's link carries the page's filters in its query, and is the same link whatever they are."""
+    if widget.selector.startswith("a[href$=") and _text(widget):
+        return urlsplit(widget.href)._replace(scheme="", netloc="", query="").geturl() + _text(widget)
+    return widget.selector
+
+
 def _text(widget: Widget) -> str:
     fixed = max(VARYING.split(ARROW.sub("", widget.name)), key=len).strip(" ()（）") or widget.name
     return "" if widget.named_by_data or not fixed else f":has-text({json.dumps(fixed[:40], ensure_ascii=False)})"
@@ -142,16 +149,19 @@ def identify(widgets: list[Widget], stored: Container[str] = ()) -> None:
     first_fields = {widget.layer: widget.selector for widget in reversed(widgets) if widget.is_field and widget.layer}
     swatches = _swatches(widgets)
     seen: Counter[tuple[str, int]] = Counter()
+    namesakes: Counter[tuple[str, str, int]] = Counter()
     for widget in widgets:
         # Two dialogs may both have a Cancel. Their first fields tell them apart.
         place = f"{first_fields.get(widget.layer, 'layer')} " if widget.layer else ""
         label = "" if widget.is_field or widget.named_by_data or not widget.row else widget.name
-        key = f"{place}{widget.kind} {widget.selector} {label} {'row' if widget.row else ''}"
-        number = 0 if _is_page_number(widget) or widget.ref in swatches else seen[key, widget.row]
+        key = f"{place}{widget.kind} {_identity(widget)} {label} {'row' if widget.row else ''}"
+        is_one_of_many = _is_page_number(widget) or widget.ref in swatches
+        widget.key = f"{key} {0 if is_one_of_many else seen[key, widget.row]}"
+        nth = namesakes[place, widget.selector, widget.row]
         seen[key, widget.row] += 1
-        widget.key = f"{key} {number}"
-        if number and not widget.row:
-            widget.selector += f" >> nth={number}"
+        namesakes[place, widget.selector, widget.row] += 1
+        if nth and not (widget.row or is_one_of_many):
+            widget.selector += f" >> nth={nth}"
     _part_from_toolbar(widgets)
 
 

@@ -127,3 +127,10 @@ def test_a_link_that_only_a_catch_all_route_answers_is_broken(shop):
         </script>
     """)
     assert accused(verdict) == {("broken-link", "Paid")}
+
+
+def test_a_period_without_data_excuses_its_select_and_a_list_with_rows_does_not(shop):
+    select = '<h1>Report</h1><select aria-label="Month"><option>May<option>June<option>July</select>'
+    assert accused(shop.gate(f"{select}<p>No data for this period</p>")) == set()
+    rows = "<p>No refunds</p><table><tr><td>Ann<td>May<tr><td>Bo<td>June</table>"
+    assert accused(shop.gate(select + rows)) == {("dead-control", "Month")}

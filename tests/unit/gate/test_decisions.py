@@ -175,3 +175,11 @@ def test_a_bundled_control_is_located_by_text_that_only_one_file_holds(tmp_path)
     sources = Sources(tmp_path, ".")
     found = [sources.search_sole(marks_of(Widget(1, "button", name=name))) for name in ("Tidy up", "Save")]
     assert found == [("list.jsx", 2), None]
+
+
+def test_a_link_stays_the_same_control_when_the_filters_in_its_query_change():
+    def key(name, query):
+        identify(links := [Widget(1, "link", "a", name, href=f"http://app/export{query}")])
+        return links[0].key
+
+    assert key("Export", "") == key("Export", "?status=open") != key("Open orders", "?status=open")

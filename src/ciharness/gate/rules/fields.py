@@ -57,6 +57,10 @@ def _accuse_field(attempt: Attempt) -> Judgement:
             message("controls.expected.takes_value"),
             message("controls.actual.value_stays"),
         )
+    screen = attempt.screen
+    is_empty = not data_rows(screen) and any(words.NO_DATA.match(text) for text in screen.content)
+    if is_empty and attempt.widget.kind in ("select", "picker"):  # It may choose a period, of which none has data.
+        return unsure(message("controls.too_few_rows"))
     return accuse(attempt.widget, "dead-control", GOES_SOMEWHERE, message("controls.actual.value_unused"))
 
 
