@@ -1,12 +1,17 @@
 """Plain words on a build, and an approval that outlasts a move of the base."""
 
+from ciharness.jobs.briefing import brief
+from ciharness.jobs.context import JobContext
+from ciharness.model.job import Job
+from ciharness.model.policy import Policy
+from ciharness.system.git import Repository
 from tests.support.github.pipeline import posts, required_status
-from tests.support.scripted import RED_TESTS
+from tests.support.scripted import RED_TESTS, dead_control
 
 BRANCH = "ciharness/build/1"
 
 
-def test_a_comment_review_is_never_met_with_silence_and_then_ready(at):
+def test_a_comment_review_is_never_met_with_silence_and_then_ready(at, tmp_path):
     github, pipeline = at("before acceptance")
     pull, request = github.pulls[2], {"summary": "Call it Save.", "file": "frontend/FE-01.txt", "line": 1}
     pipeline.script.readings["Call it Save."] = {"must_fix": [request]}
@@ -14,10 +19,15 @@ def test_a_comment_review_is_never_met_with_silence_and_then_ready(at):
     github.person("alice").comment(2, "Thanks!")
     pipeline.run(cancel_before="publish")
     github.person("rita").review(2, "COMMENT", comments=[("frontend/FE-01.txt", 1, "Call it Save.")])
+    thread = {"pull_number": 2, "comment_id": pull.review_comments[0].id}
+    github.person("alice").call("pulls/create-reply-for-review-comment", {"body": "Why was it dead?"}, **thread)
+    pipeline.script.readings["Why was it dead?"] = {"reply": "It had no handler."}
     pipeline.settle(until=lambda: posts(pull, "response-"))
-    (response,) = posts(pull, "response-")
-    state = pipeline.state()
-    assert "@rita" in response and [post.author for post in state.posts] == ["rita"]
+    (to_rita, to_alice), state = posts(pull, "response-"), pipeline.state()
+    assert "@rita" in to_rita and "no handler" in to_alice and len(state.posts) == 2
+    job = Job(wave=1, stage="reply", subject="planner", commit=state.head.commit, posts=[state.posts[1].id])
+    prompt = brief(job, JobContext(Repository(github.git.path), state, b"", Policy(), None, tmp_path, tmp_path))
+    assert dead_control().id in prompt and "Add my key" not in prompt
     assert [finding.summary for finding in state.features["FE-01"].findings] == ["Call it Save."]
     assert (posts(pull, "done-"), pull.draft, required_status(github)) == ([], True, "pending")
 
