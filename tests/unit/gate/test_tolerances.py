@@ -6,6 +6,7 @@ from pydantic import ValidationError
 from ciharness.browser.snapshot import Exchange, Line, Observation, PageError, Screen, Widget
 from ciharness.browser.source import Sources
 from ciharness.gate.checks.faults import Fault, crash
+from ciharness.gate.checks.matching import may_hide_nothing
 from ciharness.gate.collector import Collector, finding_id
 from ciharness.gate.locate import Place
 from ciharness.model.app_file import AppFile, Waiver
@@ -82,3 +83,9 @@ def test_a_library_s_wrapper_is_named_only_when_nothing_else_is_known():
 def test_an_allowed_origin_is_one_origin(origin):
     with pytest.raises(ValidationError):
         AppFile(allow_origins=[origin])
+
+
+def test_only_a_switch_for_a_flag_that_the_gate_seeded_alike_may_hide_nothing():
+    assert may_hide_nothing("Only enabled", ["code", "enabled"])
+    assert not may_hide_nothing("Only overdue", ["code", "enabled"])
+    assert not may_hide_nothing("Only enabled", ["code", "status"])

@@ -1,14 +1,14 @@
 """Whether a search or a filter kept the items that match, and no others."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from difflib import SequenceMatcher
 
 from ciharness.browser.words import heads, words
-from ciharness.database.column_names import snake
+from ciharness.database.column_names import HIDING_FLAG, HIDING_STAMP, SHOWING_FLAG, snake
 from ciharness.gate.checks.formats import days_in, figure_of
 from ciharness.gate.checks.listing import DONE, NOT_DONE, Item, Listing, Records, has_words, is_free_text, plain
 from ciharness.messages import Message, message
@@ -33,6 +33,16 @@ GENERAL = words(
 """What a search field says that names no column."""
 ALTERNATIVES = words("或者?|、|/|,|，", "or")
 MOST_TERMS = 5
+VISIBILITY = words(
+    "启用|停用|禁用|有效|失效|删除|归档|隐藏|上架|下架|发布",
+    "(?:in)?active|enabled|disabled|deleted|archived|hidden|(?:un)?published|valid|locked",
+)
+
+
+def may_hide_nothing(label: str, columns: Iterable[str]) -> bool:
+    """Whether a switch such as “Only enabled” is about a column in which every seeded row has the visible value."""
+    hides = any(flag.fullmatch(name.lower()) for name in columns for flag in (HIDING_FLAG, SHOWING_FLAG, HIDING_STAMP))
+    return hides and bool(VISIBILITY.search(label))
 
 
 def wrong_rows(given: str, before: Listing, after: Listing, matches: Matcher, text: str | None) -> Message | None:

@@ -10,6 +10,8 @@ from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, confirmation, unsure
+from ciharness.gate.checks.listing import listings
+from ciharness.gate.checks.matching import may_hide_nothing
 from ciharness.gate.rules import writing
 from ciharness.gate.rules.filling import carried, give, same_group
 from ciharness.gate.rules.filters import is_idle_filter, narrow, search_button, undo
@@ -178,4 +180,8 @@ async def toggle(attempt: Attempt) -> Judgement:
         return outcome
     if widget.kind == "radio" and attempt.careful and not data_rows(attempt.screen) and attempt.screen.rows:
         return unsure(message("controls.list_empty"))
+    site = attempt.context.session.site
+    columns = [name for each in listings(attempt.screen, site.records()) for name in site.schema.get(each.table, ())]
+    if not widget.row and may_hide_nothing(widget.name, columns):
+        return unsure(message("controls.too_few_rows"))
     return await _used_by_a_button(attempt) or _accuse_field(attempt)
