@@ -80,10 +80,11 @@ def at_each_git_command(root):
         local, execute, calls = LocalRepository(root), git.Git.execute, count(1)
 
         def execute_or_die(self, command, **options):
+            verb = next(word for word in command[1:] if not word.startswith("-") and "=" not in word)
             if next(calls) == fatal:
-                die(command[1])
+                die(verb)
             output = execute(self, command, **options)
-            if command[1] == "push":
+            if verb == "push":
                 die("after the push")
             return output
 

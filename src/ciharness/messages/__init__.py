@@ -9,10 +9,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from string import Formatter
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
-from pydantic_core import core_schema
+if TYPE_CHECKING:
+    from pydantic import GetCoreSchemaHandler
+    from pydantic_core import CoreSchema
+
+    from ciharness.messages.stored import StoredMessage
 
 Language = Literal["en", "zh"]
 Separator = Literal["commas", "lines", "sentences", "arrows"]
@@ -38,22 +41,17 @@ class Message(str):
     values: Mapping[str, Value] = {}
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, _source: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
+    def __get_pydantic_core_schema__(cls, _source: Any, handler: "GetCoreSchemaHandler") -> "CoreSchema":
+        # Imported late, as below: every command imports this module, and `--help` must answer at once.
+        from pydantic_core import core_schema
+
+        from ciharness.messages.stored import StoredMessage
+
         return core_schema.no_info_plain_validator_function(
             load,
             json_schema_input_schema=handler.generate_schema(str | StoredMessage),
             serialization=core_schema.plain_serializer_function_ser_schema(dump),
         )
-
-
-class StoredMessage(BaseModel):
-    """A message in a file. `text` stands in where a later release no longer knows the id."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    id: str
-    values: "dict[str, str | int | float | StoredMessage | list[str | StoredMessage]]" = {}
-    text: str
 
 
 def message(message_id: str, /, **values: Value) -> Message:
@@ -112,6 +110,8 @@ def dump(text: str) -> Any:
 
 
 def load(data: object) -> Message:
+    from ciharness.messages.stored import StoredMessage
+
     return verbatim(data) if isinstance(data, str) else _from_stored(StoredMessage.model_validate(data))
 
 
@@ -156,10 +156,10 @@ def _dump_value(value: Value) -> Any:
     return dump(value) if isinstance(value, str) else [dump(item) for item in value]
 
 
-def _from_stored(stored: StoredMessage) -> Message:
+def _from_stored(stored: "StoredMessage") -> Message:
     def restored(value: Any) -> Any:
         if isinstance(value, list):
             return [restored(item) for item in value]
-        return _from_stored(value) if isinstance(value, StoredMessage) else value
+        return value if isinstance(value, str | int | float) else _from_stored(value)
 
     return _made(stored.text, stored.id, {name: restored(value) for name, value in stored.values.items()})

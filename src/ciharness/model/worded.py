@@ -11,7 +11,8 @@ from pydantic import (
     model_validator,
 )
 
-from ciharness.messages import Message, StoredMessage, dump
+from ciharness.messages import Message, dump
+from ciharness.messages.stored import StoredMessage
 from ciharness.model.record import Record
 
 Sentence = Annotated[Message, PlainSerializer(str, return_type=Any), WithJsonSchema({"type": "string"})]

@@ -11,7 +11,7 @@ from tests.support.git_build import BRANCH, PROJECT, STATE_BRANCH, UserRepositor
 
 KILLER = "tests.support.killer"
 # They count the calls that were claimed, and a kill adds to those.
-REPORTS = ("sprint-1.md", "final-report.md")
+REPORTS = ("sprint-1.md", "final-report.md", "proof.md", "proof.html")
 
 
 def outcome(repository):
@@ -28,7 +28,7 @@ def kills(output):
 def test_a_build_killed_at_every_stage_boundary_ends_the_same_and_repeats_no_agent_call(tmp_path):
     calm, killed = (UserRepository.create(tmp_path / name / "app") for name in ("calm", "killed"))
     calm.build("Notes", "--parallel", "1", agent=["--dead-button"])
-    words = ["build", "Notes", "--parallel", "1", "--agent-command", killed.agent("--dead-button")]
+    words = ["build", "Notes", "--parallel", "1", "--sandbox", "none", "--agent-command", killed.agent("--dead-button")]
     points = {tuple(point.split()[:3:2]) for point in kills(killed.run("stages", *words, module=KILLER))}
 
     stages = (

@@ -220,6 +220,15 @@ def test_a_page_lags_only_if_a_reload_mends_it(change, rows, lag):
     assert ShownWrite(stale, fresh, records(), records(rows), [change]).lags() == []
 
 
+def test_a_row_with_no_text_of_its_own_is_missed_by_the_lists_length():
+    def page(count):
+        return Screen(lines=[Line(f"Visit at {hour}:00", row=hour) for hour in range(1, count + 1)])
+
+    change = [RowChange("orders", None, NEW)]
+    (lag,) = ShownWrite(page(3), page(3), records(), records([*ORDERS, NEW]), change).lags()
+    assert [lag.is_mended(page(count)) for count in (3, 4, 6)] == [False, True, False]
+
+
 def test_a_form_with_no_list_owes_no_row_but_a_count_must_move():
     rows, change = [*ORDERS, NEW], [RowChange("orders", None, NEW)]
     form = Screen(lines=[Line("Thank you")])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from ciharness.browser.effects import data_rows
+from ciharness.browser.forms import looks_like_filter
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.words import NO_DATA, words
 from ciharness.database.schema import Row
@@ -57,13 +58,6 @@ class ShownWrite:
 
     def is_same_view(self, reloaded: Screen) -> bool:
         """A reload also ends a search, and goes back to the first page and the first tab."""
-
-        def view(screen: Screen) -> set[tuple[str, str]]:
-            chosen = (
-                w for w in screen.widgets if not (w.row or w.layer or w.form) and (w.active or w.kind == "select")
-            )
-            return {(widget.kind, widget.value or widget.name.rstrip("0123456789()（） ")) for widget in chosen}
-
         changed = {(c.table, self.new.key(c.table, c.new or c.old or {})) for c in self.changes}
         now, then = (
             {(table, self.new.key(table, self.new.tables[table][at])) for table, at in self.new.hits(page_text(screen))}
@@ -72,7 +66,7 @@ class ShownWrite:
         tables = {change.table for change in self.changes}
         unforeseen = {row for row in then - now - changed if row[0] in tables}
         removed = sum(not (change.new and change.old is None) for change in self.changes)
-        return len(unforeseen) <= removed and (view(reloaded) <= view(self.after) or not unforeseen)
+        return len(unforeseen) <= removed and (_view(reloaded) <= _view(self.after) or not unforeseen)
 
     def _row_lag(self, change: RowChange) -> Lag | None:
         table = change.table
@@ -100,9 +94,20 @@ class ShownWrite:
 
         lists_table = bool(self.new.named(table, page_text(self.after)))
         says_empty = any(NO_DATA.match(text) for text in self.after.content)
-        if has(self.after) or not (lists_table or says_empty):
+        if has(self.after):
             return None
-        return Lag(message("results.stale.added", table=table, row=_texts(self.new, table, row)), has)
+        actual = message("results.stale.added", table=table, row=_texts(self.new, table, row))
+        rows = data_rows(self.after)
+
+        def has_one_more(screen: Screen) -> bool:
+            """A row may show only what it refers to, and so have no text to be known by."""
+            later = data_rows(screen)
+            return len(later) == len(rows) + 1 and set(rows) <= set(later) and _view(screen) <= _view(self.after)
+
+        is_filtered = any(looks_like_filter(w) and w.kind == "text" and w.value for w in self.after.widgets)
+        if len(rows) > 1 and rows == data_rows(self.before) and not is_filtered:
+            return Lag(actual, lambda screen: has(screen) or has_one_more(screen))
+        return Lag(actual, has) if lists_table or says_empty else None
 
     def _outdated(self, change: RowChange) -> Lag | None:
         """A text that was replaced is still on the page, in a list or not, and the new one is nowhere."""
@@ -136,6 +141,11 @@ class ShownWrite:
                     return later is not None and later.figure != figure
 
                 yield Lag(message("results.stale.tally", shown=tally.text), has_moved)
+
+
+def _view(screen: Screen) -> set[tuple[str, str]]:
+    chosen = (w for w in screen.widgets if not (w.row or w.layer or w.form) and (w.active or w.kind == "select"))
+    return {(widget.kind, widget.value or widget.name.rstrip("0123456789()（） ")) for widget in chosen}
 
 
 def _says_empty(text: str, tables: Sequence[str]) -> bool:
