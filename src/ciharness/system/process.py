@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -14,7 +15,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from pathlib import Path
 from typing import Self
 
@@ -37,6 +38,7 @@ INHERITED = (
     *("NPM_CONFIG_REGISTRY", "NPM_CONFIG_CACHE", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG", "NPM_CONFIG_*OFFLINE"),
     *("MAVEN_MIRROR_URL", "PLAYWRIGHT_BROWSERS_PATH", "PLAYWRIGHT_DOWNLOAD_HOST", "CIHARNESS_BROWSER"),
 )
+_IS_INHERITED = re.compile("|".join(map(translate, INHERITED)), re.IGNORECASE)
 
 # Reentrant, because a signal handler may call stop_all() on a thread that holds it.
 _registry_lock = threading.RLock()
@@ -46,7 +48,7 @@ _interrupted = threading.Event()
 
 def base_env(extra: Mapping[str, str] = {}) -> dict[str, str]:
     """What a toolchain needs of our environment, and so no token and no database address, with `extra` on top."""
-    kept = {name: value for name, value in os.environ.items() if any(fnmatchcase(name.upper(), p) for p in INHERITED)}
+    kept = {name: os.environ[name] for name in os.environ if _IS_INHERITED.match(name)}
     return {"PATH": os.defpath, **kept, **extra}
 
 
