@@ -7,7 +7,7 @@ from playwright.async_api import Error as BrowserError
 
 from ciharness.browser import words
 from ciharness.browser.addresses import matches, page_of
-from ciharness.browser.effects import changed_language
+from ciharness.browser.effects import changed_language, data_rows
 from ciharness.browser.forms import Forms
 from ciharness.browser.gestures import Covered
 from ciharness.browser.page import Stuck, Unreachable
@@ -19,7 +19,7 @@ from ciharness.gate.attempt import Attempt, DeadConfirmation, Judgement, RouteCo
 from ciharness.gate.checks.faults import Fault, crash, garbage_faults, key_faults
 from ciharness.gate.navigator import Navigator
 from ciharness.gate.queue import LATE_TURN, ControlQueue, QueuedControl
-from ciharness.gate.rules import ControlRole, Setting, chips, page_state, results, role_of
+from ciharness.gate.rules import ControlRole, Setting, chips, deleting, page_state, results, role_of
 from ciharness.gate.rules.doubts import doubt
 from ciharness.gate.rules.other_rows import OtherRows
 from ciharness.gate.visit import Visit
@@ -194,6 +194,7 @@ class Explorer:
         self._note_duties(task, result, attempt)
         if result.outcome.verdict == "alive" and not result.faults:
             self._queue_other_rows(task, attempt)
+            self._queue_deletes_after_a_sort(task, attempt)
         if translated or (result.faults and not self.navigator.is_home(self.navigator.screen)):
             await self.navigator.reload()
 
@@ -205,6 +206,16 @@ class Explorer:
             rule, turn = OtherRows(used[-1].actor.slot).rule, max(task.role.turn, LATE_TURN) + 1
             role = ControlRole("other rows", lambda *_: True, rule, turn, task.role.reveal)
             self.queue.add(replace(task, role=role, is_repeat=True))
+
+    def _queue_deletes_after_a_sort(self, task: QueuedControl, attempt: Attempt) -> None:
+        """A page may find the row by its place in the list as it was before the sort."""
+        reorders = any(data_rows(seen.before) != data_rows(seen.after) for seen in attempt.seen[:1])
+        if task.role.name != "sort" or not reorders:
+            return
+        for other in list(self.queue.pending.values()):
+            if other.role.name == "delete" and other.widget.row and other.parent is None:
+                role = replace(other.role, name="delete after a sort", own_rule=deleting.delete_twice, per_opener=True)
+                self.queue.add(QueuedControl(other.widget, role, task, is_repeat=True))
 
     def _note_controls(self, task: QueuedControl, result: AttemptResult) -> None:
         """Of several verdicts on one control, the collector keeps the weightiest."""

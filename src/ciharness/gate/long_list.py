@@ -38,13 +38,14 @@ async def check_long_list(visit: Visit, first: Screen, shown_tables: Collection[
     if suspects := {fault.identity for fault in await run.faults()}:
         run = LongList(visit, first, shown_tables, confirming=True)
         for fault in await run.faults():
-            if fault.identity in suspects:
+            if fault.identity in suspects and not (fault.control and visit.is_foreign(fault.control)):
                 await visit.report(fault)
                 if fault.control:
                     visit.note(fault.control, "dead", fault.actual)
         await visit.end_confirmation()
     for widget in run.working:
-        visit.note(widget, "alive", message("results.paging.turned"))
+        if not visit.is_foreign(widget):
+            visit.note(widget, "alive", message("results.paging.turned"))
     if run.doubt:
         visit.gap("long list", run.doubt)
     return run.follows

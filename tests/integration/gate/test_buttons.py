@@ -172,3 +172,12 @@ def test_an_answer_that_the_app_never_reads_is_not_waited_for(shop):
     page = """<button onclick="fetch('/index.html').then(() => say('Asked'))">Ask</button>"""
     verdict = shop.gate(page, limits=Limits(answer=600, feature=60))
     assert (verdict.status, verdicts(verdict)) == ("green", {"Ask": "alive"})
+
+
+def test_a_checkbox_can_be_switched_off_again(shop):
+    verdict = shop.gate("""
+        <p><label><input type="checkbox" onchange="$('#a').hidden = !this.checked">Details</label></p>
+        <p><label><input type="checkbox" onchange="this.checked = true; $('#b').hidden = false">Hints</label></p>
+        <p id="a" hidden>More</p><p id="b" hidden>Try this</p>
+    """)
+    assert accused(verdict) == {("dead-control", "Hints")}

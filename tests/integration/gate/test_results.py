@@ -156,3 +156,23 @@ def test_rows_behind_a_tab_or_a_search_that_starts_empty(shop):
           say(tab.textContent + ' page'); draw(rows, (row) => [row.title, row.price]) }</script>"""
     shows = {"/": [*SHOWS["/"], "items.note"], "/find.html": SHOWS["/"]}
     assert accused(shop.gate(page, routes=["/", "/find.html"], shows=shows)) == {("sentinel-mismatch", "items.note")}
+
+
+@pytest.mark.parametrize(("among", "faults"), [("shown", set()), ("all", {("wrong-write", "Delete")})])
+def test_a_delete_finds_its_own_row_after_a_sort(shop, among, faults):
+    verdict = shop.gate(
+        """
+        <table><thead><tr><th style="cursor: pointer" onclick="order = -order || 1; show()">Title<th></thead><tbody></tbody></table>
+        <script>
+          let all = [], shown = [], order = 0;
+          const load = () => api('items').then((answer) => { all = answer; show() });
+          const drop = (at) => fetch(`/api/items/${AMONG[at].id}`, {method: 'DELETE'}).then(load);
+          function show() {
+            shown = all.toSorted((a, b) => order * a.title.localeCompare(b.title));
+            $('tbody').innerHTML = shown.map((row, at) => `<tr><td>${row.title}<td><button onclick="drop(${at})">Delete</button>`).join('');
+          }
+          load();
+        </script>
+    """.replace("AMONG", among)
+    )
+    assert accused(verdict) == faults

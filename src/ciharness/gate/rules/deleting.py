@@ -47,6 +47,12 @@ async def delete(attempt: Attempt) -> Judgement:
     return outcome
 
 
+async def delete_twice(attempt: Attempt) -> Judgement:
+    """One row may be in the same place in two orders."""
+    outcome = await delete(attempt)
+    return (outcome.verdict == "alive" and await _delete_a_middle_row(attempt)) or outcome
+
+
 async def _delete_a_middle_row(attempt: Attempt) -> Judgement | None:
     """The gate's own row is the newest and has no children, which hides some mistakes. None unless it shows one."""
     enabled = [widget for widget in attempt.screen.instances(attempt.widget.key) if not widget.disabled]

@@ -157,6 +157,22 @@ async def _switch_back(attempt: Attempt, box: Widget) -> Judgement | None:
 
 
 async def toggle(attempt: Attempt) -> Judgement:
+    outcome = await _switch(attempt)
+    box, now = attempt.widget, attempt.screen.current(attempt.widget)
+    was_ticked_here = now and now.value and not box.value and not (box.row or attempt.written or outcome.fault)
+    if box.kind != "checkbox" or not (now and was_ticked_here) or now.disabled or now not in attempt.screen.reachable:
+        return outcome
+    with contextlib.suppress(Unreachable):
+        seen = await attempt.actions.click(now)
+        later = seen.after.current(box)
+        if later and later.value and not (seen.new_layers or seen.events or complaint(seen) or seen.calls):
+            return accuse(
+                box, "dead-control", message("controls.expected.unticks"), message("controls.actual.value_stays")
+            )
+    return outcome
+
+
+async def _switch(attempt: Attempt) -> Judgement:
     widget = attempt.widget
     if widget.kind == "radio" and widget.value:
         among = attempt.screen.reachable
