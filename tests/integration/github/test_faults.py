@@ -17,7 +17,7 @@ WRITES = {
     *("git/push", "actions/create-workflow-dispatch", "repos/create-commit-status", "graphql"),
     *("issues/create", "issues/update", "issues/create-comment", "issues/update-comment"),
     *("issues/add-labels", "issues/remove-label"),
-    *("pulls/create", "pulls/create-review", "pulls/dismiss-review", "pulls/request-reviewers"),
+    *("pulls/create", "pulls/update", "pulls/create-review", "pulls/dismiss-review", "pulls/request-reviewers"),
 }
 # To the client, a time-out and a dropped connection are one error, and the second takes no time.
 PASSING = ("500", "disconnect", "403", "429")

@@ -59,7 +59,7 @@ def put_on_path(folder, **scripts):
 
 
 def test_a_missing_key_is_a_halt_with_nothing_spent(planner, tmp_path):
-    pipeline, done, env = planner(agent="claude")
+    pipeline, done, env = planner(agent="claude", sandbox="none")
     put_on_path(tmp_path / "bin")
     cached = Path(env["RUNNER_TEMP"], AGENT_FOLDER, "bin")
     cached.mkdir(parents=True)
@@ -75,7 +75,7 @@ def test_a_missing_key_is_a_halt_with_nothing_spent(planner, tmp_path):
 
 
 def test_the_agent_is_installed_pinned_through_the_mirror_and_without_the_key(planner, tmp_path):
-    pipeline, _, env = planner(agent="claude", mirrors={"npm": "http://127.0.0.1/npm/"})
+    pipeline, _, env = planner(agent="claude", sandbox="none", mirrors={"npm": "http://127.0.0.1/npm/"})
     fake_claude = 'mkdir "$4/bin"; echo "echo 0.0.1" > "$4/bin/claude"; chmod +x "$4/bin/claude"'
     put_on_path(
         tmp_path / "bin", npm=f'echo "$* $NPM_CONFIG_REGISTRY $ANTHROPIC_API_KEY" > {tmp_path}/said; {fake_claude}'

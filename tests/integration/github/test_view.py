@@ -118,8 +118,7 @@ def test_a_chinese_build_shows_no_english_of_ours(new):
     texts = [github.issues[1].body, pull.body, *posts(pull), *(status.description for status in github.statuses)]
     prose = re.sub(r"<!--.*?-->|</?[a-z]+>|`[^`\n]+`|\]\(\S+\)|```text", "", "\n".join(texts))
     # What the script's agent and gate say is theirs, and GitHub knows `Closes` only in English.
-    theirs = (
-        r"Feature FE-01|an effect|nothing happened|/fe-01|\[data-testid=export\\?\]|export|dead-control[-\w]*|Closes"
-    )
+    theirs = r"Feature FE-01|It works|an effect|nothing happened|/fe-01|"
+    theirs += r"\[data-testid=export\\?\]|export|dead-control[-\w]*|Closes"
     words = set(re.findall(r"[A-Za-z]{3,}", re.sub(theirs, "", prose)))
     assert words <= {"ciharness", "alice", "rita", "aprove", *re.findall(r"\w+", " ".join(USAGE))}, prose
