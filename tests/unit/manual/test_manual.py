@@ -2,14 +2,19 @@
 
 import re
 import shlex
+from typing import get_args
 
 import pytest
 import typer.main
 import yaml
 
 from ciharness.cli.main import app
+from ciharness.errors import EnvErrorKind
 from ciharness.flow.commands import USAGE
-from ciharness.model.policy import Budgets, Policy
+from ciharness.model.app_file import AppFile
+from ciharness.model.policy import Budgets, Policy, Role
+from ciharness.model.state import HaltKind
+from ciharness.model.verdict import HardKind, SoftKind
 from ciharness.system.yaml_file import parse_record
 from tests.support.paths import ROOT
 
@@ -81,6 +86,21 @@ def test_every_public_command_and_option_is_listed():
 def test_every_key_of_the_policy_is_listed():
     text = read("docs/policy.md")
     assert [key for key in (*Policy.model_fields, *Budgets.model_fields) if f"`{key}`" not in text] == []
+
+
+def test_every_key_of_the_app_file_is_listed():
+    schema, text = AppFile.model_json_schema(), read("docs/app-file.md")
+    keys = {key for record in (schema, *schema["$defs"].values()) for key in record.get("properties", ())}
+    assert [key for key in sorted(keys) if not re.search(rf"[`.]{key}`|\b{key}:", text)] == []
+
+
+@pytest.mark.parametrize(
+    ("names", "page"),
+    [(HaltKind, "builds"), (Role, "agents"), (HardKind, "gate"), (SoftKind, "gate"), (EnvErrorKind, "app-file")],
+)
+def test_every_kind_and_role_is_listed(names, page):
+    assert get_args(names)
+    assert [name for name in get_args(names) if f"`{name}`" not in read(f"docs/{page}.md")] == []
 
 
 def test_the_modules_that_contributors_are_sent_to_exist():
