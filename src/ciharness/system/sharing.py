@@ -30,8 +30,8 @@ def free_port() -> Iterator[int]:
         with socket.socket(type=socket.SOCK_DGRAM) as claim:
             try:
                 claim.bind(("127.0.0.1", port))
-                with socket.socket() as trial:
-                    trial.bind(("127.0.0.1", port))
+                with socket.socket() as probe:
+                    probe.bind(("127.0.0.1", port))
             except OSError:
                 continue
             yield port
