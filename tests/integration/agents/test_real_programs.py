@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import socket
 import sys
 import tempfile
@@ -146,7 +147,7 @@ def test_a_developer_can_fill_caches_and_drive_a_browser_at_its_own_server(bench
     assert browser, "Chromium must be on PATH."
     script = f"""
         mkdir -p ~/.npm && touch ~/.npm/cached
-        setsid {sys.executable} -m http.server --bind 127.0.0.1 8123 > /dev/null 2>&1 &
+        setsid {shlex.quote(sys.executable)} -m http.server --bind 127.0.0.1 8123 > /dev/null 2>&1 &
         until curl -s 127.0.0.1:8123 > /dev/null; do sleep 0.2; done
         {browser} --headless --no-sandbox --dump-dom http://127.0.0.1:8123/ > page.txt 2> /dev/null
     """
