@@ -80,6 +80,8 @@ function isRow(element, within) {
   if (element.matches(ROW)) return !element.closest("thead,tfoot") && !element.querySelector("[role=columnheader]");
   if (element.role === "treeitem") return !within.popup;
   if (within.row || within.shell || within.pager || within.control || !element.firstElementChild) return false;
+  // Tabs are drawn from an array too, but each is a control of its own.
+  if (element.matches(TAB) || element.querySelector(`:scope > :is(${TAB})`)) return false;
   if (element.localName === "li") {
     const isLoneControl = element.childNodes.length === 1 && element.firstElementChild.matches("a,button");
     return !element.matches(MENU_ITEM) && !isLoneControl;
