@@ -55,14 +55,8 @@ class LocalRepository:
 
     def uncommitted(self) -> list[str]:
         """What a build will not see. The policy is not among it, since that is read from the work tree."""
-        # To compare a file, git would run it through the filter that the repository names for it.
-        keys = self._git("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process|required)$").names
-        settings = {"core.fsmonitor": "false"} | {key: "false" if key.endswith("required") else "" for key in keys}
-        env = {"GIT_OPTIONAL_LOCKS": "0", "GIT_CONFIG_COUNT": str(len(settings))}
-        for number, (key, value) in enumerate(settings.items()):
-            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
-        paths = (entry[3:] for entry in git(self.root, "status", *options, env=env).names)
+        paths = (entry[3:] for entry in git(self.root, "status", *options, env={"GIT_OPTIONAL_LOCKS": "0"}).names)
         return [path for path in paths if path != POLICY_FILE]
 
     def refuse_if_checked_out(self, build: str) -> None:
