@@ -42,6 +42,8 @@ class Tool(Record):
     program: str
     """Prints its version when given `--version`."""
     minimum: str
+    refused: tuple[str, str] | None = None
+    """Later versions that will not do either: from the first, and before the second."""
     install: str
     """The name by which people know it."""
 
@@ -121,7 +123,7 @@ def _tools(stack: Stack) -> list[Tool]:
 
 
 def _check_tool(tool: Tool) -> None:
-    next_step = f"Install {tool.install} {tool.minimum} or later and put it on PATH, or choose another stack."
+    next_step = message("commands.install_tool", tool=tool.install, version=tool.minimum)
     program = require(tool.program, next_step)
     with TemporaryDirectory() as scratch:
         log = Path(scratch) / "version.log"
@@ -134,6 +136,11 @@ def _check_tool(tool: Tool) -> None:
         )
     if Version(version[1]) < Version(tool.minimum):
         raise MissingTool(message("commands.too_old", program=tool.program, version=version[1]), next_step)
+    if tool.refused and Version(tool.refused[0]) <= Version(version[1]) < Version(tool.refused[1]):
+        raise MissingTool(
+            message("commands.refused_version", program=tool.program, version=version[1]),
+            message("commands.install_tool", tool=tool.install, version=tool.refused[1]),
+        )
 
 
 def _render(template: str, **values: object) -> str:

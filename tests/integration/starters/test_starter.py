@@ -101,6 +101,8 @@ def test_an_unknown_choice_lists_the_choices(stack, listed):
         ({"javac": "Unable to locate a Java Runtime."}, "gave no version: Unable to locate"),
         ({"mvn": None}, "Install Maven"),
         ({"node": "v20.9.0"}, r"Install Node\.js 20\.19 or later"),
+        ({"node": "v21.7.3"}, r"Install Node\.js 22\.12 or later"),
+        ({"node": "v22.11.0"}, "packages refuse"),
     ],
 )
 def test_a_missing_or_old_tool_is_named(tools, changes, message):
@@ -110,7 +112,7 @@ def test_a_missing_or_old_tool_is_named(tools, changes, message):
 
 
 def test_a_stack_needs_only_its_own_tools(tools):
-    tools(python3=None)
+    tools(python3=None, node="v22.12.0")
     check_stack(Stack())
     with pytest.raises(MissingTool, match="Install Python"):
         check_stack(Stack(backend="fastapi"))

@@ -1,5 +1,5 @@
 tools:
-  - {toolchain: node, program: node, minimum: "20.19", install: Node.js}
+  - {toolchain: node, program: node, minimum: "20.19", refused: ["21", "22.12"], install: Node.js}
   - {toolchain: node, program: npm, minimum: "10", install: npm}
 ignore: [node_modules/, /frontend/dist/, test-results/]
 process:
