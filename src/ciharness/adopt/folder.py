@@ -36,10 +36,12 @@ class Folder:
     def first(self, *names: str) -> str | None:
         return next(filter(self.has, names), None)
 
-    def above(self, name: str) -> bool:
-        """Whether it or a folder above it has the file, as a workspace has one lock file for all its packages."""
-        folders = [self.path, *self.path.parents]
-        return any((folder / name).exists() for folder in folders if folder.is_relative_to(self.root))
+    def nearest(self, *names: str) -> "tuple[Folder, str] | None":
+        """It or a folder above it, with the file that it has, as a workspace has one lock file for all its packages."""
+        folders = (
+            Folder(self.root, path) for path in (self.path, *self.path.parents) if path.is_relative_to(self.root)
+        )
+        return next(((folder, name) for folder in folders if (name := folder.first(*names))), None)
 
     def read(self, *patterns: str) -> str:
         """The text of the files that match, one after the other."""

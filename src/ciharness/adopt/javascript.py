@@ -13,9 +13,13 @@ from ciharness.messages import message
 SOURCES = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".prisma")
 INSTALLS = {
     "package-lock.json": "npm ci",
-    "pnpm-lock.yaml": "npx --yes pnpm install --frozen-lockfile",
+    "pnpm-lock.yaml": "npx --yes pnpm@{pnpm} install --frozen-lockfile",
     "yarn.lock": "npx --yes yarn install --frozen-lockfile",
+    "bun.lock": "npx --yes bun install --frozen-lockfile",
+    "bun.lockb": "npx --yes bun install --frozen-lockfile",
 }
+PNPM_OF_LOCK_FORMAT = {"5": "7", "6": "8", "9": "10"}
+"""The newest pnpm refuses old lock files, and ignores the settings in package.json."""
 # npm reads any package.json, where another manager's lock file would need that manager.
 WITHOUT_LOCK = "npm install --no-package-lock"
 MIGRATORS = {
@@ -33,11 +37,9 @@ def read(folder: Folder) -> Part | None:
         return None
     manifest = _manifest(folder)
     packages = {*manifest.get("dependencies", {}), *manifest.get("devDependencies", {})}
-    setup = next((command for lock, command in INSTALLS.items() if folder.above(lock)), WITHOUT_LOCK)
-    process = {"cwd": folder.cwd, "setup": setup}
+    process = {"cwd": folder.cwd, "setup": _install(folder)}
     if "next" in packages:
-        part = Part("Next.js", "backend", folder, process | {"run": "npx next dev --hostname 127.0.0.1 --port $PORT"})
-        part.process["keep"] = ["node_modules", ".next"]
+        part = _next(folder, packages, process)
     elif "vite" in packages and folder.has("index.html"):
         part = Part(
             "Vite", "frontend", folder, process | {"run": "npx vite --host 127.0.0.1 --port $PORT --strictPort"}
@@ -82,6 +84,26 @@ def _manifest(folder: Folder) -> dict[str, Any]:
     except (ValueError, TypeError) as error:
         cause = message("adopt.bad_manifest", file=folder.from_root("package.json"), reason=str(error))
         raise BadInput(cause, message("adopt.mend")) from error
+
+
+def _install(folder: Folder) -> str:
+    if not (found := folder.nearest(*INSTALLS)):
+        return WITHOUT_LOCK
+    top, lock = found
+    named = re.search(r'"packageManager"\s*:\s*"pnpm@([\d.]+)', top.read("package.json"))
+    if named or lock != "pnpm-lock.yaml":
+        return INSTALLS[lock].format(pnpm=named and named[1])
+    written = re.search(rb"lockfileVersion: \W?(\d+)", (top.path / lock).read_bytes())
+    return INSTALLS[lock].format(pnpm=PNPM_OF_LOCK_FORMAT.get(written[1].decode() if written else "", "latest"))
+
+
+def _next(folder: Folder, packages: set[str], process: dict[str, str]) -> Part:
+    run, env = "npx next dev --hostname 127.0.0.1 --port $PORT", {"NEXT_TELEMETRY_DISABLED": "1"}
+    if "next-auth" in packages:
+        # The names of versions 4 and 5. A `.env` names the developer's own address, where a login would then lead.
+        run = f"NEXTAUTH_URL=http://127.0.0.1:$PORT AUTH_URL=http://127.0.0.1:$PORT {run}"
+        env["NEXTAUTH_SECRET"] = env["AUTH_SECRET"] = "only-for-the-gate"
+    return Part("Next.js", "backend", folder, process | {"run": run, "env": env, "keep": ["node_modules", ".next"]})
 
 
 def _express(folder: Folder, manifest: dict[str, Any], process: dict[str, str]) -> Part:

@@ -3,12 +3,13 @@
 import posixpath
 import re
 import shlex
+import shutil
 from pathlib import Path
 from string import Template
-from typing import Any
 
 from ciharness.adopt.database import connect, engine_of
 from ciharness.adopt.folder import Folder, Part
+from ciharness.adopt.interpreter import interpreter
 from ciharness.messages import message
 
 # Not `.venv`, which is the user's own.
@@ -30,18 +31,28 @@ def read(folder: Folder) -> Part | None:
     )
 
 
-def _process(folder: Folder, run: str, *tools: str) -> dict[str, Any]:
-    requirements = folder.first(*REQUIREMENTS, "../requirements.txt")
-    own = ["-r", requirements] if requirements else ["-e", "."] if folder.has("pyproject.toml") else []
-    install = f"{PYTHON} -m pip install --quiet {shlex.join([*own, *tools])}"
-    setup = f"python3 -m venv {VENV} && echo '*' > {VENV}/.gitignore && {install}"
-    return {"cwd": folder.cwd, "setup": setup, "run": run, "keep": [VENV]}
+def _part(framework: str, folder: Folder, run: str, *tools: str) -> Part:
+    python, pip = interpreter(folder), f"{PYTHON} -m pip install --quiet"
+    steps = [f"{python} -m venv {VENV}", f"echo '*' > {VENV}/.gitignore"]
+    if folder.has("pyproject.toml") and folder.nearest("uv.lock"):
+        sync = f'UV_PROJECT_ENVIRONMENT="$PWD/{VENV}" {VENV}/bin/uv sync --quiet --frozen --inexact --python {PYTHON}'
+        steps += [f"{pip} uv", sync]
+        own = []
+    elif requirements := folder.first(*REQUIREMENTS, "../requirements.txt"):
+        own = ["-r", requirements]
+    else:
+        own = ["-e", "."] if folder.has("pyproject.toml") else []
+    setup = " && ".join([*steps, f"{pip} {shlex.join([*own, *tools])}"])
+    part = Part(framework, "backend", folder, {"cwd": folder.cwd, "setup": setup, "run": run, "keep": [VENV]})
+    if not shutil.which(python):
+        part.remarks.append(message("adopt.no_python", program=python))
+    return part
 
 
 def _django(folder: Folder, dependencies: str) -> Part:
     manage = f"{PYTHON} manage.py"
     steps = [f"{manage} migrate --no-input", f"{manage} runserver 127.0.0.1:$PORT --noreload"]
-    part = Part("Django", "backend", folder, _process(folder, "", "pytest-django", "dj-database-url"))
+    part = _part("Django", folder, "", "pytest-django", "dj-database-url")
     part.engine = "postgres" if any(folder.search(r"django\.contrib\.postgres", ".py")) else "sqlite"
     part.process["env"] = {"DJANGO_SETTINGS_MODULE": SETTINGS_MODULE}
     part.tests = {"cwd": folder.cwd, "run": f"{PYTEST} -o 'python_files=tests.py test*.py *_tests.py'"}
@@ -81,7 +92,9 @@ def _fastapi(folder: Folder, dependencies: str) -> Part:
     source = " --app-dir src" if found and found[0].startswith("src/") else ""
     target = shlex.quote(f"{module.replace('/', '.')}:{name}")
     run = f"{PYTHON} -m uvicorn {target}{source} --host 127.0.0.1 --port $PORT"
-    part = Part("FastAPI", "backend", folder, _process(folder, run, "uvicorn", "pytest"))
+    part = _part("FastAPI", folder, run, "uvicorn", "pytest")
+    # As `fastapi dev` sets it. Without it an app that serves its built front end refuses to start before a build.
+    part.process["env"] = {"FASTAPI_ENV": "development"}
     part.tests = {"cwd": folder.cwd, "run": PYTEST} if folder.first("tests", "app/tests") else None
     uses_sqlite = any(folder.search(r"sqlite(?:\+\w+)?://|import sqlite3", ".py"))
     part.engine = engine_of(dependencies) or ("sqlite" if uses_sqlite else None)

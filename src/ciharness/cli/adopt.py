@@ -1,5 +1,6 @@
 """`ciharness adopt`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -31,18 +32,18 @@ def adopt(
         raise BadInput(message("commands.no_folder", folder=str(folder)), message("commands.name_app_folder"))
     root = folder.resolve()
     if (root / APP_FILE).exists():
-        say(f"kept      {APP_FILE} (delete it to get a fresh one)")
+        say(message("adopt.kept_until_deleted", file=APP_FILE))
     else:
         _write_app_file(root)
     app = load_app(root / APP_FILE)
     if workflow:
         _write_workflow(root, app.database.engine if app.database and not app.database.url else None, source)
-    say("Installing and starting the app")
+    say(message("adopt.starting"))
     tables = prove(app, root)
-    say(f"The app starts{f', with {tables} tables in a scratch database' if tables else ''}.")
+    say(message("adopt.starts_with_tables", tables=tables) if tables else message("adopt.starts"))
     if not app.accounts:
-        say("If it has pages behind a login, add `accounts: {admin: {username: NAME, password: PASSWORD}}`.")
-    say(f"Next: ciharness gate{'' if root == Path.cwd() else f' --app {folder / APP_FILE}'}")
+        say(message("adopt.add_account"))
+    say(message("adopt.next", options="" if root == Path.cwd() else f" --app {shlex.quote(str(folder / APP_FILE))}"))
 
 
 def _write_app_file(root: Path) -> None:
@@ -51,13 +52,14 @@ def _write_app_file(root: Path) -> None:
     from ciharness.model.app_file import APP_FILE
 
     adoption = app_file.adopt(root)
-    say(f"Found {' and '.join(f'{part.framework} in {part.folder.cwd}/' for part in adoption.parts)}")
+    for part in adoption.parts:
+        say(message("adopt.found", framework=part.framework, folder=part.folder.cwd))
     for name, text in adoption.files.items():
         if (root / name).exists():
-            say(f"kept      {name}")
+            say(message("adopt.kept", file=name))
         else:
             (root / name).write_text(text, encoding="utf-8")
-            say(f"wrote     {name}")
+            say(message("adopt.wrote", file=name))
     for part in adoption.parts:
         for remark in part.remarks:
             say(remark)
@@ -75,11 +77,11 @@ def _write_workflow(root: Path, engine: str | None, source: str | None) -> None:
     top = LocalRepository(root).root
     chosen = setup.installed_source() if source is None else setup.parse_source(source)
     if (top / GATE_WORKFLOW).exists():
-        say(f"kept      {GATE_WORKFLOW} (delete it to get a fresh one)")
+        say(message("adopt.kept_until_deleted", file=GATE_WORKFLOW))
         return
     (top / GATE_WORKFLOW).parent.mkdir(parents=True, exist_ok=True)
     text = render(chosen, top, (root / APP_FILE).relative_to(top).as_posix(), engine)
     (top / GATE_WORKFLOW).write_text(text, encoding="utf-8")
-    say(f"wrote     {GATE_WORKFLOW}")
+    say(message("adopt.wrote", file=GATE_WORKFLOW))
     if chosen.project == setup.UNKNOWN_PROJECT:
-        say(f"In it, replace {chosen.project}@{chosen.ref} with the repository that holds ciharness, and a commit.")
+        say(message("adopt.replace_source", source=f"{chosen.project}@{chosen.ref}"))

@@ -104,3 +104,55 @@ def test_the_workflow_has_the_apps_toolchains_its_database_and_the_base(tmp_path
         "uses": f"us/ciharness@{'a' * 40}",
         "with": {"toolchains": "node python", "app": f"shop/{APP_FILE}"},
     }
+
+
+IN_MEMORY = {
+    "pom.xml": "spring-boot h2database spring-boot-docker-compose maven-checkstyle-plugin",
+    "src/test/java/ATest.java": "",
+    "src/main/resources/application-postgres.properties": "spring.datasource.url=${URL:jdbc:postgresql://db/shop}",
+    "src/main/resources/application-prod.properties": "spring.datasource.url=jdbc:mysql://real/shop",
+}
+
+
+def test_spring_in_memory_takes_its_profile_for_the_server_that_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("CIHARNESS_POSTGRES_URL", "postgresql://127.0.0.1/postgres")
+    app = adopted(tmp_path, IN_MEMORY)
+    assert app.database.engine == "postgres"
+    for word in ("SPRING_PROFILES_ACTIVE=postgres", "$JDBC_DATABASE_URL", "COMPOSE_ENABLED=false", "checkstyle.skip"):
+        assert word in app.backend.run and word not in app.tests.backend.run
+
+
+def test_spring_stays_in_memory_rather_than_take_a_profile_for_production(tmp_path, monkeypatch):
+    monkeypatch.delenv("CIHARNESS_POSTGRES_URL", raising=False)
+    monkeypatch.setenv("CIHARNESS_MYSQL_URL", "mysql://127.0.0.1/")
+    assert adopted(tmp_path, IN_MEMORY).database is None
+    assert "CIHARNESS_POSTGRES_URL" in adopt(tmp_path).parts[0].remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"bun.lock": ""}, "bun install"),
+        ({"package-lock.json": "", "web/pnpm-lock.yaml": "lockfileVersion: '9.0'"}, "pnpm@10 install"),
+        ({"pnpm-lock.yaml": "lockfileVersion: 5.4"}, "pnpm@7 install"),
+        ({"pnpm-lock.yaml": "", "package.json": package(packageManager="pnpm@8.7.0+sha1.a")}, "pnpm@8.7.0 install"),
+    ],
+)
+def test_the_nearest_lock_file_chooses_the_package_manager_and_its_version(tmp_path, files, command):
+    assert command in adopted(tmp_path, VITE | files).frontend.setup
+
+
+@pytest.mark.parametrize(
+    ("required", "pin", "program"),
+    [(">=3.8", "3.30", "python3"), (">=3.30.2,<4", "", "python3.30"), (">=3.30", "3.31.1", "python3.31")],
+)
+def test_a_python_that_the_app_refuses_is_not_used(tmp_path, required, pin, program):
+    files = {"api/pyproject.toml": f'requires-python = "{required}"', ".python-version": pin, "uv.lock": ""}
+    setup = adopted(tmp_path, FASTAPI | files).backend.setup
+    assert setup.startswith(f"{program} -m venv") and "uv sync" in setup
+    assert bool(adopt(tmp_path).parts[0].remarks) == (program != "python3")
+
+
+def test_next_auth_gets_a_secret_and_the_gates_address(tmp_path):
+    backend = adopted(tmp_path, {"package.json": package("next", "next-auth")}).backend
+    assert "NEXTAUTH_SECRET" in backend.env and " AUTH_URL=http://127.0.0.1:$PORT" in backend.run
