@@ -9,7 +9,7 @@ from typing import Literal
 
 from ciharness.browser.snapshot import Widget
 from ciharness.browser.words import HEADINGS, hints, spaced, words
-from ciharness.database.plausible import plausible_range, plausible_text
+from ciharness.database.plausible import is_phone, phone_like, plausible_range, plausible_text
 from ciharness.database.schema import Column
 
 Trace = Literal["text", "number", "date", "choice", "flag", "none"]
@@ -45,6 +45,7 @@ LABELS = HEADINGS | {
 EXAMPLE = re.compile(r"(?:例如|如|e\.g\.|example)[:：,\s]*([\w@.+-]+)", re.IGNORECASE)
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+TEN_DIGIT_PHONE = "2125550100"
 MADE_UP = re.compile(r"zq\d{3}[a-z]j", re.IGNORECASE)
 
 
@@ -177,6 +178,8 @@ def _formatted(widget: Widget, serial: int) -> str | None:
 def _text(wish: ValueRequest, original: str) -> str:
     widget, serial = wish.widget, wish.serial
     hinted = [text] if (text := _formatted(widget, serial)) else []
+    if wish.value_set and hints(widget).isascii() and any(map(is_phone, [widget.type, *_names(widget)])):
+        hinted = [phone_like(TEN_DIGIT_PHONE, 710_000 + serial)]
     plain = f"{token(serial)} checked" if widget.tag == "textarea" else token(serial)
     example = EXAMPLE.search(widget.placeholder)
     model = original or (example[1] if example else "") or next(iter(wish.known), "")

@@ -28,13 +28,14 @@ def _name(english: str, chinese: str = "(?!)") -> re.Pattern[str]:
     return re.compile(rf"(?:^|_)(?:{english})$|{chinese}")
 
 
+_PHONE = _name(r"(tele)?phone(_?(number|no))?|mobile|tel|fax", "手机|电话|联系方式")
 _TEXTS: list[tuple[re.Pattern[str], Writer]] = [
     (_name(r"currency(_code)?", "币种$"), _one_of("USD", "EUR", "CNY", "GBP", "JPY", "CHF")),
     (_name(r"locale|lang|language_code", "语言代码$"), _one_of("en", "zh", "de", "fr", "es", "ja")),
     (_name(r"country_code", "国家代码$"), _one_of("US", "CN", "DE", "FR", "ES", "JP")),
     (_name(r"time_?zone|tz", "时区$"), _one_of("UTC", "Asia/Shanghai", "Europe/Paris", "America/Chicago")),
     (_name(r"e_?mail(_address)?", "邮箱|邮件"), lambda word, _: f"{word}@example.com"),
-    (_name(r"(tele)?phone(_?(number|no))?|mobile|tel|fax", "手机|电话|联系方式"), lambda _, n: f"139{n % 10**8:08}"),
+    (_PHONE, lambda _, n: f"139{n % 10**8:08}"),
     (_name(r"url|uri|link|website|homepage", "网址|链接|主页"), lambda word, _: f"https://example.com/{word}"),
     (_name(r"colou?r", "颜色$"), lambda _, n: f"#{n % 16**6:06x}"),
     (_name(r"ip(_addr(ess)?)?", "ip_?地址"), lambda _, n: f"192.0.2.{n % 150 + 100}"),
@@ -59,6 +60,16 @@ _RANGES = [
 def plausible_text(name: str, word: str, number: int) -> str | None:
     """None where the name asks for no particular form."""
     return next((write(word, number) for pattern, write in _TEXTS if pattern.search(snake(name))), None)
+
+
+def is_phone(name: str) -> bool:
+    return bool(_PHONE.search(snake(name)))
+
+
+def phone_like(model: str, number: int) -> str:
+    """The model with other last digits. Each country has its own form, and an app checks for that of its users."""
+    digits = iter(f"{number % 10**6:06}")
+    return re.sub(r"\d(?=(?:\D*\d){0,5}\D*$)", lambda _: next(digits), model)
 
 
 def plausible_range(name: str) -> tuple[int, int] | None:

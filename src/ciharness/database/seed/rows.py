@@ -77,7 +77,7 @@ class Planner:
         taken = present if column.unique else []
         values = [value for value in column.allowed or _known_codes(column, present) if value not in taken][:rows]
         if not values and not column.allowed:
-            values = self.inventor.values(table, column, rows, taken)
+            values = self.inventor.values(table, column, rows, taken, present)
         if not values or (column.primary_key and column.unique):
             return values
         scarce = column.unique and len(values) < rows

@@ -52,5 +52,5 @@ def _fresh(table: Table, column: Column, rows: Sequence[Row], count: int) -> lis
     tells_apart = column.kind == "text" and len(set(present)) == len(present)
     if not (tells_apart or column.unique or column.primary_key):
         return []
-    values = Inventor(date.today()).values(table, column, count, present)
+    values = Inventor(date.today()).values(table, column, count, present, present)
     return values[1::2] + values[::2]

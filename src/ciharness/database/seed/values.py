@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import count
@@ -9,7 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from ciharness.database import column_names
-from ciharness.database.plausible import plausible_range, plausible_text
+from ciharness.database.plausible import is_phone, phone_like, plausible_range, plausible_text
 from ciharness.database.schema import Column, Table
 
 # With no `n`, no word can spell NaN, null, None or undefined.
@@ -30,8 +31,10 @@ class Inventor:
         self._today = today
         self._used: set[Any] = set()
 
-    def values(self, table: Table, column: Column, rows: int, taken: list[Any]) -> list[Any]:
-        """Up to `rows` different values in ascending order, none of them in `taken`."""
+    def values(
+        self, table: Table, column: Column, rows: int, taken: list[Any], present: Sequence[Any] = ()
+    ) -> list[Any]:
+        """Up to `rows` different values in ascending order, none of them in `taken`. `present` are the app's own."""
         if column.kind in ("date", "datetime"):
             return [moment for moment in self._moments(table, column, rows) if moment not in taken]
         if column.kind == "other":
@@ -42,8 +45,11 @@ class Inventor:
         found: list[Any] = []
         if column.kind == "integer" and not column.unique and (now := self._now(table, column)):
             return [now]
+        phones = (cell for cell in present if isinstance(cell, str) and sum(map(str.isdecimal, cell)) > 6)
+        phone = next(phones, None) if is_phone(column.name) else None
         for attempt in range(rows * _TRIES):
-            value = self._value(column, _hash(table.name, column.name, attempt))
+            seed = _hash(table.name, column.name, attempt)
+            value = phone_like(phone, seed) if phone else self._value(column, seed)
             choosy = attempt < rows * _TRIES // 2
             if value in found or value in taken or (choosy and self._confusable(value, found)):
                 continue
