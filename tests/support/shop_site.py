@@ -48,7 +48,7 @@ class Shop(BaseHTTPRequestHandler):
             "/": f"""<h1>Shop</h1><p>Welcome</p><a href="/goods/1">Tea</a> <a href="/goods/2">Rice</a> {staff}
                 <button onclick="location = '/stock'">Stock</button><div hidden><a href="/help">Help</a>
                 <a href="/goods/1/delete">Drop</a><a href="/prices.csv">Prices</a><a href="/logout">Leave</a></div>""",
-            "/stock": f"<h1>Stock</h1>{STOCK}",
+            "/stock": f"<h1>Stock</h1>{STOCK}" + "<script>null.style</script>" * ("throws" in self.server.faults),
             "/help": f"<h1>Help</h1>{button('Explain')}",
             "/staff": "<h1>Staff</h1><p>Two people</p>",
             "/goods/1/delete": "<h1>Gone</h1><p>It was the last one</p>",

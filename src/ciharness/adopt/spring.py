@@ -37,6 +37,8 @@ def read(folder: Folder) -> Part | None:
     run = f"SERVER_ADDRESS=127.0.0.1 SERVER_PORT=$PORT {run}"
     if "spring-boot-docker-compose" in build:  # It would connect the app to the developer's own containers.
         run = f"SPRING_DOCKER_COMPOSE_ENABLED=false {run}"
+    if "spring-boot-starter-cache" in build:  # The gate changes rows behind the app's back.
+        run = f"SPRING_CACHE_TYPE=none {run}"
     process = {"cwd": folder.cwd, "setup": setup, "run": run, "timeout": START_SECONDS, "keep": [keep]}
     part = Part("Spring Boot", "backend", folder, process)
     part.tests = {"cwd": folder.cwd, "run": test, "reports": reports} if folder.has("src/test") else None

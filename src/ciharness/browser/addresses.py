@@ -9,13 +9,15 @@ from ciharness.database.schema import Column, Row
 Schema = Mapping[str, Mapping[str, Column]]
 
 PARAMETER = re.compile(r":([A-Za-z_]\w*)\??")
+SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#;]*", re.IGNORECASE)
+"""A servlet container adds it to links until it has seen its cookie."""
 
 
 def page_of(url: str) -> str:
     """What names the page in a URL or route: no query, and no fragment unless it is a route."""
     parts = urlsplit(url)
     fragment = parts.fragment.removeprefix("!").partition("?")[0]
-    path = parts.path.removesuffix("index.html").rstrip("/")
+    path = SESSION_IN_PATH.sub("", parts.path).removesuffix("index.html").rstrip("/")
     return unquote(path + (f"#{fragment}".rstrip("/").rstrip("#") if fragment.startswith("/") else "")) or "/"
 
 

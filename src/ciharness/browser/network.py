@@ -192,7 +192,9 @@ class Traffic:
 
     def _threw(self, error: BrowserError) -> None:
         if len(self.heard.errors) < MOST_RECORDS:
-            self.heard.errors.append(PageError(error.name or "", error.message[:1000], (error.stack or "")[:4000]))
+            arrived = any(each.kind == "document" and each.status == 200 for each in self.heard.exchanges)
+            stack = (error.stack or "")[:4000]
+            self.heard.errors.append(PageError(error.name or "", error.message[:1000], stack, on_arrival=arrived))
 
     def _logged(self, message: ConsoleMessage) -> None:
         if message.type not in ("warning", "error") or len(self.heard.warnings) > MOST_RECORDS:

@@ -209,6 +209,8 @@ class PageError:
     stack: str = ""
     caught: bool = False
     """The app caught it, and only logged it."""
+    on_arrival: bool = False
+    """A new document threw it."""
 
 
 @dataclass

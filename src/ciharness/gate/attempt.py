@@ -1,12 +1,12 @@
 """One attempt at one control: what a rule is given to work with, and what it answers."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ciharness.browser import words
 from ciharness.browser.actions import Actions
-from ciharness.browser.effects import Noise, effects, messages
+from ciharness.browser.effects import Noise, effects, left_page, messages
 from ciharness.browser.forms import is_button, is_save
 from ciharness.browser.page import Unreachable
 from ciharness.browser.selectors import has_testid
@@ -14,7 +14,7 @@ from ciharness.browser.session import Session
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input, ValueRequest, column_for
 from ciharness.database.schema import Column
-from ciharness.gate.checks.faults import Fault
+from ciharness.gate.checks.faults import Fault, error_fault
 from ciharness.gate.checks.persistence import RowChange, Tables, Write, changes
 from ciharness.gate.site import Site
 from ciharness.messages import joined, message
@@ -81,6 +81,8 @@ class RouteContext:
     working: set[str] = field(default_factory=set)
     """The keys of search buttons that were seen to work, so that a field they ignore is the one at fault."""
     clicked: ClickedRow = field(default_factory=ClickedRow)
+    route_of: Callable[[str], str] | None = None
+    """In a crawl, the route of an address."""
 
 
 @dataclass
@@ -103,6 +105,8 @@ class Attempt:
     tables: Tables = field(default_factory=dict)
     row: str = ""
     """The text of the row that the last compared action was about."""
+    elsewhere: list[Fault] = field(default_factory=list)
+    """What the pages that it led to threw as they loaded."""
 
     @property
     def actions(self) -> Actions:
@@ -161,8 +165,17 @@ class Attempt:
         refused = (earlier for earlier in self.seen if any(call.refused for call in earlier.calls))
         seen.still_told = any(text in seen.shown.text for earlier in refused for text in messages(earlier))
         seen.logged_in = self.context.session.account is not None
+        self._set_aside_arrival_errors(seen)
         self.seen.append(seen)
         return seen
+
+    def _set_aside_arrival_errors(self, seen: Observation) -> None:
+        """One old exception would otherwise accuse every form that leads to its page, and hide what they saved."""
+        if self.context.route_of is None or not left_page(seen):
+            return
+        if fault := error_fault(replace(seen, actor=None, errors=[each for each in seen.errors if each.on_arrival])):
+            self.elsewhere.append(replace(fault, route=self.context.route_of(seen.after.url)))
+            seen.errors = [each for each in seen.errors if not each.on_arrival]
 
     def wish(self, widget: Widget, position: int = 0, value_set: int = 0, repeat: int = 0) -> ValueRequest:
         session, columns = self.context.session, self.context.columns

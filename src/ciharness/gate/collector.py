@@ -15,7 +15,7 @@ WEIGHT = ("not-driven", "inconclusive", "alive", "dead")
 
 
 def finding_id(route: str, fault: Fault) -> str:
-    return stable_id(fault.kind, route, fault.identity[1])
+    return stable_id(fault.kind, fault.route or route, fault.identity[1])
 
 
 MOST_UNLISTED = 50
@@ -64,7 +64,7 @@ class Collector:
             id=identifier,
             kind=fault.kind,
             severity="soft" if fault.kind in get_args(SoftKind) else "hard",
-            route=route,
+            route=fault.route or route,
             selector=control.selector if control else place.selector,
             name=control.label if control else fault.subject if fault.subject != "load" else None,
             file=place.file,

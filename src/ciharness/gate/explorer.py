@@ -145,7 +145,7 @@ class Explorer:
         broken_link = outcome.fault if outcome.fault and outcome.fault.kind == "broken-link" else None
         first = broken_link or next(filter(None, map(crash, own)), outcome.fault)
         garbage = [] if broken_link else [fault for seen in own for fault in garbage_faults(seen, self.stored)]
-        return [*([first] if first else []), *garbage]
+        return [*([first] if first else []), *garbage, *attempt.elsewhere]
 
     def _is_judged_elsewhere(self, seen: Observation) -> bool:
         """What a declared route does as it loads is that route's affair, and not the fault of a link to it."""
@@ -170,11 +170,12 @@ class Explorer:
         await self.visit.end_confirmation()
         if result.attempt is None and suspects:
             return AttemptResult(unsure(message("explore.unconfirmed", why=suspects[0].actual)))
-        if result.outcome.fault and not confirmed:
+        if result.outcome.fault and all(fault.route for fault in confirmed):
             return AttemptResult(unsure(message("explore.erratic")), result.attempt)
         return replace(result, faults=tuple(confirmed))
 
     async def _record(self, task: QueuedControl, result: AttemptResult) -> None:
+        result = replace(result, faults=tuple(fault for fault in result.faults if not fault.route))
         self._note_controls(task, result)
         for gap in () if result.faults else result.outcome.gaps:
             self.visit.gap(gap.sort, gap.reason, task.widget.selector, blocking=gap.blocking)

@@ -94,7 +94,7 @@ async def _listed(planned: list[str]) -> AsyncIterator[str]:
 
 async def _found(feature: FeatureRun, crawl: Crawl, left: list[str], deadline: asyncio.Timeout) -> AsyncIterator[str]:
     """Nobody knows how many there will be, so each gets the time of a feature."""
-    feature.found = crawl.map.reached
+    feature.found, feature.route_of = crawl.map.reached, crawl.map.route_of
     async for address in crawl.pages():
         feature.collector.routes_planned = len(feature.found)
         left[:] = [address.route]
@@ -164,7 +164,9 @@ async def _drive(visit: Visit, wanted: list[Wanted]) -> None:
     feature, site = visit.feature, visit.session.site
     tables = [*(each.table for each in wanted), *(duty.writes for duty in feature.scope.controls if duty.writes)]
     opened = visit.session.tab.screen
-    context = RouteContext(feature.session, feature.scope, site.columns(tables), await _noise(visit), opened)
+    context = RouteContext(
+        feature.session, feature.scope, site.columns(tables), await _noise(visit), opened, route_of=feature.route_of
+    )
     await Explorer(visit, context).run()
     for other in _other_views(visit):
         if not routes.unreached(site, other.url, await other.open()):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from ciharness.browser import words
-from ciharness.browser.addresses import page_of
+from ciharness.browser.addresses import SESSION_IN_PATH, page_of
 from ciharness.messages import Message, message
 
 MOST_ROUTES = 100
@@ -44,6 +44,7 @@ class SiteMap:
 
     def meet(self, url: str, account: str | None, label: str | None = "") -> None:
         """`label` is the link's text, or None where an action led to the address."""
+        url = SESSION_IN_PATH.sub("", url)
         parts = urlsplit(url)
         if parts.netloc != self.origin or NO_PAGE.search(parts.path):
             return

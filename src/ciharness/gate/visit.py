@@ -44,6 +44,8 @@ class FeatureRun:
     """For each listed control that was driven, whether it was seen to do its duty or was accused."""
     found: dict[str, Address] = field(default_factory=dict)
     """The routes that a crawl has reached."""
+    route_of: Callable[[str], str] | None = None
+    """In a crawl, the route of an address."""
     text: str = ""
     """Everything that its pages showed."""
 
@@ -142,12 +144,13 @@ class Visit:
             return
         if fault.server_error and (log := self.session.site.log_tail("backend").strip()):
             fault = replace(fault, actual=message("fault.with_log", actual=fault.actual, log=_last_error(log)))
-        place = await self.locator.place(fault)
+        locator = replace(self.locator, page_files=()) if fault.route else self.locator
+        place = await locator.place(fault)
         picture = f"{finding_id(self.route, fault)}.png"
         control = tab.screen.current(fault.control) if fault.control else None
         taken = await tab.screenshot(feature.folder / picture, fault.ref or (control.ref if control else 0))
         feature.collector.add_finding(self.route, fault, place, tab.steps, picture if taken else None)
-        feature.progress(f"{feature.id} {self.route}: {fault.kind} {fault.identity[1]}")
+        feature.progress(f"{feature.id} {fault.route or self.route}: {fault.kind} {fault.identity[1]}")
 
     async def end_confirmation(self) -> None:
         red = any(finding.severity == "hard" for finding in self.feature.collector.findings.values())

@@ -51,6 +51,7 @@ def live():
 
 def test_the_crawl_finds_each_accounts_pages_by_link_and_by_button(shop):
     (shop.root / "ciharness.app.yml").write_text(APP + BOSS, encoding="utf-8")
+    (shop.root / "faults").write_text("Measure throws", encoding="utf-8")
     done, verdict = gate(shop.root)
     assert set(verdict["screenshots"]) == {
         "/",
@@ -61,7 +62,10 @@ def test_the_crawl_finds_each_accounts_pages_by_link_and_by_button(shop):
         "/help",
         "/staff",
     }
-    assert (done.returncode, [(f["route"], f["name"]) for f in verdict["findings"]]) == (1, [("/goods/:id", "Measure")])
+    # What a page throws as it loads is its own fault, and not that of the button which leads there.
+    found = sorted((finding["route"], finding["name"]) for finding in verdict["findings"])
+    assert (done.returncode, found) == (1, [("/goods/:id", "Measure"), ("/stock", None)])
+    assert {control["verdict"] for control in verdict["controls"] if control["name"] == "Stock"} == {"alive"}
 
 
 def test_a_fault_of_the_base_is_listed_and_a_new_one_blocks(shop):

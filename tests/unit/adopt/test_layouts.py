@@ -107,7 +107,7 @@ def test_the_workflow_has_the_apps_toolchains_its_database_and_the_base(tmp_path
 
 
 IN_MEMORY = {
-    "pom.xml": "spring-boot h2database spring-boot-docker-compose maven-checkstyle-plugin",
+    "pom.xml": "spring-boot-starter-cache h2database spring-boot-docker-compose maven-checkstyle-plugin",
     "src/test/java/ATest.java": "",
     "src/main/resources/application-postgres.properties": "spring.datasource.url=${URL:jdbc:postgresql://db/shop}",
     "src/main/resources/application-prod.properties": "spring.datasource.url=jdbc:mysql://real/shop",
@@ -118,7 +118,13 @@ def test_spring_in_memory_takes_its_profile_for_the_server_that_is_named(tmp_pat
     monkeypatch.setenv("CIHARNESS_POSTGRES_URL", "postgresql://127.0.0.1/postgres")
     app = adopted(tmp_path, IN_MEMORY)
     assert app.database.engine == "postgres"
-    for word in ("SPRING_PROFILES_ACTIVE=postgres", "$JDBC_DATABASE_URL", "COMPOSE_ENABLED=false", "checkstyle.skip"):
+    for word in (
+        "ACTIVE=postgres",
+        "CACHE_TYPE=none",
+        "$JDBC_DATABASE_URL",
+        "COMPOSE_ENABLED=false",
+        "checkstyle.skip",
+    ):
         assert word in app.backend.run and word not in app.tests.backend.run
 
 

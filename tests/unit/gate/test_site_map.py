@@ -27,6 +27,7 @@ def crawled(paths, **options):
         ("/orders/12/edit?tab=2", "/orders/:id/edit"),
         ("/orders/7c9e6679-7425-40de-944b-e07fc1f90ae7/", "/orders/:id"),
         ("/goods/green-tea", "/goods/:id"),
+        ("/vets.html;jsessionid=1E8FE5?page=2", "/vets.html"),
         ("/#/orders/3", "#/orders/:id"),
         ("/v2/settings/profile#top", "/v2/settings/profile"),
     ],

@@ -39,6 +39,8 @@ class Fault:
     stack: str = ""
     side: Literal["frontend", "backend"] = "frontend"
     server_error: bool = False
+    route: str = ""
+    """The route that it belongs to, where that is another than the one being driven."""
 
     @property
     def identity(self) -> tuple[str, str]:

@@ -191,10 +191,16 @@ def counterpart(listing: Listing, screen: Screen, records: Records) -> Listing:
         other
         for other in others
         if other.table in ("", listing.table)
-        and other.headings == listing.headings
+        and _has_same_columns(other, listing)
         and (other.place == listing.place or other.table or other.headings or texts & {i.text for i in other.items})
     ]
     return min(alike, key=lambda other: other.place != listing.place, default=replace(listing, items=()))
+
+
+def _has_same_columns(one: Listing, other: Listing) -> bool:
+    """A column that is empty in all rows of one page has no cells there."""
+    fewer, more = sorted((set(one.headings), set(other.headings)), key=len)
+    return one.headings == other.headings or (bool(one.table and fewer) and fewer < more)
 
 
 def _item(ref: int, lines: Sequence[Line], widgets: Sequence[Widget]) -> Item:
