@@ -95,6 +95,8 @@ def _fastapi(folder: Folder, dependencies: str) -> Part:
     part = _part("FastAPI", folder, run, "uvicorn", "pytest")
     # As `fastapi dev` sets it. Without it an app that serves its built front end refuses to start before a build.
     part.process["env"] = {"FASTAPI_ENV": "development"}
+    if any(folder.search(r"\.frontend\(", ".py")) and not any(folder.search(r"docs_url|openapi_url\s*=\s*None", ".py")):
+        part.process["ready"] = "/docs"  # Until then its first page fails, too.
     part.tests = {"cwd": folder.cwd, "run": PYTEST} if folder.first("tests", "app/tests") else None
     uses_sqlite = any(folder.search(r"sqlite(?:\+\w+)?://|import sqlite3", ".py"))
     part.engine = engine_of(dependencies) or ("sqlite" if uses_sqlite else None)
