@@ -23,11 +23,15 @@ def is_quote(text: str, requirement: str) -> bool:
 
 
 def unquoted_clauses(requirement: str, quotes: Iterable[str]) -> list[str]:
-    """A heading needs no quote."""
+    """A heading needs no quote, and nor does an issue's title that only repeats some words of one."""
+    quoted_texts = {_letters(_prose(quote)) for quote in quotes} - {""}
+    title, _, body = requirement.partition("\n\n")
+    if "\n" not in title and any(_letters(title) in quote and quote in _letters(body) for quote in quoted_texts):
+        requirement = body
     clauses = [(clause.strip(), _letters(clause)) for clause in CLAUSE_END.split(_prose(requirement))]
     letters = "".join(own for _, own in clauses)
     quoted = bytearray(len(letters))
-    for quote in {_letters(_prose(quote)) for quote in quotes} - {""}:
+    for quote in quoted_texts:
         for start in _places(quote, letters):
             quoted[start : start + len(quote)] = b"\1" * len(quote)
     missed, start = [], 0

@@ -34,3 +34,10 @@ def test_other_words_do(quote):
 )
 def test_a_clause_that_no_quote_holds_is_named(quotes, missed):
     assert unquoted_clauses(REQUIREMENT, quotes) == missed
+
+
+def test_a_title_needs_a_quote_only_if_it_says_something_of_its_own():
+    body = "做一个待办清单，可以删除。"
+    assert unquoted_clauses(f"待办清单\n\n{body}", [body]) == []
+    assert unquoted_clauses(f"导出待办\n\n{body}", [body]) == ["导出待办"]
+    assert unquoted_clauses(f"{body}\n\n删除", ["做一个待办清单"]) == ["可以删除", "删除"]
