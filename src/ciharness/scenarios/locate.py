@@ -72,8 +72,18 @@ def _is_in(widget: Widget, rows: Sequence[Node], view: View) -> bool:
     return any(row.ref in around for row in rows)
 
 
+def icon_name(widget: Widget) -> str:
+    """The name that a control goes by if it shows only an icon."""
+    if widget.name or widget.is_field:
+        return ""
+    if words.says(widget, words.DELETE):
+        return "Delete"
+    icon = words.ICONS.get(widget.icon, widget.icon)
+    return "Edit" if words.says(widget, words.EDIT) else re.sub(r"-\d+$", "", icon).replace("-", " ").capitalize()
+
+
 async def controls(tab: Tab, view: View, name: str, rows: Sequence[Node] | None) -> list[Widget]:
-    """By role and accessible name or by visible text. Failing that, as `Open` in `Open (3)`, or by a card's title."""
+    """By role and accessible name or by visible text. Else as `Open` in `Open (3)`, by a card's title or an icon."""
     screen = tab.screen
     by_role = reduce(Locator.or_, (tab.page.get_by_role(role, name=_pattern(name)) for role in _ROLES))
     pressable = [widget for widget in screen.widgets if not widget.is_field or widget.kind in ("checkbox", "radio")]
@@ -88,6 +98,7 @@ async def controls(tab: Tab, view: View, name: str, rows: Sequence[Node] | None)
         await _widgets_at(tab, by_role, fields=False) + [w for w in pressable if compare.is_named(name, w.name)],
         [w for w in pressable if compare.is_named(name, compare.without_note(w.name))],
         titles,
+        [w for w in pressable if icon_name(w) and compare.is_named(name, icon_name(w))],
     )
     for tier in tiers:
         if found := [widget for widget in _reachable(screen, tier) if rows is None or _is_in(widget, rows, view)]:
@@ -120,12 +131,12 @@ def the_control(screen: Screen, view: View, name: str, found: list[Widget], fill
 
 def no_control(screen: Screen, view: View, name: str, rows: Sequence[Node] | None) -> Unbound:
     others = [w for w in screen.reachable if not w.is_field and (rows is None or _is_in(w, rows, view))]
-    near = nearest(name, (widget.name for widget in others))
+    near = nearest(name, (widget.name or icon_name(widget) for widget in others))
     return Unbound(message("scenarios.no_control", name=name, near=near), rows[0].ref if rows else 0)
 
 
 async def fields(tab: Tab, view: View, label: str) -> list[Widget]:
-    """By label. Failing that by a label with a unit after it, by placeholder, or by the words just before it."""
+    """By label. Else by a label with a unit after it, by placeholder, by the words before it or by what it shows."""
     screen = tab.screen
     known = [widget for widget in screen.reachable if widget.is_field]
     tiers = (
@@ -134,6 +145,7 @@ async def fields(tab: Tab, view: View, label: str) -> list[Widget]:
         [widget for widget in known if compare.is_named(label, compare.without_note(widget.name))],
         [w for w in known if any(compare.is_named(label, s) for s in (w.placeholder, _PROMPT.sub("", w.placeholder)))],
         _after_words(view, label, known),
+        [w for w in known if w.kind == "select" and not w.name and compare.is_named(label, w.value)],
     )
     for tier in tiers:
         if found := _reachable(screen, tier):

@@ -1,8 +1,10 @@
 """What a user sees of an app, as text for agents that must not see its code."""
 
 import contextlib
+import itertools
+import logging
 import re
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,58 +13,104 @@ from playwright.async_api import Error as BrowserError
 from ciharness.browser import words
 from ciharness.browser.actions import Actions
 from ciharness.browser.addresses import PARAMETER, page_of
+from ciharness.browser.forms import Forms, is_add, is_save, looks_like_filter
 from ciharness.browser.limits import Limits
-from ciharness.browser.page import PageTrouble
-from ciharness.browser.snapshot import Observation, Widget
+from ciharness.browser.page import PageTrouble, Tab
+from ciharness.browser.snapshot import Observation, Screen, Widget
+from ciharness.browser.values import ValueRequest
 from ciharness.model.app_file import AppFile
 from ciharness.scenarios.api import Api
+from ciharness.scenarios.locate import icon_name
+from ciharness.scenarios.outline import changed_part, outline, read_aloud
 from ciharness.scenarios.run import open_runner
 from ciharness.scenarios.visitor import Visitor
 
 MOST_PAGES = 20
-MOST_PRESSES = 10
-MOST_OUTLINE_CHARS = 8000
-MOST_OPTIONS = 20
-MOST_CALLS = 6
+MOST_PRESSES = 100
+MOST_PRESSES_ON_A_SCREEN = 14
+MOST_DEPTH = 6
+MOST_DULL_TWINS = 2
+"""Of buttons that look alike, such as a calendar's days, the rest are left once this many have shown nothing new."""
 _ID = re.compile(r"(?<=/)[^/]*\d[^/]*")
+_LEFT_ALONE = (words.LOGOUT, words.DELETE, words.LANGUAGE, words.CANCEL, words.RESET)
+_TROUBLE = (PageTrouble, BrowserError)
+_IN_USE = (
+    "## In use\n\nFrom here on a visitor presses buttons and fills forms with made-up values, one step after another. "
+    "This shows the names of controls. What the visitor added or changed is not there when a scenario starts."
+)
+
+log = logging.getLogger(__name__)
 
 
 def describe_pages(app: AppFile, root: Path, out: Path) -> str:
-    """Markdown: each page that routes and links lead to, and the forms and dialogs that its buttons open."""
+    """Markdown: each page that routes and links lead to, and then what shows once its buttons and forms are used."""
     with open_runner(app, root, out) as runner:
         assert runner.chromium
         sections: list[str] = []
+        tried: set[tuple[str, str]] = set()
         accounts: list[str | None] = [*app.accounts] or [None]
         for account in accounts:
-            tour = _Tour(Visitor(runner.chromium, runner.site, Limits()), account)
-            fresh = [section for section in runner.loop.run(tour.sections()) if section not in sections]
+            tour = _Tour(Visitor(runner.chromium, runner.site, Limits()), account, tried)
+            fresh = [each for each in runner.loop.run(tour.sections()) if each not in sections or each == _IN_USE]
             heading = f"# As `{account}`" + (", where it differs" if sections else "") if account else "# Pages"
-            sections += [heading, *fresh]
+            sections += [heading, *(fresh[:-1] if fresh[-1:] == [_IN_USE] else fresh)]
+            if data := runner.site.stack.data:
+                data.restore()
+            elif account != accounts[-1]:
+                runner.stop()
         return "\n\n".join(sections) + "\n"
+
+
+def _shape(url: str) -> str:
+    return _ID.sub(":id", page_of(url))
+
+
+def _place(screen: Screen, widget: Widget) -> tuple[str, str]:
+    return "" if widget.shell else _shape(screen.url), widget.key
+
+
+def _ends_form(button: Widget) -> bool:
+    return is_save(button) or (button.type == "submit" and bool(button.form)) or words.says(button, words.NEXT)
 
 
 @dataclass
 class _Tour:
+    """One visitor's walk. Nothing is put back on the way, so that it gets to what shows only once there is data."""
+
     visitor: Visitor
     account: str | None
-    _waiting: dict[str, str] = field(default_factory=dict)
+    _tried: set[tuple[str, str]]
+    """The buttons that any account has pressed."""
+    _paths: dict[str, str] = field(default_factory=dict)
     """One path for each shape of address."""
-    _pressed: set[str] = field(default_factory=set)
+    _looked: set[str] = field(default_factory=set)
+    _known: set[tuple[str, str]] = field(default_factory=set)
+    _outlines: dict[str, list[str]] = field(default_factory=dict)
+    """How each page and dialog last looked."""
+    _found: list[str] = field(default_factory=list)
+    _presses: int = 0
+    _serials: "itertools.count[int]" = field(default_factory=itertools.count)
+
+    @property
+    def _tab(self) -> Tab:
+        return self.visitor.tab
 
     async def sections(self) -> list[str]:
         routes = [route for scope in self.visitor.site.app.features.values() for route in scope.routes]
         for route in [*(route for route in routes if not PARAMETER.search(route)), "/"]:
             self._add(route)
-        found: list[str] = []
         try:
             await self._arrive()
-            for index in range(MOST_PAGES):
-                for path in list(self._waiting.values())[index : index + 1]:
-                    with contextlib.suppress(PageTrouble, BrowserError):
-                        found += await self._page(path)
+            await self._look_at_new_pages()
+            self._found.append(_IN_USE)
+            for _ in range(2):  # A page that was empty may have rows by the second time.
+                for index in range(MOST_PAGES):
+                    for path in list(self._paths.values())[index : index + 1]:
+                        with contextlib.suppress(*_TROUBLE):
+                            await self._use_page(path)
         finally:
             await self.visitor.close()
-        return found
+        return self._found
 
     async def _arrive(self) -> None:
         site, credentials = self.visitor.site, None
@@ -71,62 +119,144 @@ class _Tour:
             credentials = api.log_in(self.account, site.app.accounts[self.account], site.app.login.api)
         await self.visitor.start()
         await self.visitor.become(self.account, credentials)
-        await self.visitor.skip_writes()
 
     def _add(self, address: str) -> None:
-        self._waiting.setdefault(_ID.sub(":id", page_of(address)), page_of(address))
+        if len(self._paths) < MOST_PAGES:
+            self._paths.setdefault(_shape(address), page_of(address))
 
-    async def _page(self, path: str) -> list[str]:
-        seen = await self.visitor.visit(path)
-        if page_of(seen.after.url) != path:
-            self._add(seen.after.url)
-            return [f"## {path}\n\nIt leads to {page_of(seen.after.url)}."]
-        found = [f"## {path}\n\n{await self._outline(seen)}"]
-        for link in seen.after.widgets:
-            if link.href and self.visitor.tab.traffic.is_ours(link.href) and not words.says(link, words.LOGOUT):
-                self._add(link.href)
-        for button in list(self._openers(seen))[:MOST_PRESSES]:
-            with contextlib.suppress(PageTrouble):
-                found += await self._behind(path, button)
-        return found
+    async def _look_at_new_pages(self) -> None:
+        while shape := next((shape for shape in self._paths if shape not in self._looked), None):
+            self._looked.add(shape)
+            path = self._paths[shape]
+            with contextlib.suppress(*_TROUBLE):
+                seen = await self._go(path)
+                if page_of(seen.after.url) == path:
+                    await self._describe(f"## {path}", seen)
+                else:
+                    self._add(seen.after.url)
+                    self._found.append(f"## {path}\n\nIt leads to {page_of(seen.after.url)}.")
 
-    def _openers(self, seen: Observation) -> Iterator[Widget]:
-        """Those that may show something new, the ones that add first. Writes are withheld, wherever they go."""
-        buttons = [each for each in seen.after.distinct.values() if each.kind in ("button", "tab", "pointer")]
-        for button in sorted(buttons, key=lambda each: not words.says(each, words.ADD)):
-            harmful = any(words.says(button, meaning) for meaning in (words.LOGOUT, words.DELETE, words.LANGUAGE))
-            if button.name and not (harmful or button.disabled or button.pager or button.key in self._pressed):
-                self._pressed |= {button.key} if button.shell else set()
-                yield button
-
-    async def _behind(self, path: str, button: Widget) -> list[str]:
-        tab = self.visitor.tab
-        target = (await self.visitor.visit(path)).after.current(button)
-        storage = await tab.call("saveStorage")
-        seen = await Actions(tab).click(target) if target else None
-        found = []
-        if seen and page_of(seen.after.url) != path:
-            self._add(seen.after.url)
-            found = [f"On {path}, “{button.name}” leads to {page_of(seen.after.url)}."]
-        elif seen and (seen.after.distinct.keys() - seen.before.distinct.keys() or button.kind == "tab"):
-            found = [f"### {path}, after pressing “{button.name}”\n\n{await self._outline(seen)}"]
-        await tab.call("restoreStorage", 0, storage)  # An app without a back end keeps its data there.
-        return found
-
-    async def _outline(self, seen: Observation) -> str:
-        """As a screen reader has it, and what each choice offers."""
-        tab = self.visitor.tab
-        dialog = tab.page.locator("dialog:modal,[role=dialog]:visible,[role=alertdialog]:visible")
-        part = dialog.last if seen.new_layers and await dialog.count() else tab.page.locator("body")
-        lines = [(await part.aria_snapshot())[:MOST_OUTLINE_CHARS]]
-        for widget in [each for each in seen.after.distinct.values() if each.is_field and not each.pager]:
-            offered = []
-            if widget.kind == "select" and not widget.disabled:
+    async def _go(self, path: str) -> Observation:
+        """By a link where there is one, since an app without a server may forget all when a page is loaded."""
+        if self._presses and await Actions(self._tab).dismiss():
+            links = (each for each in self._tab.screen.reachable if each.href and self._tab.traffic.is_ours(each.href))
+            if link := next((each for each in links if page_of(each.href) == path), None):
                 with contextlib.suppress(PageTrouble):
-                    offered = [label for label, _ in await Actions(tab).offered(widget)][:MOST_OPTIONS]
-            if name := widget.name or widget.placeholder:
-                kind = widget.type if widget.kind == "text" and widget.type else widget.kind
-                lines.append(f"# field “{name}” ({kind})" + (f": {' | '.join(offered)}" if offered else ""))
-        for call in [each for each in seen.calls if each.kind != "document" and not each.stopped][:MOST_CALLS]:
-            lines.append(f"# the page calls {call} → {call.status} {' '.join(call.answer[:300].split())}".rstrip())
-        return "```yaml\n" + "\n".join(lines).replace("```", "'''") + "\n```"
+                    return await Actions(self._tab).click(link)
+        return await self.visitor.visit(path)
+
+    async def _use_page(self, path: str) -> None:
+        if self._presses >= MOST_PRESSES:
+            return
+        seen = await self._go(path)
+        if page_of(seen.after.url) == path:
+            if self._news(seen.after):
+                await self._describe(f"### {path}, visited again", seen)
+            await self._use_screen(0)
+
+    def _news(self, screen: Screen) -> list[Widget]:
+        return [each for each in screen.distinct.values() if not each.toast and _place(screen, each) not in self._known]
+
+    async def _describe(self, heading: str, seen: Observation) -> None:
+        screen, news = seen.after, self._news(seen.after)
+        self._known |= {_place(screen, each) for each in news}
+        for link in screen.widgets:
+            if link.href and self._tab.traffic.is_ours(link.href) and not words.says(link, words.LOGOUT):
+                self._add(link.href)
+        place, whole = f"{_shape(screen.url)} {screen.layers}", await read_aloud(self._tab)
+        lines, self._outlines[place] = changed_part(self._outlines.get(place, []), whole), whole
+        self._found.append(f"{heading}\n\n{await outline(self._tab, seen, lines, news)}")
+
+    async def _use_screen(self, depth: int, news: list[Widget] | None = None) -> None:
+        """Those that add come first, and those that end a form last, since the rest of the form goes with them."""
+        screen, dull = self._tab.screen, Counter[str]()
+        buttons = [each for each in news or screen.distinct.values() if self._is_worth_a_press(screen, each)]
+        buttons.sort(key=lambda each: (_ends_form(each) and bool(depth), not is_add(each), bool(each.row)))
+        for button in buttons[: MOST_PRESSES_ON_A_SCREEN - 1] + buttons[MOST_PRESSES_ON_A_SCREEN - 1 :][-1:]:
+            if self._presses >= MOST_PRESSES or _shape(self._tab.screen.url) != _shape(screen.url):
+                return
+            target = self._tab.screen.distinct.get(button.key)
+            twins = f"{button.classes} {button.ancestors[:1]}"
+            if target and _place(screen, button) not in self._tried and dull[twins] < MOST_DULL_TWINS:
+                self._tried.add(_place(screen, button))
+                with contextlib.suppress(*_TROUBLE):
+                    dull[twins] += not await self._try(target, depth)
+
+    def _is_worth_a_press(self, screen: Screen, button: Widget) -> bool:
+        if button.kind not in ("button", "tab", "pointer") or button.pager or button.toast:
+            return False
+        if not (button.name or icon_name(button)) or any(words.says(button, meaning) for meaning in _LEFT_ALONE):
+            return False
+        # A made-up password could lock the account out.
+        return not (self.account and any(each.type == "password" for each in Forms(screen).saved_by(button)))
+
+    async def _try(self, button: Widget, depth: int) -> bool:
+        """Presses it, explores what that shows and comes back. Says whether it showed anything new."""
+        start = self._tab.screen
+        seen, filled = await self._press(button)
+        if seen is None:
+            return False
+        path, there = page_of(start.url), page_of(seen.after.url)
+        news = self._news(seen.after)
+        log.debug("on %s, %s shows %d new controls on %s", path, button.label, len(news), there)
+        heading = f"### {path}, after {'filling the form and ' * filled}pressing “{button.name or icon_name(button)}”"
+        if there != path:
+            self._add(there)
+            self._looked.add(_shape(there))
+            await self._describe(f"{heading}: {there}", seen)
+        elif news or filled or button.kind == "tab":
+            await self._describe(heading, seen)
+        if news and depth < MOST_DEPTH:
+            if words.says(button, words.LOGIN):
+                await self._look_at_new_pages()
+                await self._return_to(there)
+            await self._use_screen(depth + 1, news)
+        if not words.says(button, words.LOGIN):
+            await self._return_to(path, start.layers)
+        return bool(news)
+
+    async def _return_to(self, path: str, layers: list[int] | None = None) -> None:
+        for _ in range(MOST_DEPTH):
+            if page_of(self._tab.screen.url) == path or not self._tab.traffic.is_ours(self._tab.screen.url):
+                break
+            await Actions(self._tab).back()
+        if page_of(self._tab.screen.url) != path:
+            await self._go(path)
+        elif set(self._tab.screen.layers) - set(layers or ()):
+            await (Actions(self._tab).key("Escape") if layers else Actions(self._tab).dismiss())
+
+    async def _press(self, button: Widget) -> tuple[Observation | None, bool]:
+        """With its form filled, in another style if the first is refused. Also says whether there was a form."""
+        seen, filled = None, False
+        for value_set in range(2):
+            fields = self._fields_for(button)
+            filled = filled or bool(fields)
+            for position, each in enumerate(fields):
+                with contextlib.suppress(PageTrouble):
+                    await self._fill(each, position, value_set)
+            target = self._tab.screen.distinct.get(button.key)
+            if target and not target.disabled:
+                self._presses += 1
+                seen = await Actions(self._tab).click(target)
+            stays = self._tab.screen.distinct.get(button.key)
+            refused = seen is None or any(line.alarm or words.REFUSAL.search(line.text) for line in seen.new_lines)
+            if not (fields and stays and (refused or any(seen.details("invalid") if seen else ()))):
+                break
+            button = stays
+        return seen, filled
+
+    def _fields_for(self, button: Widget) -> list[Widget]:
+        screen = self._tab.screen
+        fields = Forms(screen).saved_by(button)
+        if not fields and (button.disabled or words.says(button, words.NEXT)):
+            fields = [each for each in screen.distinct.values() if each.is_field and each.layer == button.layer]
+        usable = (each for each in fields if not (each.disabled or each.readonly or each.kind == "slider"))
+        return [each for each in usable if each.layer or each.form or not looks_like_filter(each)]
+
+    async def _fill(self, widget: Widget, position: int, value_set: int) -> None:
+        """At first only what is empty, and no checkbox."""
+        now = self._tab.screen.current(widget)
+        is_set = now and now.value and (now.kind in ("checkbox", "radio") or (now.kind == "text" and not value_set))
+        if now and not is_set and (value_set or now.kind != "checkbox"):
+            wish = ValueRequest(now, next(self._serials), position % 3, value_set)
+            await Actions(self._tab).during(now, lambda: Actions(self._tab).enter(wish))

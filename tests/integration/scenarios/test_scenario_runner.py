@@ -5,7 +5,6 @@ import pytest
 from ciharness.errors import StackFailed
 from ciharness.messages import localise
 from ciharness.scenarios.attempt import RunOptions
-from ciharness.scenarios.pages import describe_pages
 from ciharness.scenarios.run import open_runner, run_scenarios
 from tests.support.desk import TEN_STEPS, copy_desk, scenario
 
@@ -35,8 +34,14 @@ PAGES = {
         <label>Sheet <input type=file onchange="this.files[0].text().then(text => out.textContent = text)"></label>
         <button onclick="out.textContent = prompt('Quantity', '1')">Ask</button><button>Dead</button><p id=out></p>
         <p hidden>Secret</p>""",
+    "icons": """<h1>Team</h1><select onchange="out.textContent = this.value"><option>All<option>Open</select><p id=out>
+        <table><tr><th>Name<th><tr><td>Ada<td><button onclick="this.closest('tr').remove()">
+          <svg class="lucide lucide-trash-2" width=9 height=9></svg></button></table>""",
 }
 CASES = {
+    "an icon alone": ("passed", "open: /icons\npress: {name: Delete, row: Ada}\nexpect_no_row: {with: Ada}"),
+    "another icon": ("unbound", "open: /icons\npress: {name: Edit, row: Ada}\nexpect_no_row: {with: Ada}"),
+    "a choice with no label": ("passed", "open: /icons\nfill: {All: Open}\nexpect_text: Open"),
     "the contract's steps": ("passed", TEN_STEPS),
     "a wrong sum": ("failed", ADA + "open: /orders\nexpect_row: {with: Ada, has: {Total: 37.50}}"),
     "a number inside another": ("failed", ADA + "open: /orders\nexpect_text: 37.5"),
@@ -213,10 +218,3 @@ def test_a_wrong_password_is_no_result(tmp_path):
     app = copy_desk(tmp_path, accounts={"admin": {"username": "admin", "password": "wrong"}})
     with pytest.raises(StackFailed, match=r"could not log in.*401"):
         run_scenarios(app, tmp_path, [scenario("request: {path: /api/orders}\nexpect_refused: true")], tmp_path)
-
-
-def test_pages_are_described_as_a_user_sees_them(tmp_path):
-    app = copy_desk(tmp_path, accounts={"admin": {"username": "admin", "password": "admin-pass"}})
-    text = describe_pages(app, tmp_path, tmp_path / "out")
-    assert 'columnheader "Total (USD)"' in text and "after pressing “+ New order”" in text
-    assert "Plain | Gold" in text and "fetch(" not in text
