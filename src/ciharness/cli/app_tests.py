@@ -34,8 +34,14 @@ def test(
     if not report.cases and not report.faults:
         raise BadInput(message("commands.no_tests", file=str(app)), message("commands.add_tests"))
     for fault in report.faults:
-        say(f"The {fault.suite} tests did not run to the end:\n{fault.detail}\n")
+        say(message("test_command.unfinished", suite=fault.suite, detail=fault.detail))
     for case in report.cases:
         say(f"{case.outcome:<8}{case.name}" + (f"\n{case.message}\n" if case.outcome == "failed" else ""))
-    say(f"{'Green' if report.green else 'Red'}: {len(report.failed)} of {len(report.cases)} tests failed.")
+    say(
+        message(
+            "test_command.green" if report.green else "test_command.red",
+            failed=len(report.failed),
+            count=len(report.cases),
+        )
+    )
     raise typer.Exit(0 if report.green else 1)

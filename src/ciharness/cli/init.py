@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from ciharness.github.settings import RepositorySetting, SetupStep
     from ciharness.github.setup import ActionSource
 
-ADD_SECRET = "Add the secret ANTHROPIC_API_KEY (for Codex, OPENAI_API_KEY) under Settings → Secrets and variables."
-
 
 def init(
     repo: Repo = Path(),
@@ -41,9 +39,9 @@ def init(
     chosen = setup.parse_source(source) if source is not None else called or setup.installed_source()
     for name, template in (setup.TRIAL_FILES if trial else setup.FILES).items():
         outcome = setup.write_file(local.root / name, template, chosen)
-        _say(f"{outcome:<10}{name}{' (edited; delete it to get a fresh one)' if outcome == 'kept' else ''}")
+        _say(message(f"init_command.file.{outcome}", file=name))
     settled = _make_settings(local, yes=yes)
-    _say("\nWhat is left:")
+    _say(message("init_command.left"))
     for number, left in enumerate(_steps_left(chosen, settled, trial=trial), 1):
         _say(f"{number}. {left}")
 
@@ -59,15 +57,15 @@ def _make_settings(local: "LocalRepository", *, yes: bool) -> set["RepositorySet
             raise BadInput(message("commands.not_admin"))
         steps = list(settings.steps(client, local.policy(), _ask_for_key if at_a_terminal else None))
     except HarnessError as error:
-        _say(f"\nNothing was changed on GitHub. {error.cause}")
-        _say("With an admin's token, `init` makes the settings: GH_TOKEN=$(gh auth token) ciharness init")
+        _say(message("init_command.untouched", cause=error.cause))
+        _say(message("init_command.give_token"))
         return set()
-    _say(f"\nOn {client.owner}/{client.name}:")
+    _say(message("init_command.on", project=f"{client.owner}/{client.name}"))
     for step in steps:
-        _say(f"{'to change' if step.make else 'as it is':<11}{step.words}")
+        _say(message("init_command.to_change" if step.make else "init_command.as_it_is", words=step.words))
     settled, changes = {step.setting for step in steps if not step.make}, [step for step in steps if step.make]
-    if changes and not (yes or (at_a_terminal and typer.confirm("Make these changes?"))):
-        _say("Nothing was changed on GitHub. To make these changes, run this again with --yes.")
+    if changes and not (yes or (at_a_terminal and typer.confirm(message("init_command.confirm")))):
+        _say(message("init_command.unconfirmed"))
         return settled
     return settled | {step.setting for step in changes if _made(step)}
 
@@ -77,14 +75,14 @@ def _made(step: "SetupStep") -> bool:
     try:
         step.make()
     except HarnessError as error:
-        _say(f"{'failed':<11}{step.setting}: {error.cause}")
+        _say(message("init_command.failed", setting=step.setting, cause=error.cause))
         return False
-    _say(f"{'changed':<11}{step.setting}")
+    _say(message("init_command.changed", setting=step.setting))
     return True
 
 
 def _ask_for_key(name: str) -> str:
-    if key := typer.prompt(f"{name} (empty to skip)", "", hide_input=True, show_default=False).strip():
+    if key := typer.prompt(message("init_command.ask_key", name=name), "", hide_input=True, show_default=False).strip():
         return str(key)
     raise BadInput(message("commands.no_key"))
 
@@ -93,18 +91,17 @@ def _steps_left(source: "ActionSource", settled: set["RepositorySetting"], *, tr
     from ciharness.github.doctor import IMPORT_RULESET
     from ciharness.github.setup import UNKNOWN_PROJECT
 
-    again = "run `ciharness init --from OWNER/REPO@COMMIT`"
     unknown = source.project == UNKNOWN_PROJECT
     steps = {
-        f"The workflows do not know yet which repository on GitHub holds ciharness: {again}.": unknown,
-        f"{source.ref} can be moved by its owner. To pin a commit, {again}.": not (unknown or source.pinned),
-        ADD_SECRET: not trial and "secret" not in settled,
+        message("init_command.no_source"): unknown,
+        message("init_command.unpinned", ref=source.ref): not (unknown or source.pinned),
+        message("init_command.add_secret"): not trial and "secret" not in settled,
         message("github.remedy.pulls"): "pulls" not in settled,
-        "Commit these files, and push them to the default branch.": True,
+        message("init_command.commit"): True,
         IMPORT_RULESET: "ruleset" not in settled,
-        "Check it all: GH_TOKEN=$(gh auth token) ciharness doctor": True,
-        "Dispatch “ciharness trial” on the Actions tab.": trial,
-        "Open an issue with the form “Build with ciharness”.": not trial,
+        message("init_command.check"): True,
+        message("init_command.trial"): trial,
+        message("init_command.open_issue"): not trial,
     }
     return [step for step, is_left in steps.items() if is_left]
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from http import HTTPStatus
 from pathlib import Path
 from typing import Literal
@@ -19,15 +19,8 @@ from ciharness.messages import message
 from ciharness.model.policy import Policy
 from ciharness.system.secrets import CUSTOM_HEADERS
 
-IMPORT_RULESET = (
-    f"Import {RULESET_FILE} under Settings → Rules → Rulesets → New ruleset. "
-    "If you work alone, add yourself to its bypass list: nobody can approve their own pull request."
-)
-
-NO_RULESETS = (
-    "A private repository on the Free plan has no rulesets. Builds work, but nothing holds a merge: "
-    "wait for the status `ciharness` yourself, or make the repository public, or upgrade the plan."
-)
+IMPORT_RULESET = message("repository.import_ruleset", file=RULESET_FILE)
+NO_RULESETS = message("repository.no_rulesets")
 
 Health = Literal["ok", "fault", "note", "unchecked"]
 """A note is a lack that stops no build on GitHub."""
@@ -58,13 +51,16 @@ def client_for(root: Path) -> Client:
 def examine(client: Client, policy: Policy | None, source: ActionSource | None) -> Iterator[Diagnosis]:
     """Without a policy or a source, what depends on it is left out."""
     checks: dict[str, Callable[[], CauseAndRemedy]] = {
-        "workflows on GitHub": partial(_workflows, client),
-        **({"access to ciharness": partial(_access, client, source)} if source else {}),
-        "Actions may open pull requests": partial(pulls_fault, client),
-        "ruleset": partial(_ruleset, client),
+        message("repository.workflows"): partial(_workflows, client),
+        **({message("repository.access"): partial(_access, client, source)} if source else {}),
+        message("repository.pulls"): partial(pulls_fault, client),
+        message("repository.ruleset"): partial(_ruleset, client),
     }
     if policy:
-        checks |= {"secrets": partial(secrets_fault, client, policy), "reviewers": partial(_reviewers, client, policy)}
+        checks |= {
+            message("repository.secrets"): partial(secrets_fault, client, policy),
+            message("repository.reviewers"): partial(_reviewers, client, policy),
+        }
     for subject, check in checks.items():
         try:
             fault = check()
@@ -72,7 +68,7 @@ def examine(client: Client, policy: Policy | None, source: ActionSource | None) 
             if isinstance(error, Refused) and error.needs_a_paid_plan:
                 yield Diagnosis(subject, "note", NO_RULESETS)
             else:
-                yield Diagnosis(subject, "unchecked", error.cause, "Use the token of one of the repository's admins.")
+                yield Diagnosis(subject, "unchecked", error.cause, message("repository.use_admin"))
         else:
             yield Diagnosis(subject, "fault", *fault) if fault else Diagnosis(subject, "ok")
 
@@ -100,12 +96,12 @@ def _access(client: Client, source: ActionSource) -> CauseAndRemedy:
     if not client.read("show_the_repository", lambda: copy.private):
         return None
     if not client.read("show_the_repository", lambda: client.repo.private):
-        return f"{source.project} is private, and a public repository cannot call it.", "Use a public copy."
+        return message("repository.private", project=source.project), message("repository.use_public")
     ask = partial(client.api.requester.requestJsonAndCheck, "GET", f"{copy.url}/actions/permissions/access")
     if client.read("show_the_settings", ask)[1]["access_level"] == "none":
         return (
-            f"{source.project} is private, and shares no workflows.",
-            "Allow that in its Settings → Actions → General.",
+            message("repository.unshared", project=source.project),
+            message("repository.share"),
         )
     return None
 
@@ -115,9 +111,9 @@ def _workflows(client: Client) -> CauseAndRemedy:
     for name in (BUILD_WORKFLOW, WAKE_WORKFLOW):
         state = states.get(f".github/workflows/{name}")
         if state is None:
-            return f"The default branch has no {name}.", "Commit what `ciharness init` wrote, and push it there."
+            return message("repository.no_workflow", name=name), message("repository.push")
         if state != "active":
-            return f"{name} is not active: {state}.", "Enable it on the Actions tab."
+            return message("repository.inactive", name=name, state=state), message("repository.enable")
     return None
 
 
@@ -126,7 +122,7 @@ def pulls_fault(client: Client) -> CauseAndRemedy:
     return (
         None
         if settings["can_approve_pull_request_reviews"]
-        else ("The setting is off.", message("github.remedy.pulls"))
+        else (message("repository.off"), message("github.remedy.pulls"))
     )
 
 
@@ -138,12 +134,15 @@ def _ruleset(client: Client) -> CauseAndRemedy:
     parameters = [rule.get("parameters", {}) for rule in rules]
     required = [check["context"] for each in parameters for check in each.get("required_status_checks", [])]
     demands = {
-        f"the status `{REQUIRED_STATUS}`": REQUIRED_STATUS in required,
-        "a review": any(each.get("required_approving_review_count") for each in parameters),
-        "that stale approvals are dismissed": any(each.get("dismiss_stale_reviews_on_push") for each in parameters),
+        message("repository.demand_status", status=REQUIRED_STATUS): REQUIRED_STATUS in required,
+        message("repository.demand_review"): any(each.get("required_approving_review_count") for each in parameters),
+        message("repository.demand_fresh"): any(each.get("dismiss_stale_reviews_on_push") for each in parameters),
     }
     missing = [demand for demand, met in demands.items() if not met]
-    return (f"No ruleset requires {', or '.join(missing)}.", IMPORT_RULESET) if missing else None
+    if not missing:
+        return None
+    any_of_them = reduce(lambda one, other: message("repository.or", one=one, other=other), missing)
+    return message("repository.no_rule", demands=any_of_them), IMPORT_RULESET
 
 
 def secrets_fault(client: Client, policy: Policy) -> CauseAndRemedy:
@@ -152,8 +151,11 @@ def secrets_fault(client: Client, policy: Policy) -> CauseAndRemedy:
         return None
     own = client.read("list_secrets", lambda: {secret.name for secret in client.repo.get_secrets()})
     if own.isdisjoint(keys) and _shared_secrets(client).isdisjoint(keys):
-        cause = f"No secret is named {' or '.join(keys)}."
-        return cause, "Add one under Settings → Secrets and variables → Actions."
+        cause = message(
+            "repository.no_secret",
+            names=reduce(lambda one, other: message("repository.either", one=one, other=other), keys),
+        )
+        return cause, message("repository.add_secret")
     return None
 
 
@@ -172,5 +174,5 @@ def _reviewers(client: Client, policy: Policy) -> CauseAndRemedy:
     # GitHub answers 404 both for an unknown person and to a token that cannot see the repository.
     client.read("show_the_repository", lambda: client.repo.default_branch)
     wrong = [login for login in policy.reviewers if not client.is_writer(login.removeprefix("@"))]
-    remedy = "Give them write access, or take them out of `reviewers`. A team cannot be asked; use CODEOWNERS."
-    return (f"Not a person with write access: {', '.join(wrong)}.", remedy) if wrong else None
+    remedy = message("repository.give_access")
+    return (message("repository.no_writer", names=wrong), remedy) if wrong else None

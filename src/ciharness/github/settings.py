@@ -10,6 +10,7 @@ from ciharness.github import doctor
 from ciharness.github.client import Client, Refused
 from ciharness.github.names import START_LABEL
 from ciharness.github.setup import TEMPLATES
+from ciharness.messages import message
 from ciharness.model.policy import Policy
 from ciharness.system.secrets import model_keys
 
@@ -33,16 +34,16 @@ def is_admin(client: Client) -> bool:
 def steps(client: Client, policy: Policy, ask_for_key: Callable[[str], str] | None) -> Iterator[SetupStep]:
     """It only reads. What is there already is never replaced. A setting that it cannot make gets no step."""
     if doctor.pulls_fault(client):
-        yield SetupStep(
-            "pulls", "Allow GitHub Actions to create and approve pull requests.", partial(_allow_pulls, client)
-        )
+        yield SetupStep("pulls", message("repository.allow_pulls"), partial(_allow_pulls, client))
     else:
-        yield SetupStep("pulls", "Actions may open pull requests.")
+        yield SetupStep("pulls", message("repository.has_pulls"))
     if START_LABEL in client.read("list_labels", lambda: [label.name.lower() for label in client.repo.get_labels()]):
-        yield SetupStep("label", f"The label `{START_LABEL}` exists.")
+        yield SetupStep("label", message("repository.has_label", name=START_LABEL))
     else:
         create = partial(client.repo.create_label, START_LABEL, "1f883d", "Build this with ciharness")
-        yield SetupStep("label", f"Create the label `{START_LABEL}`.", partial(client.write, "create_a_label", create))
+        yield SetupStep(
+            "label", message("repository.make_label", name=START_LABEL), partial(client.write, "create_a_label", create)
+        )
     yield _ruleset(client)
     yield from _secret(client, policy, ask_for_key)
 
@@ -64,11 +65,8 @@ def _ruleset(client: Client) -> SetupStep:
             raise
         return SetupStep("ruleset", doctor.NO_RULESETS)
     if ruleset["name"] in [each["name"] for each in present]:
-        return SetupStep("ruleset", f"The ruleset `{ruleset['name']}` exists.")
-    words = (
-        f"Create the ruleset `{ruleset['name']}`: a change to the default branch then needs a pull request, "
-        "one review and the status `ciharness`. Admins may bypass it."
-    )
+        return SetupStep("ruleset", message("repository.has_ruleset", name=ruleset["name"]))
+    words = message("repository.make_ruleset", name=ruleset["name"])
     return SetupStep(
         "ruleset", words, lambda: client.write("create_a_ruleset", partial(client.send, "POST", "rulesets", ruleset))
     )
@@ -80,12 +78,12 @@ def _secret(client: Client, policy: Policy, ask_for_key: Callable[[str], str] | 
 
     wanted, at_hand = doctor.keys_for(policy), model_keys()
     if not doctor.secrets_fault(client, policy):
-        yield SetupStep("secret", "The agent's secret is there." if wanted else "The agent needs no secret.")
+        yield SetupStep("secret", message("repository.has_secret") if wanted else message("repository.needs_no_secret"))
     elif name := next((name for name in wanted if name in at_hand), None):
-        words = f"Store this shell's ${name} as the repository's secret of that name."
+        words = message("repository.store_secret", name=name)
         yield SetupStep("secret", words, partial(store, name, at_hand[name]))
     elif ask_for_key:
         usual = doctor.usual_key(policy)
         yield SetupStep(
-            "secret", f"Ask you for {usual}, and store it as a secret.", lambda: store(usual, ask_for_key(usual))
+            "secret", message("repository.ask_secret", name=usual), lambda: store(usual, ask_for_key(usual))
         )
