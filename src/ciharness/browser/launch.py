@@ -27,7 +27,7 @@ PROGRAMS = (
 )
 PAGE_SCRIPTS = (
     *("timers", "hooks", "source", "dom", "libraries", "widgets", "calendar"),
-    *("rows", "snapshot", "settle", "choices", "actions"),
+    *("rows", "state", "snapshot", "settle", "choices", "actions"),
 )
 LONG_LIVED = r"poll(ing)?$|/stream\b|/subscribe$|/sse\b|/watch$|socket\.io|sockjs"
 """Paths of requests that stay open by design, and so are waited for only briefly."""

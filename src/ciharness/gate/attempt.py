@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from ciharness.browser import words
@@ -15,6 +16,8 @@ from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input, ValueRequest, column_for
 from ciharness.database.schema import Column
 from ciharness.gate.checks.faults import Fault, error_fault
+from ciharness.gate.checks.held import Collections, held_records
+from ciharness.gate.checks.listing import Records
 from ciharness.gate.checks.persistence import RowChange, Tables, Write, changes
 from ciharness.gate.site import Site
 from ciharness.messages import joined, message
@@ -107,6 +110,17 @@ class Attempt:
     """The text of the row that the last compared action was about."""
     elsewhere: list[Fault] = field(default_factory=list)
     """What the pages that it led to threw as they loaded."""
+    held: Mapping[str, Collections] = field(default_factory=dict)
+    """Where there is no database, the page's `state` and what was `derived` from it, as the attempt began."""
+
+    @property
+    def records(self) -> Records:
+        """What a list is held to: the database, or else the page's own state."""
+        return self.context.session.site.records() if self.has_database else self._held_records
+
+    @cached_property
+    def _held_records(self) -> Records:
+        return held_records({name: rows for part in self.held.values() for name, rows in part.items()})
 
     @property
     def actions(self) -> Actions:

@@ -19,7 +19,7 @@ from ciharness.gate.attempt import Attempt, DeadConfirmation, Judgement, RouteCo
 from ciharness.gate.checks.faults import Fault, crash, garbage_faults, key_faults
 from ciharness.gate.navigator import Navigator
 from ciharness.gate.queue import LATE_TURN, ControlQueue, QueuedControl
-from ciharness.gate.rules import ControlRole, Setting, chips, deleting, page_state, results, role_of
+from ciharness.gate.rules import ControlRole, Setting, chips, deleting, filters, page_state, results, role_of, searching
 from ciharness.gate.rules.doubts import doubt
 from ciharness.gate.rules.other_rows import OtherRows
 from ciharness.gate.visit import Visit
@@ -45,6 +45,9 @@ class Explorer:
         self.queue.known |= visit.settled - self._listed_keys()
         self.causes: dict[str, QueuedControl] = {}
         """By key, what brought a control to the page behind a dialog. Closing the dialog only uncovers it."""
+        self.searches: list[QueuedControl] = []
+        self.pager: QueuedControl | None = None
+        """With the fields that were seen to search, a control that was seen to lead to a later page."""
         self.stored = "\n".join(visit.session.site.texts)
 
     def _listed_keys(self) -> set[str]:
@@ -114,6 +117,8 @@ class Explorer:
         attempt = Attempt(self.context, widget, careful, task.parent.widget if task.parent else None)
         self.navigator.last = task
         try:
+            if not attempt.has_database:
+                attempt.held = await self.visit.session.tab.call("held")
             outcome = await task.role.rule(attempt)
             if not task.is_repeat:
                 outcome = await results.review(attempt, outcome)
@@ -196,6 +201,7 @@ class Explorer:
         if result.outcome.verdict == "alive" and not result.faults:
             self._queue_other_rows(task, attempt)
             self._queue_deletes_after_a_sort(task, attempt)
+            self._queue_searches_from_a_later_page(task, result.outcome)
         if translated or (result.faults and not self.navigator.is_home(self.navigator.screen)):
             await self.navigator.reload()
 
@@ -217,6 +223,17 @@ class Explorer:
             if other.role.name == "delete" and other.widget.row and other.parent is None:
                 role = replace(other.role, name="delete after a sort", own_rule=deleting.delete_twice, per_opener=True)
                 self.queue.add(QueuedControl(other.widget, role, task, is_repeat=True))
+
+    def _queue_searches_from_a_later_page(self, task: QueuedControl, outcome: Judgement) -> None:
+        """A search that stays on that page has too few rows to fill it."""
+        widget = task.widget
+        if task.role.name == "pager" and (widget.name.isdecimal() or words.says(widget, words.NEXT)):
+            self.pager = self.pager or task
+        elif outcome.detail == searching.PASSED and task.parent is None and widget.type in ("text", "search"):
+            self.searches = self.searches or [task]
+        for search in self.searches if self.pager else ():
+            role = ControlRole("search after paging", lambda *_: True, filters.search_again, LATE_TURN, per_opener=True)
+            self.queue.add(QueuedControl(search.widget, role, self.pager, is_repeat=True))
 
     def _note_controls(self, task: QueuedControl, result: AttemptResult) -> None:
         """Of several verdicts on one control, the collector keeps the weightiest."""

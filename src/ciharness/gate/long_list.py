@@ -13,8 +13,9 @@ from ciharness.browser.effects import left_page
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Screen, Widget
 from ciharness.database import column_names
-from ciharness.gate.checks import paging, reach, tallies
+from ciharness.gate.checks import exports, paging, reach, subjects, tallies
 from ciharness.gate.checks.faults import Fault, crash
+from ciharness.gate.checks.held import held_records
 from ciharness.gate.checks.listing import Listing, Records, counterpart, listings, page_text
 from ciharness.gate.visit import Visit
 from ciharness.messages import message
@@ -28,6 +29,7 @@ MOST_TABLES = 12
 MOST_PAGES = 16
 PAGES_OF_A_LARGE_TABLE = 3
 SCROLL_SECONDS = 0.3
+DOWNLOAD_SECONDS = 2
 
 
 async def check_long_list(visit: Visit, first: Screen, shown_tables: Collection[str]) -> bool:
@@ -75,7 +77,7 @@ class LongList:
 
     @property
     def is_due(self) -> bool:
-        return self.listing is not None or bool(self.figures and self.site.data)
+        return self.listing is not None or bool(self.figures)
 
     @property
     def screen(self) -> Screen:
@@ -83,9 +85,10 @@ class LongList:
 
     @property
     def tables(self) -> list[str]:
-        """The list's own table. A page of figures may be about any."""
+        """The list's own table, and those that figures name. A page of figures alone may be about any."""
         if self.listing and self.listing.table:
-            return [self.listing.table]
+            named = subjects.named_tables(list(self.figures), self.few)
+            return list(dict.fromkeys([self.listing.table, *named]))[:MOST_TABLES]
         plain = [name for name in self.site.schema if not column_names.ACCESS_TABLE.search(name.lower())]
         return sorted(plain, key=lambda name: name not in self.shown_tables)[:MOST_TABLES]
 
@@ -107,7 +110,7 @@ class LongList:
         many, twinned = self.site.records(), [table for table, twins in self.twins.items() if twins]
         steps = (message("results.step.twins", table=table, count=len(many.tables[table])) for table in twinned)
         visit.session.tab.steps[:0] = steps
-        found = self._tally_faults(load.after, many)
+        found = self._tally_faults(load.after, many) if self.site.data else await self._held_tally_faults()
         if self.listing:
             with contextlib.suppress(Unreachable):
                 found += await self._list_faults(self.listing, many)
@@ -118,15 +121,29 @@ class LongList:
         lists = listings(screen, many)
         later = tallies.tallies(screen, lists)
         moved = [(tally, later[label]) for label, tally in self.figures.items() if label in later]
+        expected = message("results.tally.expected")
+        found = [
+            Fault("wrong-result", expected, actual, subject=was.label, ref=now.line.ref)
+            for was, now in (moved if tables else ())
+            if (actual := subjects.miscounted(was, self.few, now, many))
+        ]
         moved = [(was, now) for was, now in moved if was.figure != now.figure]
         self.follows = bool(moved)
         if not moved:
-            return []
+            return found
         few_known, many_known = tallies.readings(tables, self.lists, self.few), tallies.readings(tables, lists, many)
-        return [
-            Fault("wrong-result", message("results.tally.expected"), actual, subject=was.label, ref=now.line.ref)
+        return found + [
+            Fault("wrong-result", expected, actual, subject=was.label, ref=now.line.ref)
             for was, now in moved
             if (actual := tallies.wrong_tally(was, few_known, now, many_known))
+        ]
+
+    async def _held_tally_faults(self) -> list[Fault]:
+        records = held_records((await self.visit.session.tab.call("held"))["state"])
+        return [
+            Fault("wrong-result", message("results.tally.expected"), actual, subject=label, ref=tally.line.ref)
+            for label, tally in tallies.tallies(self.screen, listings(self.screen, records)).items()
+            if not tally.line.row and (actual := subjects.miscounted(tally, records, tally, records))
         ]
 
     async def _list_faults(self, listing: Listing, many: Records) -> list[Fault]:
@@ -146,7 +163,28 @@ class LongList:
         if fault or self.doubt or walk.turner is None:
             return [fault] if fault else []
         self.working.append(walk.turner)
-        return await self._go_back(walk, many)
+        totals = [] if reach.grows(walk.pages) else subjects.page_totals([start, *walk.screens], walk.pages)
+        found = [
+            Fault("wrong-result", message("results.tally.expected"), actual, subject=tally.label)
+            for tally, actual in totals
+        ]
+        return found + await self._export(walk) + await self._go_back(walk, many)
+
+    async def _export(self, walk: reach.Walk) -> list[Fault]:
+        """From the last page that was reached."""
+        usable = (w for w in self.screen.reachable if not (w.row or w.is_field or w.disabled or w.shell))
+        named = (w for w in usable if words.says(w, exports.EXPORT) and not words.says(w, exports.NO_DATA_FILE))
+        widget, tab = next(named, None), self.visit.session.tab
+        if widget is None or self.site.read_only or reach.grows(walk.pages):
+            return []
+        await tab.traffic.take_download(0)  # One that an earlier action left.
+        seen = await Actions(tab).click(widget)
+        if left_page(seen) or (seen.new_layers and not await Actions(tab).dismiss()):
+            raise Unreachable(message("explore.page_left"))
+        file = await tab.traffic.take_download(DOWNLOAD_SECONDS) if not seen.new_layers else None
+        text = exports.text_of(file) if file else None
+        actual = text and exports.missing_pages(widget.name, text, walk.pages[0], walk.pages[-1])
+        return [Fault("wrong-result", message("results.export.expected"), actual, widget)] if actual else []
 
     async def _turn(self, walk: reach.Walk, many: Records) -> bool:
         actions, page = Actions(self.visit.session.tab), walk.pages[-1]
@@ -164,6 +202,7 @@ class LongList:
             if later.items and not reach.is_same(later, page):
                 walk.turner = walk.turner or widget
                 walk.pages.append(later)
+                walk.screens.append(seen.after)
                 walk.texts.append(page_text(seen.after))
                 return True
             if paging.is_pager(widget):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ciharness.app.config import load_app
 from ciharness.gate.run import gate_app
-from ciharness.model.app_file import APP_FILE, Scope
+from ciharness.model.app_file import APP_FILE, AppFile, Scope
 from tests.support import lab
 from tests.support.verdicts import accused, verdicts
 
@@ -86,3 +86,33 @@ def test_a_link_of_the_shell_is_followed_unless_it_leads_to_a_declared_route(tmp
         (verdict,) = gate(root, tmp_path, desk={"routes": ["/booking", "/ports"], "sources": [page]})
     assert verdicts(verdict) == {"Archive": "dead"}
     assert accused(verdict) == {("broken-link", "Archive")}
+
+
+def test_react_s_state_stands_in_for_a_database(tmp_path):
+    sound = wrong = (Path(__file__).parent / "shop" / "Ledger.jsx").read_text(encoding="utf-8")
+    for old, new in (
+        ("entry.type === type", "entry.type !== type"),
+        ("entry.name.toLowerCase()", "entry.name"),
+        ("Number(amount)", "parseInt(amount)"),
+        ("(entry.id === id ?", "(id ?"),
+        ("setViewed(entry)", "setViewed(listed[0])"),
+        ("(entry) => entry.done)", "(entry) => !entry.done)"),
+    ):
+        wrong = wrong.replace(old, new)
+    with lab.lab_app("react18") as root:
+        source = root / "frontend" / "src"
+        (source / "Sound.jsx").write_text(sound, encoding="utf-8")
+        (source / "Wrong.jsx").write_text(wrong, encoding="utf-8")
+        (source / "main.jsx").write_text(
+            """import { createRoot } from "react-dom/client"; import Sound from "./Sound"; import Wrong from "./Wrong";
+            createRoot(document.querySelector("div")).render(location.pathname === "/" ? <Sound /> : <Wrong />);""",
+            encoding="utf-8",
+        )
+        features = {"sound": Scope(routes=["/"]), "wrong": Scope(routes=["/wrong"])}
+        app = AppFile(frontend=load_app(root / APP_FILE).frontend, features=features)
+        green, red = gate_app(app, root, list(features), tmp_path)
+    assert (green.status, [found.actual for found in green.findings]) == ("green", []), accused(green)
+    assert accused(red) == {
+        *(("wrong-result", name) for name in ("Type", "Search", "View", "Completed:")),
+        *(("wrong-write", name) for name in ("Save", "Done")),
+    }

@@ -141,6 +141,7 @@ const api = {
     ),
   closingKey: (_, ref) => closingKey(elements.get(ref)),
   stateHolds: (_, texts) => stateHolds(texts),
+  held: () => heldCollections(),
   hasAnchor: (_, name) => Boolean(document.getElementById(name) ?? document.getElementsByName(name)[0]),
   element: (element) => element,
   saveStorage: () => [{ ...localStorage }, { ...sessionStorage }],

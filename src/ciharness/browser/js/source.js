@@ -56,25 +56,3 @@ function places(element) {
   }
   return placesOf.get(element);
 }
-
-// Whether React's state has one of these texts in a record of some collection. Null on a page without React.
-function stateHolds(texts) {
-  let root = [...document.body.querySelectorAll("*")].map((element) => reactPart(element, "Fiber")).find(Boolean);
-  if (!root) return null;
-  while (root.return) root = root.return;
-  const wanted = new Set(texts.map((text) => text.toLowerCase()));
-  const visited = new Set();
-  const holds = (value, depth) => {
-    if (typeof value === "string") return depth > 1 && wanted.has(value.toLowerCase());
-    if (!value || typeof value !== "object" || value instanceof Node || value.$$typeof || depth > 8 || visited.has(value)) return false;
-    visited.add(value);
-    const parts = value instanceof Map || value instanceof Set ? [...value.values()] : Object.values(value);
-    return parts.some((part) => holds(part, depth + (Array.isArray(value) ? 2 : 1)));
-  };
-  for (const fibers = [root.stateNode.current]; fibers.length; ) {
-    const fiber = fibers.pop();
-    for (let hook = fiber.memoizedState; hook; hook = hook.next) if (hook.queue && holds(hook.memoizedState, 0)) return true;
-    fibers.push(...[fiber.child, fiber.sibling].filter(Boolean));
-  }
-  return false;
-}

@@ -15,6 +15,7 @@ UNQUALIFIED = words(
     "导出|下载|全部|所有|当前|数据|列表|表格|记录|明细|文件|为",
     "export|download|all|as|to|the|data|list|table|rows|records|file|csv|excel|xlsx?|json|current|page",
 )
+EVERY_ROW = words("全部|所有", "all")
 GARBAGE = re.compile(r"\bundefined\b|\[object Object\]")
 MOST_BYTES = 50_000_000
 
@@ -60,3 +61,13 @@ def missing_rows(label: str, text: str, listing: Listing) -> tuple[list[Item], M
     if missing and is_whole and is_one_column and "\ufffd" not in text:
         return missing, message("results.export.lacks", count=len(missing), row=missing[0].text[:200])
     return missing, None
+
+
+def missing_pages(label: str, text: str, first: Listing, current: Listing) -> Message | None:
+    """For an export from a later page. It may hold that page alone, unless it is called “all”."""
+    lacks_first, lacks_current = (missing_rows(label, text, page)[0] for page in (first, current))
+    if not lacks_first and lacks_current:
+        return message("results.export.first_page", row=lacks_current[0].text[:200])
+    if lacks_first and not lacks_current and EVERY_ROW.search(label):
+        return message("results.export.one_page", row=lacks_first[0].text[:200])
+    return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from difflib import SequenceMatcher
@@ -22,6 +22,7 @@ INEXACT = words(
 )
 LOWER_BOUND = words("最[低小少]|开始|起始|下限|^从", "min|minimum|from|start|after|since")
 UPPER_BOUND = words("最[高大多]|结束|截止|上限|^[至到]", "max|maximum|to|end|until|before")
+STRICT = words("之[前后]|[早晚]于", "before|after")
 ONLY = words("只|仅", "only")
 HIDES = words("隐藏", "hide")
 NEGATION = words("不|非", "not|non|no|out")
@@ -77,11 +78,12 @@ def choice_matcher(
     return None
 
 
-def flag_matcher(label: str, table: str, records: Records) -> Matcher | None:
-    """For a box such as “Only in stock” or “Hide done”."""
+def flag_matcher(label: str, table: str, records: Records, *, narrows: bool = False) -> Matcher | None:
+    """For a box such as “Only in stock” or “Hide done”. A bare “In stock” that `narrows` the list means only."""
     flags = [name for name, column in records.schema.get(table, {}).items() if column.kind == "boolean"]
     named = [name for name in flags if has_words(label, snake(name).removeprefix("is_"))]
     only, hides = bool(ONLY.search(label)), bool(HIDES.search(label))
+    only |= narrows and not hides and len(named) == 1
     if only == hides or NEGATION.search(label):
         return None
     if len(named) == 1:
@@ -179,6 +181,14 @@ def terms(listing: Listing, hint: str, records: Records) -> list[Term]:
     return sorted(found.values(), key=lambda term: not term.promised)
 
 
+def with_title_promised(candidates: list[Term]) -> list[Term]:
+    """A search that names no column must at least find a row by the name that it shows."""
+    titles = (t for t in candidates if t.column.lower() in ("name", "title") and has_words(t.item.text, t.text))
+    if any(term.promised for term in candidates) or (title := next(titles, None)) is None:
+        return candidates
+    return [replace(term, promised=title.column) for term in candidates if term.column == title.column]
+
+
 def term_matcher(term: Term, listing: Listing, records: Records) -> Matcher:
     """An item may be found by a text that the list does not show, by any word of several, or by a near miss."""
     parts = term.text.lower().split()
@@ -219,7 +229,7 @@ def _all_text(item: Item) -> str:
 
 
 def bound(listing: Listing, hint: str, *, is_date: bool, records: Records) -> tuple[str, Matcher] | None:
-    """For a field that sets a least or a greatest value: one from the middle of the list, which no item has."""
+    """For a field that sets a least or a greatest value: one from the middle of the list. A day includes itself."""
     is_lower = bool(LOWER_BOUND.search(hint))
     if is_lower == bool(UPPER_BOUND.search(hint)):
         return None
@@ -240,10 +250,14 @@ def bound(listing: Listing, hint: str, *, is_date: bool, records: Records) -> tu
     values = sorted({value for item in listing.items if (value := read(item, headings[0])) is not None})
     if len(values) < 3:
         return None
-    limit = int((values[len(values) // 2 - 1] + values[len(values) // 2]) / 2)
+    below, above = values[len(values) // 2 - 1 : len(values) // 2 + 1]
+    limit = int(above if is_date else (below + above) / 2)
+    includes = not STRICT.search(hint) and is_date
 
     def matches(item: Item) -> bool | None:
         value = read(item, headings[0])
-        return None if value is None or value == limit else (value > limit) == is_lower
+        if value is None or value == limit:
+            return True if value and includes else None
+        return (value > limit) == is_lower
 
     return str(date.fromordinal(limit) if is_date else limit), matches

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from ciharness.browser.words import heads, words
 from ciharness.database import column_names
 from ciharness.gate.checks.formats import days_in, figure_of, shows
-from ciharness.gate.checks.listing import Listing, Records, has_words
+from ciharness.gate.checks.listing import DONE, Listing, Records, has_words
 from ciharness.messages import Message, message
 
 Direction = Literal["", "ascending", "descending"]
@@ -33,6 +33,7 @@ DESCENDING = words(
 PRICE = words("价|金额", "price|cheapest|amount|cost")
 NAME = words("名称|姓名|标题", r"name|title|alphabetical(?:ly)?|a\W+(?:to\W+)?z|z\W+(?:to\W+)?a")
 AGE = words("最[新早旧]", "newest|oldest|latest|earliest")
+RATED = words("评分", "rated|rating")
 YEARS_OLD = words("年龄", "age")
 """The oldest come first where this descends."""
 MONEY = re.compile(r"[$¥￥€£] ?(\d[\d,]*(?:\.\d+)?)|(\d[\d,]*(?:\.\d+)?) ?元")
@@ -120,14 +121,26 @@ def _stored(listing: Listing, label: str, records: Records) -> SortKey | None:
     if not named and NAME.search(label):
         named = [column for column in columns if NAME.search(column_names.snake(column.name))]
     if not named and AGE.search(label):  # Seeded rows are made in the order of their keys.
-        named = [c for c in columns if c.kind in ("date", "datetime") or c.primary_key or "year" in c.name.lower()]
+        named = [c for c in columns if c.kind in ("date", "datetime") or "year" in c.name.lower()]
+        named += [c for c in columns if c.primary_key and (named or c.kind == "integer")]
+    if not named and RATED.search(label):
+        named = [column for column in columns if RATED.search(column_names.snake(column.name))]
+    if any(_is_parted_by(column.name, rows) for column in columns if column.kind == "boolean"):
+        return None
     lists = [[row[column.name] for row in rows] for column in named]
     lists = [values for values in lists if None not in values and len(set(map(type, values))) == 1]
     if not lists or any(column.foreign_key for column in named) or (PRICE.search(label) and _has_discounts(rows)):
         return None
     keys = [key for values in lists for key in (_collations(values) if isinstance(values[0], str) else [values])]
     cells = [str(value) for value in lists[-1]]
-    return SortKey(cells, keys, certain=all(cell.isascii() for cell in cells))
+    is_worded = isinstance(lists[-1][0], str) and not named[-1].primary_key
+    has_own_order = is_worded and (RANKED.search(label) or any(re.search(r"\d", cell) for cell in cells))
+    return SortKey(cells, keys, certain=all(cell.isascii() for cell in cells) and not has_own_order)
+
+
+def _is_parted_by(flag: str, rows: Sequence[dict[str, Any]]) -> bool:
+    """What is done may stand apart from the rest, whatever the order."""
+    return bool(DONE.search(column_names.snake(flag))) and len(list(groupby(bool(row[flag]) for row in rows))) == 2
 
 
 def _has_discounts(rows: Sequence[dict[str, Any]]) -> bool:

@@ -1,7 +1,7 @@
 """Whether a long list lets a user reach each of its rows, once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -32,6 +32,8 @@ class Walk:
     is_finished: bool = False
     is_unclear: bool = False
     """Something changed the page that the gate could not follow, so it may have missed rows."""
+    screens: list[Screen] = field(default_factory=list)
+    """Those of the pages after the first."""
 
 
 @dataclass(frozen=True)

@@ -69,11 +69,19 @@ def disturbed_cells(left_alone: Sequence[Widget], write: Write) -> list[StoredCe
         tied = [column_for(field, columns) for field in left_alone if field.kind not in ("select", "radio", "file")]
         for cell in (StoredCell(change, write.schema[change.table][name]) for name in change.columns):
             is_day = type(cell.old) is type(cell.value) is date
-            if (cell.column in tied and cell.old and not cell.value) or (
+            if (cell.column in tied and cell.old and _is_lost(cell)) or (
                 is_day and abs(cell.value - cell.old) == DAY and cell.column.stored == "date"
             ):
                 found.append(cell)
     return found
+
+
+def _is_lost(cell: StoredCell) -> bool:
+    """Emptied, filled from another column, or read in another unit or without its cents."""
+    old, new = as_number(cell.old), as_number(cell.value)
+    if old and new and not isinstance(cell.old, str):
+        return new in (old * 100, old / 100) or (new != old and new == int(old))
+    return not cell.value or (len(str(cell.value)) > 3 and cell.value in (cell.change.old or {}).values())
 
 
 def borne_out(first: TracedValue, second: TracedValue) -> PersistenceResult:
@@ -234,7 +242,7 @@ class _Tracer:
         if entry.trace == "text":
             if cell and (isinstance(cell.value, bytes) or SCRAMBLED.fullmatch(str(cell.value))):
                 return TracedValue(entry, "unknown", cell)
-            return TracedValue(entry, "altered" if cell else lost, cell)
+            return TracedValue(entry, "altered" if cell else lost, cell or next(iter(own), None))
         if not entry.value:  # A library's option whose value the gate could not read.
             return TracedValue(entry, "unknown")
         if cell is None:

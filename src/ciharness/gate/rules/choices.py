@@ -14,9 +14,11 @@ from ciharness.gate.checks.listing import Listing, Records, counterpart, heading
 from ciharness.gate.checks.matching import INEXACT, choice_matcher, flag_matcher, wrong_rows
 from ciharness.gate.checks.ordering import direction_in, sort_key, wrong_order
 from ciharness.gate.checks.paging import is_whole
+from ciharness.gate.checks.subjects import unfiltered
 from ciharness.messages import message
 
 MOST_OPTIONS = 5
+MAY_WIDEN = words.words("显示|包[含括]|排除", "show|include|exclude|skip|ignore")
 
 
 async def review(attempt: Attempt, seen: Observation) -> Judgement | None:
@@ -52,7 +54,7 @@ async def try_options(attempt: Attempt, button: Widget | None) -> Judgement | No
         return None
     shown = attempt.screen
     labels = [label for label, _ in await actions.offered(attempt.now()) if not NO_CHOICE.search(label)]
-    records = attempt.context.session.site.records()
+    records = attempt.records
     for listing in listings(start, records)[:1]:
         later = counterpart(listing, shown, records)
         rest = [label for label in labels if label != entry.label]
@@ -87,7 +89,7 @@ def _sorts(attempt: Attempt, label: str) -> bool:
 def _judge(
     attempt: Attempt, label: str, value: str, others: Sequence[str], start: Screen, after: Screen
 ) -> Judgement | None:
-    widget, records = attempt.widget, attempt.context.session.site.records()
+    widget, records = attempt.widget, attempt.records
     listing = next(iter(listings(start, records)), None)
     if listing is None or not label:
         return None
@@ -96,14 +98,17 @@ def _judge(
     if _sorts(attempt, label):
         now = after.current(widget)
         return _judge_order(widget, label, now.name if now else "", listing, later, records)
-    matches = flag_matcher(label, listing.table, records) if widget.kind == "checkbox" else None
+    narrows = len(later.items) < len(listing.items) and not MAY_WIDEN.search(label)
+    matches = flag_matcher(label, listing.table, records, narrows=narrows) if widget.kind == "checkbox" else None
     matches = matches or choice_matcher(label, value, others, [listing, later], records)
     if matches is None or (widget.kind == "select" and INEXACT.search(words.hints(widget))):
         return None
-    actual = wrong_rows(label, listing, later, matches, page_text(after) if is_whole(after) else None)
-    return (
-        accuse(widget, "wrong-result", message("results.filter.expected"), actual, backend=backend) if actual else None
-    )
+    # A tab may show something else altogether about its state, such as a chart.
+    is_list = attempt.has_database or later.items or widget.is_field or any(map(words.NO_DATA.match, after.content))
+    if actual := wrong_rows(label, listing, later, matches, page_text(after) if is_whole(after) and is_list else None):
+        return accuse(widget, "wrong-result", message("results.filter.expected"), actual, backend=backend)
+    actual = unfiltered(listing, later, start, after, records)
+    return accuse(widget, "wrong-result", message("results.tally.follows"), actual) if actual else None
 
 
 def _judge_order(

@@ -146,7 +146,12 @@ async def _judge_rows(attempt: Attempt, seen: Observation, intent: Intent, table
     if outcome.fault:
         return outcome
     if removed and (not intent.own.table or touches(write, intent.own)):
-        return await writing.followed_by_page(attempt, seen, outcome)
+        outcome = await writing.followed_by_page(attempt, seen, outcome)
+        is_marked = any("del" in name.lower() for name in changed.columns)
+        if is_marked and outcome.verdict == "alive" and attempt.row.strip() in attempt.screen.rows.values():
+            actual = message("results.row.still_listed", row=attempt.row[:200], table=changed.table)
+            return accuse(attempt.culprit, "wrong-result", REMOVES, actual, backend=True)
+        return outcome
     is_plain = bool(table or writing.BARE.fullmatch(attempt.widget.name)) and not words.says(attempt.widget, REMOVE)
     if not removed and not is_plain and any(map(takes_away, edited)):
         return outcome

@@ -95,6 +95,11 @@ async def _search_for_a_row(attempt: Attempt, button: Widget | None) -> Judgemen
     return outcome
 
 
+async def search_again(attempt: Attempt) -> Judgement:
+    """For a field that was seen to work, on another page of its list."""
+    return await _search_for_a_row(attempt, search_button(attempt)) or alive(message("results.filter.changed"))
+
+
 async def _wrong_choice(attempt: Attempt, start: Screen, button: Widget | None) -> Judgement | None:
     kind = attempt.widget.kind
     if left_page(attempt.seen[-1]) or kind not in ("select", "radio", "checkbox") or attempt.widget.pager:

@@ -19,7 +19,7 @@ HOMES = re.compile(r"^/?#?/?(home|index|dashboard|main)?$")
 
 
 async def follow(attempt: Attempt) -> Judgement:
-    link = attempt.widget
+    link = attempt.widget = next(attempt.instances())
     if not attempt.context.session.tab.traffic.is_ours(link.href) and not link.href.startswith(("blob:", "data:")):
         return alive(message("link.outside"))
     is_here = link.href == attempt.screen.url or (page_of(link.href) == page_of(attempt.screen.url) and link.active)

@@ -9,6 +9,7 @@ from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.rules.links import arrival
+from ciharness.gate.rules.results import other_row
 from ciharness.messages import message
 
 SHORT_LIST = 4
@@ -59,7 +60,7 @@ class OtherRows:
             return await _examine(attempt, same[0]) if same else unsure(message("browser.unreachable.gone"))
         session = attempt.context.session
         account = session.site.app.accounts.get(session.account or "")
-        for widget in sample(attempt.screen, attempt.widget, self.proved):
+        for widget in sample(attempt.screen, attempt.widget, 0 if attempt.careful else self.proved):
             now = attempt.screen.current(widget)
             is_own = account and account.username in rows.get(widget.row, "")  # It would lock the gate out.
             if now is None or now.disabled or now not in attempt.screen.reachable or is_own:
@@ -67,6 +68,9 @@ class OtherRows:
             self.suspect = rows.get(widget.row, ""), widget.slot
             seen = await attempt.click(now)
             if outcome := await arrival(attempt, seen):
+                return outcome
+            if outcome := other_row(attempt, seen):
+                self.suspect = None  # A form may keep the row that opened it before, so all clicks are repeated.
                 return outcome
             if crash(seen) or not _answered(attempt, seen):
                 return unsure(message("explore.rows.idle", row=self.suspect[0][:60]), retry=True)

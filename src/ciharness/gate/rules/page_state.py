@@ -7,6 +7,7 @@ from ciharness.browser.effects import claims_success, complaint, left_page, mess
 from ciharness.browser.snapshot import Screen
 from ciharness.browser.values import MADE_UP, Input
 from ciharness.gate.attempt import Attempt, Judgement, accuse
+from ciharness.gate.rules import held_writes
 from ciharness.messages import message
 
 UPDATES = words.words("保存|更新", "save|update")
@@ -16,7 +17,11 @@ LATER = words.words("审核|等待", r"review|approv\w+|pending|moderat\w+|short
 
 
 async def review(attempt: Attempt, role: str, outcome: Judgement) -> Judgement:
-    if attempt.has_database or outcome.verdict != "alive" or role not in ("save", "delete") or not attempt.seen:
+    if attempt.has_database or outcome.verdict != "alive" or not attempt.seen:
+        return outcome
+    if role in ("button", "toggle"):
+        return await held_writes.after_row_action(attempt) or outcome
+    if role not in ("save", "delete"):
         return outcome
     start, end = attempt.seen[0].before, attempt.screen
     goes_elsewhere = any(seen.calls or seen.events or left_page(seen) for seen in attempt.seen)

@@ -10,6 +10,7 @@ from ciharness.browser.effects import left_page, messages
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, unsure
 from ciharness.gate.checks import exports
+from ciharness.gate.checks.details import other_row_opened
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.listing import Item, counterpart, has_words, listings
 from ciharness.gate.checks.page_load import NOT_BUILT
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 PUSH_SECONDS = 1.0
 DOWNLOAD_SECONDS = 5.0
+OPENS = words.words("查看|详情|预览|打开", "view|details?|open|preview|show|read|book|apply")
 MOVES = words.words("[上下]移|置顶|默认|排序", "move|up|down|pin|default|primary")
 
 
@@ -78,9 +80,20 @@ async def review(attempt: Attempt, outcome: Judgement) -> Judgement:
         return accuse(attempt.widget, "dead-control", message("results.unbuilt.expected"), excuse)
     if outcome.verdict != "alive":
         return outcome
-    found = _on_the_page(attempt, own[-1]) or await _export(attempt, own[-1], outcome)
+    found = other_row(attempt, own[-1]) or _on_the_page(attempt, own[-1]) or await _export(attempt, own[-1], outcome)
     found = found or await choices.review(attempt, own[-1])
     return replace(found, others=outcome.others) if found else outcome
+
+
+def other_row(attempt: Attempt, seen: Observation) -> Judgement | None:
+    """An accusation, if a row's control opened another row."""
+    if not (seen.actor and seen.actor.row) or seen.actor.is_field or attempt.written:
+        return None
+    is_worded = seen.actor.kind == "button" and seen.actor.name and not seen.actor.named_by_data
+    if is_worded and not (words.says(seen.actor, words.EDIT) or words.says(seen.actor, OPENS)):
+        return None  # What a “Complete” opens may well name the next one.
+    actual = other_row_opened(seen, attempt.records)
+    return accuse(attempt.widget, "wrong-result", message("results.row.expected"), actual) if actual else None
 
 
 def _is_only_tab(attempt: Attempt) -> bool:

@@ -13,7 +13,7 @@ from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, ControlVerdict, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
 from ciharness.gate.checks.written_values import TracedValue, trace_values
-from ciharness.gate.rules import second_save, writing
+from ciharness.gate.rules import held_writes, second_save, writing
 from ciharness.gate.rules.filling import Filling, carried, fields_of, option_buttons
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.rules.save_outcome import edits, judge_save
@@ -56,6 +56,7 @@ async def save(attempt: Attempt) -> Judgement:
         return outcome
     first = trace_values(filling.saved, attempt.write(filling.pressed)) if attempt.written else []
     outcome = await writing.followed_by_page(attempt, filling.pressed, outcome)
+    outcome = await held_writes.after_save(attempt, outcome)
     return outcome if outcome.fault else await _save_again(attempt, filling, first, outcome)
 
 

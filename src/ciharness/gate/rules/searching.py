@@ -1,5 +1,6 @@
 """A search finds the row whose text it is given, and leaves out those that lack it."""
 
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -9,11 +10,23 @@ from ciharness.browser.snapshot import Observation, Screen
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.listing import Listing, counterpart, listings, page_text, plain
-from ciharness.gate.checks.matching import GENERAL, Matcher, Term, bound, shared_part, term_matcher, terms, wrong_rows
+from ciharness.gate.checks.matching import (
+    GENERAL,
+    Matcher,
+    Term,
+    bound,
+    shared_part,
+    term_matcher,
+    terms,
+    with_title_promised,
+    wrong_rows,
+)
 from ciharness.gate.checks.paging import is_whole
+from ciharness.gate.checks.subjects import unfiltered
 from ciharness.messages import message
 
 MOST_TRIES = 6
+PASSED = message("results.filter.right")
 
 
 class Search:
@@ -21,7 +34,7 @@ class Search:
 
     def __init__(self, attempt: Attempt, submit: Callable[[], Awaitable[list[Observation]]]) -> None:
         self.attempt, self.submit = attempt, submit
-        self.records = attempt.context.session.site.records()
+        self.records = attempt.records
         self.start = attempt.screen
         layers = {line.row: line.layer for line in self.start.lines}
         near = (
@@ -38,8 +51,11 @@ class Search:
         hint = f"{widget.name}, {widget.placeholder}"
         if widget.type in ("number", "date"):
             limit = bound(self.listing, words.hints(widget), is_date=widget.type == "date", records=self.records)
-            return self._judge(*limit) or self._passed() if limit and await self._enter(limit[0]) else None
+            return self._judge(*limit) or alive(PASSED) if limit and await self._enter(limit[0]) else None
         candidates = terms(self.listing, hint, self.records)
+        rest = plain(GENERAL.sub(" ", hint)).split()
+        if words.SEARCH.search(hint) and self._is_general(hint) and all(word.endswith("s") for word in rest):
+            candidates = with_title_promised(candidates)
         found = None
         # Each column that the field names must find the row. If it names none, any may.
         for promised in list(dict.fromkeys(term.promised for term in candidates if term.promised)) or [""]:
@@ -49,15 +65,36 @@ class Search:
                     return unsure(message("results.failed")) if any(map(crash, self.steps)) else None
                 matches = term_matcher(found, self.listing, self.records)
                 if self._has(found) or any(matches(item) is False for item in self._later().items):
-                    if wrong := self._judge(found.text, matches):
+                    if wrong := self._judge(found.text, matches) or self._figures():
                         return wrong
                     break
+                if found is tries[0] and (wrong := await self._fails_on_capitals(found)):
+                    return wrong
             else:
                 return self._found_nothing(found, hint, is_sure=len(tries) <= MOST_TRIES) if found else None
-        return (await self._several(found) or self._passed()) if found else None
+        return (await self._several(found) or alive(PASSED)) if found else None
 
-    def _passed(self) -> Judgement:
-        return alive(message("results.filter.right"))
+    def _is_general(self, hint: str) -> bool:
+        """Whether the field names nothing, or only what the page is about."""
+        about = plain(f"{self.listing.table} {self.start.title} {' '.join(self.start.content[:5])}")
+        return all(word.removesuffix("s") in about for word in plain(GENERAL.sub(" ", hint)).split())
+
+    async def _fails_on_capitals(self, term: Term) -> Judgement | None:
+        """A text that is not found as it is shown, though its small letters are."""
+        small = max(re.findall(r"(?<=[A-Z])[a-z]{3,}", term.text), key=len, default="")
+        elsewhere = " ".join([term.item.text, *map(str, (term.item.record or {}).values())]).replace(term.text, "")
+        if not small or small in elsewhere.lower() or not re.fullmatch(r"[A-Za-z]+(?: [A-Za-z]+)*", term.text):
+            return None
+        wrong, word = self._judge(term.text, lambda item: True if item is term.item else None), small
+        if not (wrong and await self._enter(word) and self._has(term)):
+            return None
+        # A cell may join what is stored apart, so the one word must fail too.
+        word = re.findall(rf"[A-Z]{small}", term.text)[0]
+        return wrong if await self._enter(word) and not self._has(term) else None
+
+    def _figures(self) -> Judgement | None:
+        actual = unfiltered(self.listing, self._later(), self.start, self.attempt.screen, self.records)
+        return accuse(self.attempt.widget, "wrong-result", message("results.tally.follows"), actual) if actual else None
 
     def _has(self, term: Term) -> bool:
         squeezed = "".join(self.listing.name_of(term.item).split())
@@ -65,10 +102,8 @@ class Search:
 
     def _found_nothing(self, term: Term, hint: str, *, is_sure: bool) -> Judgement:
         """The field may be for something that the gate did not try, such as a number or a tag."""
-        about = plain(f"{self.listing.table} {self.start.title} {' '.join(self.start.content[:5])}")
-        is_general = all(word.removesuffix("s") in about for word in plain(GENERAL.sub(" ", hint)).split())
         wrong = self._judge(term.text, lambda item: True if item is term.item else None)
-        if wrong and is_sure and (term.promised or is_general):
+        if wrong and is_sure and (term.promised or self._is_general(hint)):
             return wrong
         gap = GapNote("search", message("results.filter.unproved"))
         return Judgement("alive", message("results.filter.changed"), gaps=(gap,))

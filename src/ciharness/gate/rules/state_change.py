@@ -6,6 +6,7 @@ from ciharness.browser.forms import is_save
 from ciharness.browser.snapshot import Observation
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
+from ciharness.gate.checks.states import contrary_state
 from ciharness.gate.checks.written_rows import Intent, is_bookkeeping
 from ciharness.gate.checks.written_values import trace_values
 from ciharness.gate.rules import writing
@@ -31,6 +32,8 @@ async def judge_write(attempt: Attempt, seen: Observation) -> Judgement | None:
         traced = trace_values(attempt.entries, write) if widget.is_field else []
         if wrong := [each for each in traced if each.result == "altered"]:
             return mismatch(attempt, wrong)
+        if not widget.is_field and (actual := contrary_state(widget.name, write, intent.own)):
+            return accuse(attempt.culprit, "wrong-write", message("writes.expected.change"), actual)
         outcome = writing.accounted(attempt, seen, intent, alive(writing.wrote(attempt)))
         return await writing.followed_by_page(attempt, seen, outcome)
     if not claims_success(seen) and (reason := complaint(seen) or (sent and writing.refused_request(seen))):
