@@ -13,7 +13,7 @@ EXCERPT = words(
     r"|(?:view|see|show) all|more",
 )
 ONWARD = re.compile(
-    r"^\W*(?:next|older)\b|^下一?页|^[>›→]$|(?:chevron|arrow|angle|caret)-?right(?![a-z])", re.IGNORECASE
+    r"^\W*(?:next|older)\b|\bnext page\b|^下一?页|^[>›→]$|(?:chevron|arrow|angle|caret)-?right(?![a-z])", re.IGNORECASE
 )
 BACK = words("上一?页|^[<‹]$", "prev(?:ious)?(?! \\d)|^left$")
 RIGHT = re.compile(r"^right$|(?:chevron|arrow|angle|caret)[- ]?right", re.IGNORECASE)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ciharness.browser import words
 from ciharness.browser.effects import claims_success, complaint, data_rows, left_page, standing_complaint
 from ciharness.browser.forms import describe, is_add, is_save
-from ciharness.browser.snapshot import Observation, Screen
+from ciharness.browser.snapshot import Exchange, Observation, Screen
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, ControlVerdict, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
@@ -23,6 +23,7 @@ from ciharness.messages import Message, joined, message
 log = logging.getLogger(__name__)
 
 STORES = message("writes.expected.stores")
+ASKS_FOR_MAIL = words.words("找回|忘记", "recover|recovery|forgot|forgotten|reset|resend|magic")
 FIELD_VERDICTS: dict[PersistenceResult, tuple[ControlVerdict, Message]] = {
     "stored": ("alive", message("writes.field.stored")),
     "converted": ("alive", message("writes.field.stored")),
@@ -146,6 +147,8 @@ def _request_was_to_store(
 ) -> bool:
     """As against one that asks, tests, or sends a mail. Those leave their form as it is, or fit no table."""
     button = attempt.widget
+    if asks_for_a_mail(seen.calls, typed):
+        return False
     is_kept = all(_holds(seen.after, entry) for entry in typed)
     fits = fitting_table(typed, seen.calls, attempt.context.session.site.schema) is not None
     if fits and (listed or not is_kept) and not all("@" in entry.value for entry in typed):
@@ -157,6 +160,12 @@ def _request_was_to_store(
     adds = words.says(button, words.ADD) and any(sent_as(entry, sent_pairs(seen.calls)) for entry in typed)
     is_query = is_kept and _shows_an_answer(seen)
     return promised or updates or (not is_query and (fits or adds or bool(button.layer)))
+
+
+def asks_for_a_mail(calls: Sequence[Exchange], typed: Sequence[Input]) -> bool:
+    """A forgotten password's form must answer an unknown address as it does a known one, and has nothing to store."""
+    named = all(ASKS_FOR_MAIL.search(words.spaced(call.path)) for call in calls if call.writes)
+    return named and len(typed) == 1 and "@" in typed[0].value
 
 
 def mismatch(attempt: Attempt, traced: Sequence[TracedValue]) -> Judgement:
