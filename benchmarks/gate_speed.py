@@ -86,7 +86,7 @@ def megabytes_in_use(command):
     return total / 1e6
 
 
-def time_gate(root, out):
+def run_gate(root, out):
     peak = 0
     started = time.monotonic()
     arguments = [sys.executable, "-m", "ciharness", "gate", "--out", out]
@@ -97,10 +97,15 @@ def time_gate(root, out):
                 command.wait(timeout=1)
     seconds = time.monotonic() - started
     verdicts = [Verdict.model_validate_json(path.read_bytes()) for path in out.glob("*/verdict.json")]
+    driven = {control.selector for verdict in verdicts for control in verdict.controls if control.verdict == "alive"}
+    return Timing(seconds, len(driven), peak), verdicts
+
+
+def time_gate(root, out):
+    timing, verdicts = run_gate(root, out)
     if {verdict.status for verdict in verdicts} != {"green"}:
         sys.exit(f"The gate did not pass the sound app, so its time means nothing. See {out}")
-    driven = {control.selector for verdict in verdicts for control in verdict.controls if control.verdict == "alive"}
-    return Timing(seconds, len(driven), peak)
+    return timing
 
 
 def log_in(page, account):

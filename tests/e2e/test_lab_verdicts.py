@@ -47,6 +47,11 @@ def test_defects_get_the_right_kind_control_and_file(app, tmp_path):
         assert any(map(defect.is_located_by, catches)), catches
 
 
+def test_each_tab_of_ant_design_is_driven(tmp_path):
+    """They are drawn from an array, as rows are, and the first one has nothing to do."""
+    assert_caught_and_nothing_else(*gate_with("antd", ["tabs-stuck"], tmp_path))
+
+
 def test_plain_javascript_gets_the_same_verdict_on_every_database(tmp_path, monkeypatch):
     outcomes = {}
     for engine in lab.ENGINES:

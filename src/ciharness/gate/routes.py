@@ -9,8 +9,10 @@ from ciharness.browser.snapshot import Observation, Screen
 from ciharness.database.column_names import is_status
 from ciharness.database.schema import Row
 from ciharness.gate.checks import page_load
+from ciharness.gate.checks.columns import wrong_columns
 from ciharness.gate.checks.details import other_records_children
 from ciharness.gate.checks.faults import Fault, crash, garbage_faults
+from ciharness.gate.checks.listing import listings
 from ciharness.gate.checks.sentinels import Reader, Wanted
 from ciharness.gate.rules.links import says_not_found
 from ciharness.gate.site import Site
@@ -91,6 +93,11 @@ def load_faults(
         return [cause]  # Whatever else is missing or wrong may follow from it.
     read = reader(site, load, beyond)
     faults = [*garbage_faults(load, "\n".join(site.texts)), *(fault for each in wanted for fault in read.faults(each))]
+    for listing in listings(load.after, read.records) if stub and not faults else ():
+        faults += [
+            Fault("wrong-result", message("results.column.expected"), actual, subject=heading, ref=item.ref)
+            for heading, item, actual in wrong_columns(listing, read.records)
+        ]
     if stub and (stray := other_records_children(load.after, read.records)):
         faults.append(Fault("wrong-result", message("results.row.children"), stray[1], None, "children", stray[0].ref))
     return faults or (page_load.tally_faults(load.after, read.records) if stub else [])

@@ -1,6 +1,7 @@
 """Whether a figure, a file or a dialog is about the right rows, judged from records made by hand."""
 
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from ciharness.browser.snapshot import Line, Observation, Screen, Widget
 from ciharness.database.schema import Column
 from ciharness.gate.checks import exports, subjects
+from ciharness.gate.checks.columns import wrong_columns
 from ciharness.gate.checks.details import other_records_children, other_row_opened
 from ciharness.gate.checks.listing import Records
 from ciharness.gate.checks.own_row import OwnRows
@@ -15,6 +17,8 @@ from ciharness.gate.checks.persistence import Write
 from ciharness.gate.checks.states import contrary_state
 from ciharness.gate.checks.tallies import Tally
 from tests.support.screens import NO_DATABASE, ORDERS, SCHEMA, listing_of, orders_page, records, table, twinned
+
+NAMES = [(2, "Rakoduz"), (5, "Bimelas"), (8, "Tovigur")]
 
 
 @pytest.mark.parametrize(
@@ -135,3 +139,27 @@ def test_a_record_s_page_lists_its_own_children(listed, is_wrong):
 def test_a_button_sets_the_state_that_it_names(label, stored, is_wrong):
     write = Write({"orders": ORDERS}, {"orders": [ORDERS[0] | {"status": stored}, *ORDERS[1:]]}, SCHEMA)
     assert bool(contrary_state(label, write, OwnRows("orders", {"orders": ORDERS[:1]}))) == is_wrong
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "is_wrong"),
+    [
+        ("Phone", "555-010{n}", False),
+        ("Phone", "p{n}@shop.test", True),
+        ("电话", "p{n}@shop.test", True),
+        ("Contact", "p{n}@shop.test", False),
+        ("Due", "Mar 1{n}, 2031", False),
+        ("Due", "2031-03-1{before}", True),
+        ("Fee", "${n}.50", False),
+        ("Fee", "${n}50.00", True),
+    ],
+)
+def test_a_column_shows_what_its_heading_names(heading, cell, is_wrong):
+    kinds = {"name": "text", "phone": "text", "email": "text", "due_on": "date", "fee_cents": "integer"}
+    people = [(name, f"555-010{n}", f"p{n}@shop.test", date(2031, 3, 10 + n), n * 100 + 50) for n, name in NAMES]
+    known = Records(
+        {"people": [dict(zip(kinds, person, strict=True)) for person in people]},
+        {"people": {name: Column(name, kind, kind) for name, kind in kinds.items()}},
+    )
+    screen = table(["Name", heading], [[name, cell.format(n=n, before=n - 1)] for n, name in NAMES])
+    assert bool(list(wrong_columns(listing_of(screen, known), known))) == is_wrong
