@@ -35,6 +35,8 @@ class Shop(BaseHTTPRequestHandler):
             return self.send(200, "Seven in stock")
         if form.get("password") != [PASSWORD]:
             return self.page(f'<p role="alert">Wrong name or password</p>{LOGIN}')
+        if "forgets" in self.server.faults:
+            return self.send(302, "", {"Location": "/login?next=/"})
         return self.send(302, "", {"Location": "/", "Set-Cookie": f"user={form['user'][0]}"})
 
     def pages(self, user):

@@ -30,6 +30,8 @@ MIGRATORS = {
 }
 LOCAL_ADDRESS = r"https?://(?:localhost|127\.0\.0\.1):(\d{2,5})"
 VITE_PORT = 5173
+NEXT_AUTH_PORT = 3170
+"""Not 3000, where the developer's own server may be running."""
 
 
 def read(folder: Folder) -> Part | None:
@@ -97,11 +99,13 @@ def _install(folder: Folder) -> str:
     return INSTALLS[lock].format(pnpm=PNPM_OF_LOCK_FORMAT.get(written[1].decode() if written else "", "latest"))
 
 
-def _next(folder: Folder, packages: set[str], process: dict[str, str]) -> Part:
+def _next(folder: Folder, packages: set[str], process: dict[str, Any]) -> Part:
     run, env = "npx next dev --hostname 127.0.0.1 --port $PORT", {"NEXT_TELEMETRY_DISABLED": "1"}
     if "next-auth" in packages:
         # The names of versions 4 and 5. A `.env` names the developer's own address, where a login would then lead.
-        run = f"NEXTAUTH_URL=http://127.0.0.1:$PORT AUTH_URL=http://127.0.0.1:$PORT {run}"
+        run = f"NEXTAUTH_URL=http://localhost:$PORT AUTH_URL=http://localhost:$PORT {run}"
+        # Next.js redirects 127.0.0.1 to `localhost`, without the cookie. With a pinned port the gate starts there.
+        process = process | {"port": NEXT_AUTH_PORT}
         env["NEXTAUTH_SECRET"] = env["AUTH_SECRET"] = "only-for-the-gate"
     return Part("Next.js", "backend", folder, process | {"run": run, "env": env, "keep": ["node_modules", ".next"]})
 

@@ -66,7 +66,10 @@ async def by_form(tab: Tab, site: Target, name: str) -> Observation:
         seen = await _submit(tab, form_of(site), site.app.accounts[name])
     except Unreachable as error:
         raise _refused(name, message("browser.login.unusable", route=form_of(site).route, why=error.reason)) from error
-    if any(widget.type == "password" for widget in seen.after.reachable) and seen.after.url == seen.before.url:
+    stayed = any(widget.type == "password" for widget in seen.after.reachable) and seen.after.url == seen.before.url
+    # As at `/login?error`, or `/login?next=…` where the session did not hold.
+    came_back = is_login_page(site, seen.after) and page_of(seen.after.url) == page_of(seen.before.url)
+    if stayed or came_back:
         raise _refused(name, _why_refused(seen))
     return seen
 

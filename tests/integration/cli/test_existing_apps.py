@@ -75,6 +75,11 @@ def test_a_fault_of_the_base_is_listed_and_a_new_one_blocks(shop):
     assert done.returncode == 1 and "Measure" not in done.stdout and "do not block: 1" in done.stdout
 
 
+def test_a_login_that_leads_back_to_its_form_has_failed(shop):
+    (shop.root / "faults").write_text("forgets", encoding="utf-8")
+    assert gate(shop.root)[1]["env_error"]["kind"] == "auth-failed"
+
+
 def test_a_pinned_port_that_is_in_use_is_never_gated(shop):
     with socket.create_server(("127.0.0.1", 0)) as other:
         text = APP.replace("accounts:", f"  port: {other.getsockname()[1]}\naccounts:")

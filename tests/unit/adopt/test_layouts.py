@@ -161,7 +161,7 @@ def test_a_python_that_the_app_refuses_is_not_used(tmp_path, required, pin, prog
 
 def test_next_auth_gets_a_secret_and_the_gates_address(tmp_path):
     backend = adopted(tmp_path, {"package.json": package("next", "next-auth")}).backend
-    assert "NEXTAUTH_SECRET" in backend.env and " AUTH_URL=http://127.0.0.1:$PORT" in backend.run
+    assert "NEXTAUTH_SECRET" in backend.env and " AUTH_URL=http://localhost:$PORT" in backend.run and backend.port
 
 
 def test_an_api_that_serves_its_unbuilt_front_end_is_asked_for_another_page(tmp_path):
