@@ -45,7 +45,7 @@ def a_build_with_every_ruling(folder, caches):
         rita.review(2, "REQUEST_CHANGES", "Try once more.")
         runner.settle()
         assert [halt.kind for halt in state_of(github).open_halts] == ["gate-rounds"], state_of(github).halts
-        fix = [each for each in github.artifacts if each.name.startswith("FE-01-fix-")][3]
+        fix = [each for each in github.artifacts if each.name.startswith("FE-01-fix-")][2]
         prompt = zipfile.ZipFile(io.BytesIO(fix.archive)).read("agent/prompt.md").decode()
         assert "Try once more." in prompt and "FE-01-behavior-r3-a1" in prompt
 
