@@ -29,10 +29,11 @@ MOST_PAGES = 20
 MOST_PRESSES = 100
 MOST_PRESSES_ON_A_SCREEN = 14
 MOST_DEPTH = 6
+MOST_REOPENINGS = 3
 MOST_DULL_TWINS = 2
 """Of buttons that look alike, such as a calendar's days, the rest are left once this many have shown nothing new."""
 _ID = re.compile(r"(?<=/)[^/]*\d[^/]*")
-_LEFT_ALONE = (words.LOGOUT, words.DELETE, words.LANGUAGE, words.CANCEL, words.RESET)
+_LEFT_ALONE = (words.LOGOUT, words.DELETE, words.LANGUAGE, words.RESET)
 _TROUBLE = (PageTrouble, BrowserError)
 _IN_USE = (
     "## In use\n\nFrom here on a visitor presses buttons and fills forms with made-up values, one step after another. "
@@ -67,6 +68,16 @@ def _shape(url: str) -> str:
 
 def _place(screen: Screen, widget: Widget) -> tuple[str, str]:
     return "" if widget.shell else _shape(screen.url), widget.key
+
+
+def _leaves(button: Widget) -> bool:
+    return words.says(button, words.CANCEL) or icon_name(button) == "Arrow left"
+
+
+def _name(screen: Screen, button: Widget) -> str:
+    """A card that can be clicked goes by its first line."""
+    inside = (line.text for line in screen.lines if button.kind == "pointer" and line.row == button.row != 0)
+    return next(inside, "") or button.name or icon_name(button)
 
 
 def _ends_form(button: Widget) -> bool:
@@ -162,33 +173,38 @@ class _Tour:
         self._known |= {_place(screen, each) for each in news}
         for link in screen.widgets:
             if link.href and self._tab.traffic.is_ours(link.href) and not words.says(link, words.LOGOUT):
-                self._add(link.href)
+                # Of a list of articles, each with an address of its own, two are enough.
+                folder = page_of(link.href).rpartition("/")[0]
+                if not (link.row and folder and sum(shape.startswith(f"{folder}/") for shape in self._paths) > 1):
+                    self._add(link.href)
         place, whole = f"{_shape(screen.url)} {screen.layers}", await read_aloud(self._tab)
         lines, self._outlines[place] = changed_part(self._outlines.get(place, []), whole), whole
         self._found.append(f"{heading}\n\n{await outline(self._tab, seen, lines, news)}")
 
     async def _use_screen(self, depth: int, news: list[Widget] | None = None) -> None:
-        """Those that add come first, and those that end a form last, since the rest of the form goes with them."""
+        """Tabs and buttons that add come first. One that ends a form is last, since the rest goes with it."""
         screen, dull = self._tab.screen, Counter[str]()
         buttons = [each for each in news or screen.distinct.values() if self._is_worth_a_press(screen, each)]
-        buttons.sort(key=lambda each: (_ends_form(each) and bool(depth), not is_add(each), bool(each.row)))
+        buttons.sort(key=lambda each: (_ends_form(each), each.kind != "tab", not is_add(each), bool(each.row)))
         for button in buttons[: MOST_PRESSES_ON_A_SCREEN - 1] + buttons[MOST_PRESSES_ON_A_SCREEN - 1 :][-1:]:
             if self._presses >= MOST_PRESSES or _shape(self._tab.screen.url) != _shape(screen.url):
                 return
-            target = self._tab.screen.distinct.get(button.key)
+            target, place = self._tab.screen.distinct.get(button.key), _place(screen, button)
             twins = f"{button.classes} {button.ancestors[:1]}"
-            if target and _place(screen, button) not in self._tried and dull[twins] < MOST_DULL_TWINS:
-                self._tried.add(_place(screen, button))
+            if target and place not in self._tried:
+                self._tried.add(place)
                 with contextlib.suppress(*_TROUBLE):
-                    dull[twins] += not await self._try(target, depth)
+                    if dull[twins] < MOST_DULL_TWINS or button.kind == "tab":
+                        dull[twins] += not await self._try(target, depth)
 
     def _is_worth_a_press(self, screen: Screen, button: Widget) -> bool:
-        if button.kind not in ("button", "tab", "pointer") or button.pager or button.toast:
+        if button.kind not in ("button", "tab", "pointer") or button.pager or button.toast or _leaves(button):
             return False
-        if not (button.name or icon_name(button)) or any(words.says(button, meaning) for meaning in _LEFT_ALONE):
+        if _place(screen, button) in self._tried or not _name(screen, button):
             return False
         # A made-up password could lock the account out.
-        return not (self.account and any(each.type == "password" for each in Forms(screen).saved_by(button)))
+        locks = self.account and any(each.type == "password" for each in Forms(screen).saved_by(button))
+        return not locks and not any(words.says(button, meaning) for meaning in _LEFT_ALONE)
 
     async def _try(self, button: Widget, depth: int) -> bool:
         """Presses it, explores what that shows and comes back. Says whether it showed anything new."""
@@ -196,34 +212,46 @@ class _Tour:
         seen, filled = await self._press(button)
         if seen is None:
             return False
-        path, there = page_of(start.url), page_of(seen.after.url)
-        news = self._news(seen.after)
+        path, there, news = page_of(start.url), page_of(seen.after.url), self._news(seen.after)
         log.debug("on %s, %s shows %d new controls on %s", path, button.label, len(news), there)
-        heading = f"### {path}, after {'filling the form and ' * filled}pressing “{button.name or icon_name(button)}”"
+        heading = f"### {path}, after {'filling the form and ' * filled}pressing “{_name(start, button)}”"
         if there != path:
             self._add(there)
             self._looked.add(_shape(there))
             await self._describe(f"{heading}: {there}", seen)
-        elif news or filled or button.kind == "tab":
+        elif news or seen.new_lines or button.kind == "tab":
             await self._describe(heading, seen)
-        if news and depth < MOST_DEPTH:
-            if words.says(button, words.LOGIN):
-                await self._look_at_new_pages()
-                await self._return_to(there)
+        if news and words.says(button, words.LOGIN):
+            await self._look_at_new_pages()
+            await self._return_to(seen.after)
+            await self._use_screen(depth)
+            return True
+        for _ in range(MOST_REOPENINGS if news and depth < MOST_DEPTH else 0):
             await self._use_screen(depth + 1, news)
-        if not words.says(button, words.LOGIN):
-            await self._return_to(path, start.layers)
+            # A menu closes with each item that is pressed.
+            if filled or not any(self._is_worth_a_press(seen.after, each) for each in news):
+                break
+            await self._return_to(start, button)
+            if (again := self._tab.screen.distinct.get(button.key)) is None or self._presses >= MOST_PRESSES:
+                break
+            await Actions(self._tab).click(again)
+        await self._return_to(start, None if filled else button)
         return bool(news)
 
-    async def _return_to(self, path: str, layers: list[int] | None = None) -> None:
+    async def _return_to(self, start: Screen, opener: Widget | None = None) -> None:
+        tab, path = self._tab, page_of(start.url)
         for _ in range(MOST_DEPTH):
-            if page_of(self._tab.screen.url) == path or not self._tab.traffic.is_ours(self._tab.screen.url):
+            if page_of(tab.screen.url) == path or not tab.traffic.is_ours(tab.screen.url):
                 break
-            await Actions(self._tab).back()
-        if page_of(self._tab.screen.url) != path:
+            await Actions(tab).back()
+        if page_of(tab.screen.url) != path:
             await self._go(path)
-        elif set(self._tab.screen.layers) - set(layers or ()):
-            await (Actions(self._tab).key("Escape") if layers else Actions(self._tab).dismiss())
+        elif set(tab.screen.layers) - set(start.layers):
+            await (Actions(tab).key("Escape") if start.layers else Actions(tab).dismiss())
+        elif opener and opener.key not in tab.screen.distinct:  # One view took another's place, at the same address.
+            ways_out = (each for each in tab.screen.distinct.values() if each.key not in start.distinct)
+            if way_out := next(filter(_leaves, ways_out), None):
+                await Actions(tab).click(way_out)
 
     async def _press(self, button: Widget) -> tuple[Observation | None, bool]:
         """With its form filled, in another style if the first is refused. Also says whether there was a form."""
@@ -247,11 +275,11 @@ class _Tour:
 
     def _fields_for(self, button: Widget) -> list[Widget]:
         screen = self._tab.screen
-        fields = Forms(screen).saved_by(button)
+        fields = [each for each in Forms(screen).saved_by(button) if each.layer or not looks_like_filter(each)]
         if not fields and (button.disabled or words.says(button, words.NEXT)):
-            fields = [each for each in screen.distinct.values() if each.is_field and each.layer == button.layer]
-        usable = (each for each in fields if not (each.disabled or each.readonly or each.kind == "slider"))
-        return [each for each in usable if each.layer or each.form or not looks_like_filter(each)]
+            beside = (each for each in screen.distinct.values() if each.is_field and each.layer == button.layer)
+            fields = [each for each in beside if not looks_like_filter(each)]
+        return [each for each in fields if not (each.disabled or each.readonly or each.kind == "slider")]
 
     async def _fill(self, widget: Widget, position: int, value_set: int) -> None:
         """At first only what is empty, and no checkbox."""
