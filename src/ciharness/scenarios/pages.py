@@ -80,6 +80,10 @@ def _name(screen: Screen, button: Widget) -> str:
     return next(inside, "") or button.name or icon_name(button)
 
 
+def _has_password(screen: Screen, button: Widget) -> bool:
+    return any(each.type == "password" for each in Forms(screen).saved_by(button))
+
+
 def _ends_form(button: Widget) -> bool:
     return is_save(button) or (button.type == "submit" and bool(button.form)) or words.says(button, words.NEXT)
 
@@ -203,7 +207,7 @@ class _Tour:
         if _place(screen, button) in self._tried or not _name(screen, button):
             return False
         # A made-up password could lock the account out.
-        locks = self.account and any(each.type == "password" for each in Forms(screen).saved_by(button))
+        locks = self.account and _has_password(screen, button)
         return not locks and not any(words.says(button, meaning) for meaning in _LEFT_ALONE)
 
     async def _try(self, button: Widget, depth: int) -> bool:
@@ -221,7 +225,7 @@ class _Tour:
             await self._describe(f"{heading}: {there}", seen)
         elif news or seen.new_lines or button.kind == "tab":
             await self._describe(heading, seen)
-        if news and words.says(button, words.LOGIN):
+        if news and (words.says(button, words.LOGIN) or _has_password(start, button)):
             await self._look_at_new_pages()
             await self._return_to(seen.after)
             await self._use_screen(depth)
