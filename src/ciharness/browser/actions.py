@@ -25,6 +25,10 @@ PIXEL = bytes.fromhex(
 )
 
 
+class DisabledDay(Unreachable):
+    """The calendar shows the day, and does not let it be picked."""
+
+
 @dataclass(frozen=True)
 class Choice:
     ref: int
@@ -111,21 +115,22 @@ class Actions(Gestures):
         await self._close_popup(widget)
 
     async def _click_day(self, widget: Widget, day: str) -> None:
-        forward = None
+        forward, shown = None, []
         for _ in range(MOST_MONTHS):
             cells = await self._choices(widget, "cells")
             if cell := next((cell for cell in cells if cell.value == day), None):
                 if not cell.chosen or _is_range(widget):  # A second click would take the day back.
                     await self._press(cell.ref)
                 return
-            if not cells or cells[0].value[:7] <= day[:7] <= cells[-1].value[:7]:
+            shown = await self.tab.call("shownDays", widget.ref)
+            if not shown or shown[0][:7] <= day[:7] <= shown[-1][:7]:
                 break
-            later = day > cells[-1].value
+            later = day > shown[-1]
             if forward == (not later) or not await self._turn_month(widget, forward=later):
                 break
             forward = later
         await self._close_popup(widget)
-        raise Unreachable(message("browser.unreachable.no_day", day=day))
+        raise (DisabledDay if day in shown else Unreachable)(message("browser.unreachable.no_day", day=day))
 
     async def _slide(self, widget: Widget, value: str) -> None:
         self._step("move", widget)

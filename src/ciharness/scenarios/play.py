@@ -19,7 +19,7 @@ from ciharness.scenarios.api import Api, Credentials
 from ciharness.scenarios.page_steps import PageSteps, as_press
 from ciharness.scenarios.placeholders import built_in, substitute
 from ciharness.scenarios.stops import Unbound, Wrong
-from ciharness.scenarios.user_steps import Disabled
+from ciharness.scenarios.user_steps import Disabled, RefusedValue
 from ciharness.scenarios.visitor import StartedApp, Visitor
 
 log = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ class Play:
             self._expect_of_answer(step)
         elif step.is_expectation:
             await self._pages.expect(step)
-        else:
+        elif not (step.press and self._action and self._action.disabled):
             await self._act(step, later)
 
     @property
@@ -107,8 +107,9 @@ class Play:
                 await self._send(sendings, senders[0])
             else:
                 await self._use_page(step, later)
-        except Disabled:
-            if not (later and later[0].expect_refused):
+        except Disabled as stop:
+            is_sent_first = isinstance(stop, RefusedValue) and later and later[0].press
+            if not any(each.expect_refused for each in (later[1:2] if is_sent_first else later[:1])):
                 raise
             disabled = True
         data = self._site.stack.data
@@ -210,6 +211,7 @@ class Play:
         elif not action.disabled:
             await self._expect_page_refused(action.step)
             self._pages.accept_refusal()
+        action.disabled = False
 
     async def _expect_page_refused(self, step: Step) -> None:
         seen, view = self._pages.last, await self._pages.view()

@@ -7,7 +7,7 @@ from playwright.async_api import Error as BrowserError
 from playwright.async_api import FilePayload
 
 from ciharness.browser import words
-from ciharness.browser.actions import PIXEL, Actions
+from ciharness.browser.actions import PIXEL, Actions, DisabledDay
 from ciharness.browser.forms import looks_like_filter
 from ciharness.browser.page import CALL
 from ciharness.browser.snapshot import Observation, Widget
@@ -22,6 +22,10 @@ from ciharness.scenarios.visitor import Visitor
 
 class Disabled(Wrong):
     """The control is there and cannot be used, which is a refusal where one is expected."""
+
+
+class RefusedValue(Disabled):
+    """The field does not take the value, so that the form need not be sent to see it refused."""
 
 
 class UserSteps:
@@ -94,7 +98,10 @@ class UserSteps:
             for widget, text in settings:
                 await Actions(tab).set(widget, text)
 
-        return await Actions(tab).during(self._filled, set_all)
+        try:
+            return await Actions(tab).during(self._filled, set_all)
+        except DisabledDay as refusal:
+            raise RefusedValue(refusal.reason, settings[0][0].ref) from None
 
     def _the_field(self, label: str, found: Sequence[Widget]) -> Widget:
         """Of a form's repeated lines the last is meant, and of a form and a filter the form."""

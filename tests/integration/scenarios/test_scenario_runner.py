@@ -34,11 +34,30 @@ PAGES = {
         <label>Sheet <input type=file onchange="this.files[0].text().then(text => out.textContent = text)"></label>
         <button onclick="out.textContent = prompt('Quantity', '1')">Ask</button><button>Dead</button><p id=out></p>
         <p hidden>Secret</p>""",
+    "calendar": """<h1>Visit</h1><label for=day>Day</label><div class=rdp id=day aria-label=Day></div>
+        <button onclick="out.textContent = 'Booked ' + picked">Book</button><p id=out></p><script>
+        let picked = "";
+        const draw = month => day.innerHTML = `<button name=next-month onclick="draw(2)">›</button><table><tr>` +
+          [1, 2].map(n => `<td data-day=2031-0${month}-0${n}><button name=day ${month < 2 ? "disabled" : ""}
+            onclick="picked = this.parentElement.dataset.day">${n}</button>`).join("") + "</table>";
+        draw(1)</script>""",
     "icons": """<h1>Team</h1><select onchange="out.textContent = this.value"><option>All<option>Open</select><p id=out>
         <table><tr><th>Name<th><tr><td>Ada<td><button onclick="this.closest('tr').remove()">
           <svg class="lucide lucide-trash-2" width=9 height=9></svg></button></table>""",
 }
 CASES = {
+    "a day after a month with none": (
+        "passed",
+        "open: /calendar\nfill: {Day: 2031-02-02}\npress: Book\nexpect_text: Booked 2031-02-02",
+    ),
+    "a disabled day": (
+        "passed",
+        "open: /calendar\nfill: {Day: 2031-01-02}\npress: Book\nexpect_refused: true\nexpect_no_text: Booked",
+    ),
+    "a day that is taken is no refusal": (
+        "failed",
+        "open: /calendar\nfill: {Day: 2031-02-02}\npress: Book\nexpect_refused: true",
+    ),
     "an icon alone": ("passed", "open: /icons\npress: {name: Delete, row: Ada}\nexpect_no_row: {with: Ada}"),
     "another icon": ("unbound", "open: /icons\npress: {name: Edit, row: Ada}\nexpect_no_row: {with: Ada}"),
     "a choice with no label": ("passed", "open: /icons\nfill: {All: Open}\nexpect_text: Open"),

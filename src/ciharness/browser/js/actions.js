@@ -130,6 +130,7 @@ const api = {
     for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, { bubbles: true }));
   },
   cells: (element) => cellsOf(element),
+  shownDays,
   monthButton: (element, forward) => refOf(monthButton(element, forward)),
   popupButton: () =>
     refOf(

@@ -62,6 +62,9 @@ function cellsOf(element) {
   }));
 }
 
+// Those of the month that it shows, whether or not they can be picked.
+const shownDays = (element) => [...(calendarOf(element)?.querySelectorAll(DAY) ?? [])].filter((day) => !isOtherMonth(day)).map(dayOf);
+
 function monthButton(element, forward) {
   const way = forward ? "next" : "previous";
   const button = calendarOf(element)?.querySelector(`[name=${way}-month],.rdp-button_${way},[aria-label*="${way} month" i]`);
