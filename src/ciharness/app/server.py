@@ -26,6 +26,8 @@ from ciharness.sandbox.seam import Access, current
 from ciharness.system.process import Child, base_env
 from ciharness.system.sharing import free_port, pinned_port
 
+ANSWER_SECONDS = 120
+"""A dev server compiles the page first. To ask again meanwhile would run a page that seeds the database twice."""
 _LOOPBACK = ("127.0.0.1", "::1")
 """A server told to listen on `localhost` may take either."""
 
@@ -144,7 +146,7 @@ def _wait_until_ready(side: str, process: Process, child: Child, port: int, root
     while (status := child.wait(interval)) is None and (left := deadline - time.monotonic()) > 0:
         # Into a sandbox leads the first alone, and the other may be someone else's server.
         for host in _LOOPBACK[:1] if current().confines else _LOOPBACK:
-            code = _ask(host, port, process.ready, min(left, 10))
+            code = _ask(host, port, process.ready, min(left, ANSWER_SECONDS))
             if code is None:
                 continue
             # A login wall is an answer too, and an API need have nothing at its root.

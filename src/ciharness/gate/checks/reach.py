@@ -1,7 +1,7 @@
 """Whether a long list lets a user reach each of its rows, once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -68,6 +68,17 @@ class Families:
         one_each = len({self.of(row) for row in reached}) == len(reached)
         return one_each and bool(is_linked or has_all) and len(reached) not in PAGE_SIZES
 
+    def are_only_parents(self, walk: Walk) -> bool:
+        """Whether different items name one row, as invoices with no text of their own name only their customer."""
+        table = self.listing.table
+        if not set(self.records.children(table)) - {table}:
+            return False
+        shown_as: dict[str, set[str]] = {}
+        for item in (item for page in walk.pages for item in page.items):
+            if len(rows := self.records.named(table, item.text)) == 1:
+                shown_as.setdefault(repr(rows), set()).add(_identity(replace(item, record=None)))
+        return any(len(texts) > 1 for texts in shown_as.values())
+
     def describe(self, row: Row) -> str:
         columns = self.records.schema[self.listing.table].values()
         return " | ".join(str(row[c.name]) for c in columns if c.primary_key or is_free_text(c))[:200]
@@ -107,6 +118,8 @@ def judge(walk: Walk, families: Families, *, is_declared: bool) -> tuple[Fault |
     if walk.crash:
         return walk.crash, ""
     table, expected = families.listing.table, message("results.paging.expected")
+    if families.are_only_parents(walk):
+        return None, message("results.paging.unknown_rows", table=table)
     items = _data(walk)
     identities = list(map(_identity, items))
     twice = [item for at, item in enumerate(items) if identities[at] in identities[:at]]
