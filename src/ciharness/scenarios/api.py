@@ -28,6 +28,14 @@ class Credentials:
 
 
 @dataclass(frozen=True)
+class SeenLogin:
+    """The request by which a login form got its cookies, where those are all that the app's pages need."""
+
+    request: ApiRequest
+    cookies: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Api:
     url: str
     timeout: float
@@ -76,6 +84,12 @@ class Api:
             why = message("browser.login.refused", account=name, why=stop.actual)
             raise StackFailed("auth-failed", why) from None
         return credentials
+
+    def log_in_again(self, seen: SeenLogin) -> Credentials | None:
+        """None if the request alone does not get what the form got."""
+        credentials = Credentials()
+        status = self.send(seen.request, credentials).status
+        return credentials if status and status < 300 and seen.cookies <= credentials.cookies.keys() else None
 
     def _ask(self, exchange: Exchange, url: str, credentials: Credentials) -> requests.Response:
         headers = {"Accept": "application/json, */*"} | ({"Content-Type": "application/json"} if exchange.sent else {})

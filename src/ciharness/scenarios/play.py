@@ -50,7 +50,7 @@ class Play:
         self._status_checked = False
         self._action: _Action | None = None
         self._page: PageSteps | None = None
-        self._browsing = False
+        self._browsing = self._used_form = False
         self.exchanges: list[Exchange] = []
         self.wrote = False
         self.route = ""
@@ -139,18 +139,29 @@ class Play:
             self.route = page_of(pages.visitor.tab.page.url)
 
     async def _start_browsing(self) -> None:
-        login = self._site.app.login
-        credentials = await self._logged_in(self._account) if login and login.api else None
+        credentials = self._log_in_by_api(self._account)
         await self._pages.visitor.become(self._account, credentials)
-        self._browsing = True
+        self._browsing, self._used_form = True, credentials is None
+        if credentials:
+            self._credentials[self._account] = credentials
+
+    def _log_in_by_api(self, account: str | None) -> Credentials | None:
+        """None if it takes the form."""
+        app, logins = self._site.app, self._site.logins
+        if account and app.login and app.login.api:
+            return self._api.log_in(account, app.accounts[account], app.login.api)
+        if not account or not (seen := logins.get(account)):
+            return None
+        if (credentials := self._api.log_in_again(seen)) is None:
+            logins[account] = None
+        return credentials
 
     async def _logged_in(self, account: str | None) -> Credentials:
         """Each account logs in afresh in each scenario, so that none meets a login which another has ended."""
-        app = self._site.app
-        if account is not None and app.login and app.login.api and account not in self._credentials:
-            self._credentials[account] = self._api.log_in(account, app.accounts[account], app.login.api)
-        elif account == self._account and self._browsing and not (account and app.login and app.login.api):
+        if account == self._account and self._browsing and self._used_form:
             return await self._pages.visitor.credentials()
+        if account not in self._credentials and (credentials := self._log_in_by_api(account)):
+            self._credentials[account] = credentials
         elif account not in self._credentials:
             assert self._visitor, "A login through the form gets a browser."
             aside = Visitor(self._visitor.chromium, self._site, self._visitor.limits)

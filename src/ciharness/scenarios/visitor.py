@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -14,12 +14,13 @@ from playwright.async_api import Request, Route
 
 from ciharness.app.server import RunningStack
 from ciharness.browser import login
-from ciharness.browser.addresses import url_of
+from ciharness.browser.addresses import page_of, url_of
 from ciharness.browser.page import Stuck, Unreachable
 from ciharness.browser.session import Session
 from ciharness.browser.snapshot import Observation
 from ciharness.model.app_file import AppFile
-from ciharness.scenarios.api import Credentials
+from ciharness.model.scenario import ApiRequest
+from ciharness.scenarios.api import Credentials, SeenLogin
 from ciharness.scenarios.view import Node, View
 
 _CREDENTIAL_HEADER = re.compile("authorization|token|csrf|xsrf|api-key|session")
@@ -35,6 +36,8 @@ class StartedApp:
     read_only: bool = False
     data: None = None
     texts: Container[str] = ()
+    logins: dict[str, SeenLogin | None] = field(default_factory=dict)
+    """By account. A login by form takes seconds, and every run of every scenario needs several."""
 
     @property
     def url(self) -> str:
@@ -65,6 +68,7 @@ class Visitor(Session[StartedApp]):
     _skips_writes = False
     _headers: dict[str, str]
     _login_keys: Sequence[str] = ()
+    _posts: list[Request]
 
     @property
     def is_started(self) -> bool:
@@ -72,7 +76,7 @@ class Visitor(Session[StartedApp]):
 
     async def start(self, *, trace: bool = False) -> None:
         await self._new_tab(trace=trace)
-        self._headers = {}
+        self._headers, self._posts = {}, []
         self.tab.page.on("request", self._note_headers)
 
     async def become(self, account: str | None, credentials: Credentials | None) -> None:
@@ -119,11 +123,26 @@ class Visitor(Session[StartedApp]):
     async def _log_in_by_form(self, account: str) -> None:
         skips, self._skips_writes = self._skips_writes, False
         before = await self._stored() if self.tab.page.url != "about:blank" else {}
+        self._posts = []
         await self._fill_login_form(account)
         # An app without a back end keeps its data beside its login, and may have written it on this first load.
         changed = [key for key, value in (await self._stored()).items() if before.get(key) != value]
         self._login_keys = [key for key in changed if re.search(r"token|auth|session|login|user(?!s)", key, re.I)]
         self._skips_writes = skips
+        if account not in self.site.logins:
+            self.site.logins[account] = None if changed else await self._seen_login(account)
+
+    async def _seen_login(self, account: str) -> SeenLogin | None:
+        credentials = await self.credentials()
+        if len(self._posts) != 1 or credentials.headers or not credentials.cookies:
+            return None
+        [post] = self._posts
+        if "json" not in post.headers.get("content-type", "") or not isinstance(post.post_data_json, dict):
+            return None
+        if self.site.app.accounts[account].password not in post.post_data_json.values():
+            return None
+        request = ApiRequest(method="POST", path=page_of(post.url), body=post.post_data_json)
+        return SeenLogin(request, frozenset(credentials.cookies))
 
     async def _stored(self) -> dict[str, str]:
         with contextlib.suppress(Unreachable):
@@ -140,6 +159,7 @@ class Visitor(Session[StartedApp]):
 
     def _note_headers(self, request: Request) -> None:
         if request.resource_type in ("fetch", "xhr") and self.tab.traffic.is_ours(request.url):
+            self._posts += [request] if request.method == "POST" else []
             self._headers |= {name: value for name, value in request.headers.items() if _CREDENTIAL_HEADER.search(name)}
 
     async def _withhold(self, route: Route) -> None:
