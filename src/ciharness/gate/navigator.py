@@ -4,6 +4,7 @@ import contextlib
 
 from ciharness.browser.actions import Actions
 from ciharness.browser.addresses import matches, page_of
+from ciharness.browser.effects import data_rows
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Screen, Widget
 from ciharness.gate.attempt import Attempt, RouteContext, confirmation
@@ -50,11 +51,20 @@ class Navigator:
         self.last, self.is_fresh = None, True
 
     async def reach(self, task: QueuedControl) -> Widget:
+        if not self.is_fresh and self._is_narrowed_for(task):
+            await self.reload()
         if not self.is_fresh:
             with contextlib.suppress(Unreachable):
                 return await self._walk(task)
             await self.reload()
         return await self._walk(task)
+
+    def _is_narrowed_for(self, task: QueuedControl) -> bool:
+        """An earlier filter may have left too few rows to judge another filter or a sort by."""
+        widget = task.widget
+        judges_rows = task.role.name in ("sort", "field", "toggle") and not (task.parent or widget.row or widget.form)
+        had, has = len(data_rows(self.context.opened)), len(data_rows(self.screen))
+        return judges_rows and self.is_home(self.screen) and had > 2 and has * 2 <= had
 
     async def _walk(self, task: QueuedControl) -> Widget:
         actions = Actions(self.visit.session.tab)

@@ -90,7 +90,9 @@ def load_faults(
     if left := page_load.stub_faults(load.after, stub):
         return left
     if cause := crash(load):
-        return [cause]  # Whatever else is missing or wrong may follow from it.
+        # Whatever else is missing or wrong may follow from it, unless the page has its data all the same.
+        has_data = cause.kind == "js-error" and page_load.shows_data(load.after, site.texts)
+        return [cause, *(garbage_faults(load, "\n".join(site.texts)) if has_data else ())]
     read = reader(site, load, beyond)
     faults = [*garbage_faults(load, "\n".join(site.texts)), *(fault for each in wanted for fault in read.faults(each))]
     for listing in listings(load.after, read.records) if stub and not faults else ():

@@ -142,6 +142,12 @@ const api = {
     ),
   closingKey: (_, ref) => closingKey(elements.get(ref)),
   stateHolds: (_, texts) => stateHolds(texts),
+  // Whether the tab names a panel that is not there, though those of its neighbours are.
+  lacksPanel(tab) {
+    const panel = (each) => document.getElementById(each.getAttribute("aria-controls"));
+    const tabs = [...(tab.closest("[role=tablist]")?.querySelectorAll("[role=tab]") ?? [])];
+    return tab.hasAttribute("aria-controls") && !panel(tab) && tabs.some(panel);
+  },
   held: () => heldCollections(),
   hasAnchor: (_, name) => Boolean(document.getElementById(name) ?? document.getElementsByName(name)[0]),
   element: (element) => element,

@@ -152,6 +152,9 @@ function testIdOf(element, isField) {
 }
 
 function isChecked(element) {
+  // Element leaves its hidden input as the click set it, whatever the app makes of that.
+  const radio = element.closest(".el-radio,.el-radio-button");
+  if (radio) return radio.matches(".is-checked,.is-active");
   const input = element.control ?? innerInput(element);
   return (
     (element.control ?? element).getAttribute("aria-checked") === "true" ||

@@ -1,11 +1,13 @@
 """Whether an exported file holds the rows that the page lists."""
 
+import csv
 import html
 import io
 import re
 import zipfile
 
 from ciharness.browser.words import words
+from ciharness.gate.checks.formats import days_in, figure_of
 from ciharness.gate.checks.listing import TOKEN, Item, Listing, plain
 from ciharness.messages import Message, message
 
@@ -18,6 +20,8 @@ UNQUALIFIED = words(
 EVERY_ROW = words("全部|所有", "all")
 GARBAGE = re.compile(r"\bundefined\b|\[object Object\]")
 MOST_BYTES = 50_000_000
+MOST_LINES = 2000
+MOST_LINE_CHARS = 10_000
 
 
 def text_of(file: bytes) -> str | None:
@@ -71,3 +75,33 @@ def missing_pages(label: str, text: str, first: Listing, current: Listing) -> Me
     if lacks_first and not lacks_current and EVERY_ROW.search(label):
         return message("results.export.one_page", row=lacks_first[0].text[:200])
     return None
+
+
+def wrong_values(text: str, listing: Listing) -> Message | None:
+    """A column of a CSV file that has a heading of the page's, and is wrong in the same way in every row."""
+    lines = (line[:MOST_LINE_CHARS] for line in text.splitlines()[:MOST_LINES])
+    head, *rows = [next(csv.reader([line]), []) for line in lines] or [[]]
+    pairs = []
+    for item in listing.items:
+        name = listing.name_of(item)
+        if len(own := [row for row in rows if name and name in row and len(row) == len(head)]) == 1:
+            pairs.append((item, own[0]))
+    for at, title in enumerate(head if len(pairs) > 1 else ()):
+        shown = {name: [" ".join(item.under(name)) for item, _ in pairs] for name in listing.headings}
+        written = [row[at] for _, row in pairs]
+        for heading in (name for name in shown if plain(name) == plain(title) and shown[name] != written):
+            is_another = len(set(written)) > 1 and written in shown.values() and heading not in ("#", "序号")
+            if is_another or _is_damaged(shown[heading], written):
+                page, file = next(pair for pair in zip(shown[heading], written, strict=True) if pair[0] != pair[1])
+                return message("results.export.value", heading=heading, page=page, file=file)
+    return None
+
+
+def _is_damaged(shown: list[str], written: list[str]) -> bool:
+    """Amounts without their cents, or days that are one off."""
+    figures = [(figure_of(one), figure_of(other)) for one, other in zip(shown, written, strict=True)]
+    fractions = [(abs(one), abs(other)) for one, other in figures if one and other and one % 1]
+    if len(fractions) > 1 and all(other % 1 == 0 and abs(one - other) < 1 for one, other in fractions):
+        return True
+    days = [(days_in(one), days_in(other)) for one, other in zip(shown, written, strict=True) if ":" not in one + other]
+    return bool(days) and all(len(one) == len(other) == 1 and abs((one[0] - other[0]).days) == 1 for one, other in days)

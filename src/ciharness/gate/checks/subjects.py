@@ -216,13 +216,15 @@ def _adds_up(tally: Tally, listing: Listing, screen: Screen) -> bool:
 
 
 def _is_attached(tally: Tally, listing: Listing, screen: Screen) -> bool:
-    """Whether a sum stands in the table's foot, right below it, or in one line with the number of listed rows."""
+    """Whether a sum stands in the table's foot, right below it, or beside the number of listed rows."""
     if OVERALL.search(tally.text) or not WHOLE_TOTAL.search(tally.label):
         return False
     refs = {item.ref for item in listing.items}
     end = max(at for at, line in enumerate(screen.lines) if line.row in refs)
     is_below = any(line is tally.line for line in screen.lines[end : end + 5])
-    has_count = re.search(rf"(?<![\d.,$¥￥]){len(listing.items)} ?[^\W\d]", tally.text) is not None
+    at = next(at for at, line in enumerate(screen.lines) if line is tally.line)
+    beside = [] if tally.line.caption else [line.text for line in screen.lines[max(at - 2, 0) : at + 3] if not line.row]
+    has_count = any(re.search(rf"(?<![\d.,$¥￥]){len(listing.items)} ?[^\W\d]", text) for text in (tally.text, *beside))
     return has_count or (is_below and bool(tally.line.header or BARE_TOTAL.fullmatch(plain(tally.label))))
 
 

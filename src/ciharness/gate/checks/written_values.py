@@ -9,7 +9,7 @@ from typing import Any, Literal
 from ciharness.browser.snapshot import Widget
 from ciharness.browser.values import Input, column_for
 from ciharness.browser.words import spaced
-from ciharness.database.column_names import HIDING_STAMP, MILESTONE, STAMP, snake
+from ciharness.database.column_names import HIDING_STAMP, MILESTONE, STAMP, is_coded, snake
 from ciharness.database.schema import Column
 from ciharness.gate.checks.formats import shows
 from ciharness.gate.checks.persistence import RowChange, Write, as_number, fitting_table, holds_text, sent_as
@@ -20,6 +20,9 @@ PersistenceResult = Literal["stored", "converted", "changed", "misplaced", "alte
 `dropped` reached the server and not the database; `unsent` never left the page."""
 SCRAMBLED = re.compile(r"[\w+/=$.:-]{24,}|.*\*\*.*")
 """Hashed, encrypted or masked."""
+FOLLOWS_AN_EDIT = re.compile(
+    r"total|count|sum|amount|tax|due|verif|valid|confirm|approv|review|audit|sync|read|seen|sent|notif|lock|fail|attempt|_by"
+)
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,17 @@ def disturbed_cells(left_alone: Sequence[Widget], write: Write) -> list[StoredCe
         tied = [column_for(field, columns) for field in left_alone if field.kind not in ("select", "radio", "file")]
         for cell in (StoredCell(change, write.schema[change.table][name]) for name in change.columns):
             is_day = type(cell.old) is type(cell.value) is date
-            if (cell.column in tied and cell.old and _is_lost(cell)) or (
+            if (cell.old and (_is_lost(cell) if cell.column in tied else _is_reset(cell))) or (
                 is_day and abs(cell.value - cell.old) == DAY and cell.column.stored == "date"
             ):
                 found.append(cell)
     return found
+
+
+def _is_reset(cell: StoredCell) -> bool:
+    """A flag, a balance or a reference that is gone, though no field is known to stand for it."""
+    is_plain = cell.column.kind in ("boolean", "integer", "decimal") and not is_coded(cell.column)
+    return is_plain and not cell.value and not FOLLOWS_AN_EDIT.search(snake(cell.column.name))
 
 
 def _is_lost(cell: StoredCell) -> bool:

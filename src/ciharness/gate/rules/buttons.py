@@ -180,13 +180,13 @@ async def leave(attempt: Attempt) -> bool:
     return False
 
 
-def _row_boxes(attempt: Attempt) -> list[Widget]:
+def row_boxes(attempt: Attempt) -> list[Widget]:
     boxes = (widget for widget in attempt.screen.reachable if widget.kind == "checkbox" and widget.row)
     return [box for box in boxes if not box.disabled and "switch" not in box.classes.lower()]
 
 
 async def select_row(attempt: Attempt) -> bool:
-    boxes = _row_boxes(attempt)
+    boxes = row_boxes(attempt)
     if not boxes or any(box.value for box in boxes):
         return False
     await attempt.prepare(boxes[-1])
@@ -216,7 +216,7 @@ async def _without_effect(attempt: Attempt) -> Judgement:
 
 async def _never_enabled(attempt: Attempt) -> Judgement:
     """A button may be disabled for good reasons. One that acts on ticked rows has none, once each was ticked."""
-    boxes = _row_boxes(attempt)
+    boxes = row_boxes(attempt)
     if attempt.widget.row or not boxes or not any(words.says(attempt.widget, m) for m in (words.BULK, words.DELETE)):
         return Judgement("not-driven", message("controls.stayed_disabled"))
     for box in [box for box in boxes if box.value]:

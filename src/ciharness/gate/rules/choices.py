@@ -5,7 +5,7 @@ from functools import partial
 
 from ciharness.browser import words
 from ciharness.browser.actions import NO_CHOICE
-from ciharness.browser.effects import left_page
+from ciharness.browser.effects import data_rows, left_page
 from ciharness.browser.forms import distance
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.gate.attempt import Attempt, Judgement, accuse
@@ -28,7 +28,8 @@ async def review(attempt: Attempt, seen: Observation) -> Judgement | None:
         return None
     if widget.kind == "select":
         is_undone = attempt.screen is not seen.after
-        return None if is_undone or seen.before.rows == seen.after.rows else await try_options(attempt, None)
+        is_same = data_rows(seen.before) == data_rows(seen.after)
+        return None if is_undone or is_same else await try_options(attempt, None)
     if widget.active or widget.value or widget.kind not in ("tab", "button", "pointer", "link", "radio", "checkbox"):
         return None
     return judge_press(attempt, seen.before, seen.after)
@@ -59,7 +60,8 @@ async def try_options(attempt: Attempt, button: Widget | None) -> Judgement | No
         later = counterpart(listing, shown, records)
         rest = [label for label in labels if label != entry.label]
         if not (
-            _sorts(attempt, entry.label) or choice_matcher(entry.label, entry.value, rest, [listing, later], records)
+            any(_sorts(attempt, label) for label in labels)
+            or choice_matcher(entry.label, entry.value, rest, [listing, later], records)
         ):
             return None
         if outcome := _judge(attempt, entry.label, entry.value, rest, start, shown):

@@ -5,11 +5,12 @@ from dataclasses import replace
 from ciharness.browser import words
 from ciharness.browser.effects import claims_success, complaint, left_page
 from ciharness.browser.forms import Forms, is_button, is_search
+from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import MADE_UP
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
-from ciharness.gate.checks.own_row import is_in
+from ciharness.gate.checks.own_row import is_in, refers
 from ciharness.gate.checks.removal import is_coded_state, removals, takes_away, touches
 from ciharness.gate.checks.written_rows import Intent
 from ciharness.gate.rules import buttons, writing
@@ -43,8 +44,39 @@ async def delete(attempt: Attempt) -> Judgement:
             break
     assert outcome, "There is always a first instance."
     if outcome.retry and not widget.row and await buttons.select_row(attempt):
-        return await _delete_a_row(attempt, widget)
-    return outcome
+        outcome = await _delete_a_row(attempt, widget)
+    return (outcome.verdict == "alive" and not widget.row and await _delete_two_rows(attempt)) or outcome
+
+
+async def _delete_two_rows(attempt: Attempt) -> Judgement | None:
+    """A button for the ticked rows may take only one of them. None unless it shows a fault."""
+    boxes, was = buttons.row_boxes(attempt), attempt.seen[0].before
+    if not (attempt.written and writing.ticked(was)) or len(boxes) < 3 or any(box.value for box in boxes):
+        return None
+    extra = replace(attempt, seen=[])
+    try:
+        for box in boxes[-2:]:
+            await extra.prepare(box)
+        rows = writing.ticked(extra.screen)
+        if len(rows) != 2 or extra.now().disabled:
+            return None
+        seen = await extra.commit()
+    except Unreachable:
+        return None
+    write, own = extra.write(seen), writing.intent_of(extra, seen, "delete").own
+    kept = [row for row in own.rows if own.table and row in write.after[own.table]]
+    # A row that others refer to may be passed over.
+    is_needed = any(
+        refers(table, child, own.table or "", row, write.schema)
+        for row in kept
+        for table, children in write.after.items()
+        for child in children
+        if child is not row
+    )
+    if len(own.rows) != 2 or len(kept) != 1 or is_needed or complaint(seen) or crash(seen):
+        return None
+    attempt.seen += extra.seen
+    return accuse(attempt.culprit, "wrong-write", REMOVES, message("writes.rows.one_of_two", table=own.table or ""))
 
 
 async def delete_twice(attempt: Attempt) -> Judgement:

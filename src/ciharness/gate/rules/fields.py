@@ -4,7 +4,8 @@ import contextlib
 from dataclasses import replace
 
 from ciharness.browser import words
-from ciharness.browser.effects import complaint, data_rows, left_page, listed
+from ciharness.browser.actions import NO_CHOICE
+from ciharness.browser.effects import claims_success, complaint, data_rows, left_page, listed
 from ciharness.browser.forms import distance, is_button, looks_like_filter
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Widget
@@ -43,6 +44,8 @@ async def enter(attempt: Attempt) -> Judgement:
             return unsure(message("controls.no_options"))
         if lost := await lost_focus(attempt, entry):
             return lost
+        if widget.kind == "select" and entry.label not in widget.value and _springs_back(attempt, seen):
+            return _value_stays(widget)
         if outcome := await _goes_somewhere(attempt, entry, seen):
             return await narrow(attempt) if outcome.verdict == "alive" and is_idle_filter(attempt, entry) else outcome
     if widget.pager:
@@ -50,15 +53,35 @@ async def enter(attempt: Attempt) -> Judgement:
     return await _used_by_a_button(attempt) or _accuse_field(attempt)
 
 
+def _springs_back(attempt: Attempt, seen: Observation) -> bool:
+    """Whether a choice or a tick is as it was, and so is all else but a message. A select may be a menu of actions."""
+    was = seen.actor
+    now = seen.after.current(was) if was else None
+    if was is None or now is None or now.value != was.value or (was.kind == "select" and NO_CHOICE.search(was.value)):
+        return False
+    acts = attempt.written or seen.calls or seen.events or seen.new_layers or left_page(seen) or complaint(seen)
+    is_same = listed(seen.before, attempt.context.noise) == listed(seen.after, attempt.context.noise)
+    has_value = bool(was.value) if was.kind == "select" else not (was.value or seen.restyled)
+    return (
+        has_value and is_same and not acts and seen.after.storage == seen.before.storage and _only_tells(attempt, seen)
+    )
+
+
+def _only_tells(attempt: Attempt, seen: Observation) -> bool:
+    """A message may as well explain why the value cannot change."""
+    return claims_success(seen) or not (attempt.effects(seen) or seen.restyled)
+
+
+def _value_stays(field: Widget) -> Judgement:
+    return accuse(
+        field, "dead-control", message("controls.expected.takes_value"), message("controls.actual.value_stays")
+    )
+
+
 def _accuse_field(attempt: Attempt) -> Judgement:
     states = (screen.current(attempt.widget) for seen in attempt.seen for screen in (seen.before, seen.after))
     if len({widget.value for widget in states if widget}) == 1:
-        return accuse(
-            attempt.widget,
-            "dead-control",
-            message("controls.expected.takes_value"),
-            message("controls.actual.value_stays"),
-        )
+        return _value_stays(attempt.widget)
     screen = attempt.screen
     is_empty = not data_rows(screen) and any(words.NO_DATA.match(text) for text in screen.content)
     if is_empty and attempt.widget.kind in ("select", "picker"):  # It may choose a period, of which none has data.
@@ -186,6 +209,8 @@ async def _switch(attempt: Attempt) -> Judgement:
     box = next(attempt.instances()) if widget.kind == "checkbox" else widget
     seen = await attempt.commit(box)
     attempt.entries = [Input(widget, "on", "flag")]
+    if not (widget.row or widget.header) and _springs_back(attempt, seen):
+        return _value_stays(widget)
     if found := attempt.effects(seen):
         outcome = await judge_write(attempt, seen) or alive(found)
         narrowed = len(data_rows(seen.after)) < len(data_rows(seen.before))

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field, replace
 
 from ciharness.browser import words
@@ -32,7 +32,8 @@ class Filling:
     sparing: bool = False
     """It keeps what the form holds, but for one text."""
     one_text: bool = False
-    """It leaves even the empty fields alone."""
+    """It leaves even the empty fields alone, but for those whose keys are in `unproved`."""
+    unproved: Container[str] = ()
     entries: dict[int, Input] = field(default_factory=dict)
     unfilled: list[Widget] = field(default_factory=list)
     saved: list[Input] = field(default_factory=list)
@@ -80,9 +81,11 @@ class Filling:
         return [w for w in usable if w.ref not in self._visited and not (w.value and (w.key, w.slot) in typed)]
 
     def _spares(self, widget: Widget, form: list[Widget]) -> bool:
+        if widget.key in self.unproved:
+            return False
         if self.one_text:
             return (
-                bool(self.entries)
+                any(entry.trace == "text" for entry in self.entries.values())
                 or widget.kind != "text"
                 or entry_for(self.attempt.wish(widget), widget.value).trace != "text"
             )

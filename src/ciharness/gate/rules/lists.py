@@ -142,6 +142,8 @@ async def switch_tab(attempt: Attempt) -> Judgement:
         seen = await attempt.click()
         if outcome := await arrival(attempt, seen):
             return outcome
+        if await _shows_nothing(attempt, seen):
+            return accuse(attempt.widget, "dead-control", message("results.tab.expected"), message("results.tab.blank"))
         if _shows_other(attempt, seen):
             return alive(attempt.effects(seen))
         if attempt.careful and not await buttons.leave(attempt):
@@ -149,6 +151,13 @@ async def switch_tab(attempt: Attempt) -> Judgement:
     if attempt.screen.rows and not data_rows(attempt.screen) and attempt.effects(seen):
         return unsure(message("results.tab.empty"))
     return accuse(attempt.widget, "dead-control", message("results.tab.expected"), message("results.tab.stays"))
+
+
+async def _shows_nothing(attempt: Attempt, seen: Observation) -> bool:
+    tab, gains = seen.after.current(attempt.widget), seen.new_lines or seen.after.pictures > seen.before.pictures
+    if tab is None or gains or seen.calls or left_page(seen):
+        return False
+    return bool(await attempt.context.session.tab.call("lacksPanel", tab.ref))
 
 
 def _shows_other(attempt: Attempt, seen: Observation) -> bool:

@@ -10,6 +10,7 @@ from ciharness.browser.effects import left_page, messages
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, unsure
 from ciharness.gate.checks import exports
+from ciharness.gate.checks.amounts import steps_backwards
 from ciharness.gate.checks.details import other_row_opened
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.listing import Item, counterpart, has_words, listings
@@ -80,6 +81,8 @@ async def review(attempt: Attempt, outcome: Judgement) -> Judgement:
         return accuse(attempt.widget, "dead-control", message("results.unbuilt.expected"), excuse)
     if outcome.verdict != "alive":
         return outcome
+    if not attempt.widget.is_field and (actual := steps_backwards(own[-1])):
+        return accuse(attempt.widget, "wrong-result", message("results.counter.expected"), actual)
     found = other_row(attempt, own[-1]) or _on_the_page(attempt, own[-1]) or await _export(attempt, own[-1], outcome)
     found = found or await choices.review(attempt, own[-1])
     return replace(found, others=outcome.others) if found else outcome
@@ -155,8 +158,9 @@ async def _export(attempt: Attempt, seen: Observation, outcome: Judgement) -> Ju
     if file is None or (text := exports.text_of(file)) is None:
         return replace(outcome, gaps=(*outcome.gaps, GapNote("export", message("results.export.unread"))))
     judged = [exports.missing_rows(widget.name, text, listing) for listing in lists]
-    if any(not missing for missing, _ in judged):
-        return None
+    if held := [listing for listing, (missing, _) in zip(lists, judged, strict=True) if not missing]:
+        actual = exports.wrong_values(text, held[0])
+        return accuse(widget, "wrong-result", message("results.export.expected"), actual) if actual else None
     if (actual := judged[0][1]) and not ticked and not widget.form:
         return accuse(widget, "wrong-result", message("results.export.expected"), actual, backend=bool(seen.calls))
     return replace(outcome, gaps=(*outcome.gaps, GapNote("export", message("results.export.other"))))

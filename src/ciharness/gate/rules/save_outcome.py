@@ -11,6 +11,7 @@ from ciharness.browser.forms import describe, is_add, is_save
 from ciharness.browser.snapshot import Exchange, Observation, Screen
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, ControlVerdict, Judgement, accuse, alive, unsure
+from ciharness.gate.checks.amounts import opened_in_cents, wrong_step
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.own_row import is_in
 from ciharness.gate.checks.persistence import fitting_table, sent_as, sent_pairs
@@ -206,6 +207,10 @@ def _judge_fields(attempt: Attempt, seen: Observation, entries: Sequence[Input])
         ]
         actual = message("writes.value.dropped" if dropped else "writes.value.unsent", fields=named)
         return replace(accuse(attempt.culprit, "not-persisted", STORES, actual, backend=dropped), others=others)
+    label = " ".join(each.name for each in (attempt.widget, attempt.opener) if each)
+    if said := opened_in_cents(traced) or wrong_step(label, traced, attempt.write(seen)):
+        expected = message("writes.expected.own_column")
+        return replace(accuse(attempt.culprit, "wrong-write", expected, said), others=others)
     tables = sorted({change.table for change in attempt.written})
     if duty and duty.writes and duty.writes not in tables:
         expected, actual = message("writes.expected.table", table=duty.writes), message("writes.only", tables=tables)

@@ -111,7 +111,8 @@ async def _save_again(attempt: Attempt, filling: Filling, first: list[TracedValu
     again = Filling(extra, fields_of(extra.widget), filling.value_set, filling.originals, repeat=1, sparing=True)
     with contextlib.suppress(Unreachable):
         if filling.pressed and await _offers_another_save(extra, filling, must=bool(unproved)):
-            again.one_text = edits(attempt, filling.pressed) and not unproved and _is_prefilled(extra, filling)
+            again.one_text = edits(attempt, filling.pressed) and _is_prefilled(extra, filling)
+            again.unproved = {each.entry.widget.key for each in unproved}
             left_alone = again.fields(extra.screen)
             verdict = await _submit(extra, again)
             if again.one_text and verdict.fault and verdict.fault.kind == "dead-control" and _is_open(extra):
@@ -225,6 +226,8 @@ async def _press_save(attempt: Attempt, filling: Filling) -> Judgement | None:
         return unresponsive
     entries = filling.saved = filling.held()
     if attempt.now().disabled:
+        if words.says(attempt.now(), words.LOGIN):  # It says why: “Log in to reply”.
+            return unsure(message("controls.stayed_disabled"))
         is_last = filling.value_set == VALUE_SETS - 1 and not filling.repeat
         if filling.unfilled or standing_complaint(attempt.screen) or not (is_last or filling.repeat):
             return unsure(message("writes.stayed_disabled"), retry=True)

@@ -10,6 +10,7 @@ from ciharness.gate.checks.states import contrary_state
 from ciharness.gate.checks.written_rows import Intent, is_bookkeeping
 from ciharness.gate.checks.written_values import trace_values
 from ciharness.gate.rules import writing
+from ciharness.gate.rules.results import MOVES
 from ciharness.gate.rules.save_outcome import mismatch
 from ciharness.messages import message
 
@@ -60,7 +61,9 @@ def _changes_state(attempt: Attempt, seen: Observation, intent: Intent) -> bool:
     updates = any(call.method in ("PUT", "PATCH", "DELETE") and name in words.spaced(call.path) for call in seen.calls)
     has_other_rows = len(seen.before.instances(widget.key)) > 1  # This one may be in that state already.
     is_named_so = widget.is_field or words.says(widget, words.CHANGE_STATE) or is_save(widget)
-    return is_named_so or (bool(name) and updates and has_other_rows)
+    is_silent = any(call.writes for call in seen.calls) and seen.shown.text == seen.before.text and not seen.events
+    is_move = is_silent and len(seen.before.instances(widget.key)) > 2 and words.says(widget, MOVES)
+    return is_named_so or is_move or (bool(name) and updates and has_other_rows)
 
 
 def _opens_fields(seen: Observation) -> bool:

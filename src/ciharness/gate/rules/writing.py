@@ -48,7 +48,7 @@ def wrote(attempt: Attempt) -> Message:
     return message("writes.wrote", tables=sorted({change.table for change in attempt.written}))
 
 
-def _ticked(screen: Screen) -> list[str]:
+def ticked(screen: Screen) -> list[str]:
     boxes = [w for w in screen.widgets if w.kind == "checkbox" and w.row and w.value and not w.layer]
     return [screen.rows.get(box.row, "") for box in boxes if "switch" not in box.classes.lower()]
 
@@ -58,19 +58,19 @@ def intent_of(attempt: Attempt, seen: Observation, verb: Verb, entries: Sequence
     controls = [each for each in (widget, attempt.opener, attempt.confirmer) if each and not each.named_by_data]
     several = any(words.says(each, EVERY) and not each.is_field for each in controls)
     declared = duty.deletes or duty.writes if duty else None
-    row, ticked = attempt.row, _ticked(seen.before)
+    row, chosen = attempt.row, ticked(seen.before)
     if row:
         own = own_rows(row, attempt.before, schema, declared)
-    elif verb == "delete" and ticked and (BARE.fullmatch(widget.name) or words.says(widget, words.BULK)):
-        own = own_rows("\n".join(ticked), attempt.before, schema, declared)
-        several = several or len(own.rows) < len(ticked) or len(ticked) == len(seen.before.rows)
+    elif verb == "delete" and chosen and (BARE.fullmatch(widget.name) or words.says(widget, words.BULK)):
+        own = own_rows("\n".join(chosen), attempt.before, schema, declared)
+        several = several or len(own.rows) < len(chosen) or len(chosen) == len(seen.before.rows)
     else:
         text = " ".join([*seen.before.content, *(entry.widget.value for entry in entries)])
         own = addressed_rows(seen.before.url, text, attempt.before, schema)
         opened_with = [entry.widget.value for entry in entries if entry.trace == "text"]
         if not own.table and (prefilled := prefilled_row(opened_with, attempt.before, schema)).table:
             own = prefilled
-        is_bulk = any(words.says(each, words.BULK) for each in controls) or (bool(ticked) and verb != "add")
+        is_bulk = any(words.says(each, words.BULK) for each in controls) or (bool(chosen) and verb != "add")
         several = several or is_bulk
         if not entries and not (verb == "delete" and BARE.fullmatch(widget.name)):
             own = OwnRows(None, own.shown)  # A button on a record's page may be about any of its parts.
