@@ -27,6 +27,8 @@ def assert_ready(github):
 def the_recorded_build(folder, caches, engine):
     recording = load_recording(DEMO_RECORDING)
     policy = {"agent": "replay", "reviewers": ["rita"], "stack": recording.stack.model_dump() | {"database": engine}}
+    # Where the runner's stand-ins for Python and npm keep what they share between jobs.
+    policy |= {"sandbox_read": [str(caches.app_site)], "sandbox_write": [str(folder / "runner/python")]}
     with ExitStack() as stack:
         github = stack.enter_context(initialised(folder, policy))
         runner = Runner(github, folder, caches, services=services(stack, engine))

@@ -3,7 +3,7 @@
 `python -m venv` in one of an action's own steps yields an environment where the project is already installed, once
 for the whole test, and `pip install` does nothing. Anywhere else it yields one that already sees the app's
 requirements (without their console scripts), so that a real pip finds them satisfied. `npm ci` is real the first time
-for a lock file, and then links what that installed. `real_installs` turns all three off: then everything is installed
+for a lock file, and then copies what that installed. `real_installs` turns all three off: then everything is installed
 from the caches each time, which a test should do at least once.
 """
 
@@ -32,9 +32,9 @@ exec {python} "$@"
 NPM = """#!/bin/sh
 [ "$1" = ci ] && [ -f package-lock.json ] || exec {npm} "$@"
 kept={folder}/modules-$(echo "$@" | cat - package.json package-lock.json | sha256sum | cut -c1-16)
-[ -d "$kept" ] && rm -rf node_modules && exec cp -al "$kept" node_modules
+[ -d "$kept" ] && rm -rf node_modules && exec cp -a "$kept" node_modules
 {npm} "$@" || exit
-cp -al node_modules "$kept.$$" 2>/dev/null && mv -T "$kept.$$" "$kept" 2>/dev/null || rm -rf "$kept.$$"
+cp -a node_modules "$kept.$$" 2>/dev/null && mv -T "$kept.$$" "$kept" 2>/dev/null || rm -rf "$kept.$$"
 """
 PIP_SCRIPT = '#!/bin/sh\nexec "$(dirname "$0")/python" -m pip "$@"\n'
 
