@@ -35,6 +35,7 @@ MOST_DULL_TWINS = 2
 _ID = re.compile(r"(?<=/)[^/]*\d[^/]*")
 _LEFT_ALONE = (words.LOGOUT, words.DELETE, words.LANGUAGE, words.RESET)
 _TROUBLE = (PageTrouble, BrowserError)
+_ROUTE_TO = "path => { history.pushState(null, '', path); dispatchEvent(new PopStateEvent('popstate')) }"
 _IN_USE = (
     "## In use\n\nFrom here on a visitor presses buttons and fills forms with made-up values, one step after another. "
     "This shows the names of controls. What the visitor added or changed is not there when a scenario starts."
@@ -152,12 +153,18 @@ class _Tour:
                     self._found.append(f"## {path}\n\nIt leads to {page_of(seen.after.url)}.")
 
     async def _go(self, path: str) -> Observation:
-        """By a link where there is one, since an app without a server may forget all when a page is loaded."""
+        """By a link or the app's router if it can, since an app without a server may forget all when it is loaded."""
         if self._presses and await Actions(self._tab).dismiss():
             links = (each for each in self._tab.screen.reachable if each.href and self._tab.traffic.is_ours(each.href))
             if link := next((each for each in links if page_of(each.href) == path), None):
                 with contextlib.suppress(PageTrouble):
                     return await Actions(self._tab).click(link)
+            app, page = self.visitor.site.app, self._tab.page
+            if not (app.backend or app.database) and self._tab.traffic.is_ours(page.url):
+                stays = page_of(page.url) == path
+                seen = await Actions(self._tab).during(None, lambda: page.evaluate(_ROUTE_TO, path))
+                if stays or seen.after.text != seen.before.text:
+                    return seen
         return await self.visitor.visit(path)
 
     async def _use_page(self, path: str) -> None:
