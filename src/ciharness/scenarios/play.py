@@ -10,6 +10,7 @@ from typing import Any
 from ciharness.browser.addresses import page_of, url_of
 from ciharness.browser.effects import data_rows
 from ciharness.browser.limits import Limits
+from ciharness.browser.login import is_login_page
 from ciharness.browser.snapshot import Exchange
 from ciharness.gate.checks.persistence import RowChange, Tables
 from ciharness.messages import joined, message
@@ -234,7 +235,8 @@ class Play:
             if call.writes and answers.lacks_endpoint(call):
                 raise Unbound(message("scenarios.no_endpoint", answer=answers.told(call)))
         if step.open:
-            if not soundness.was_turned_away(url_of(self._site.url, step.open), seen, view):
+            asks_login = page_of(seen.after.url) != page_of(step.open) and is_login_page(self._site, seen.after)
+            if not asks_login and not soundness.was_turned_away(url_of(self._site.url, step.open), seen, view):
                 raise Wrong(message("scenarios.was_let_in"))
         elif not self._site.stack.data and len(data_rows(seen.after)) > len(data_rows(seen.before)):
             raise Wrong(message("scenarios.list_grew"))

@@ -110,6 +110,8 @@ CASES = {
         expect_no_row: {with: Ada}""",
     ),
     "logging out": ("passed", "open: /orders\nas: nobody\nopen: /orders\nexpect_refused: true\nexpect_path: /login"),
+    "a start page that leads to the login": ("passed", "as: nobody\nopen: /\nexpect_refused: true"),
+    "the login itself": ("failed", "as: nobody\nopen: /login\nexpect_refused: true"),
     "a page that opens": ("failed", "open: /orders\nexpect_refused: true"),
     "order and count": ("passed", ADA + BOB + "open: /orders\nexpect_order: [Ada, Bob]\nexpect_count: {is: 2}"),
     "a wrong order": ("failed", ADA + BOB + "open: /orders\nexpect_order: [Bob, Ada]"),
