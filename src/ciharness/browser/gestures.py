@@ -10,7 +10,8 @@ from ciharness.browser.words import CANCEL, says
 from ciharness.messages import message
 
 SET_DIRECTLY = ("date", "datetime-local", "month", "week", "time", "color", "range")
-MOST_KEYS = 8
+MOST_KEYS = 3
+MOST_DIGITS = 8
 
 
 class Covered(Unreachable):
@@ -106,7 +107,7 @@ class Gestures:
             raise Unreachable(message("browser.unreachable.no_focus"))
         keyboard = self.tab.page.keyboard
         # The middle of a long text is pasted, and so is that of a search, whose answers would race one another.
-        keys = 1 if looks_like_filter(widget) else MOST_KEYS
+        keys = 1 if looks_like_filter(widget) else MOST_DIGITS if text[:1].isdecimal() else MOST_KEYS
         if len(text) > keys + 1:
             await keyboard.type(text[:keys])
             await keyboard.insert_text(text[keys:-1])

@@ -3,7 +3,9 @@
 import asyncio
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -53,14 +55,26 @@ def gate_app(
     with tempfile.TemporaryDirectory(prefix="ciharness-logs-") as logs:
         try:
             progress(message("explore.starting"))
-            with start_stack(app, root, Path(logs)) as stack:
+            with _launching(browser) as (runner, chromium), start_stack(app, root, Path(logs)) as stack:
                 site = Site(stack.url, stack.origins, app, root, stack)
-                return asyncio.run(_launch_and_gate(browser, site, orders, Limits(feature=deadline)))
+                return runner.run(gate_site(chromium.result(), site, orders, Limits(feature=deadline)))
         except StackFailed as failure:
             return [_blocked(order, failure) for order in orders]
         finally:
             for order in orders:
                 shutil.copytree(logs, order.folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+
+
+@contextmanager
+def _launching(browser: str | None) -> Iterator[tuple[asyncio.Runner, Future[Chromium]]]:
+    """The browser starts while the app does. The runner is free once the future is done."""
+    with asyncio.Runner() as runner:
+        cleanup = AsyncExitStack()
+        try:
+            with ThreadPoolExecutor(1) as pool:
+                yield runner, pool.submit(runner.run, cleanup.enter_async_context(launch(browser)))
+        finally:
+            runner.run(cleanup.aclose())
 
 
 def gate_url(

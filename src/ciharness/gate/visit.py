@@ -25,6 +25,7 @@ from ciharness.model.verdict import Control
 
 TRACE = "trace.zip"
 LOG_CHARS = 1200
+MOST_TRACED_ROWS = 1000
 
 
 @dataclass
@@ -60,6 +61,8 @@ class Visit:
         self.locator = Locator(feature.session, feature.sources, feature.scope.sources)
         self.settled: set[str] = set()
         """The keys of controls that were found alive or dead."""
+        self.is_huge = False
+        """A trace would copy all of its rows at each step."""
         self.missed_scripts: list[str] = []
         """The stopped scripts for lack of which the page throws as it loads."""
 
@@ -74,10 +77,11 @@ class Visit:
 
     async def open_to_confirm(self) -> Observation:
         """In a fresh context, with restored data. The first confirmed finding keeps its trace."""
-        trace = not (self.feature.folder / TRACE).exists()
+        trace = not (self.feature.folder / TRACE).exists() and not self.is_huge
         return self._loaded(await self.session.open(self.url, self.account, fresh=True, trace=trace))
 
     def _loaded(self, load: Observation) -> Observation:
+        self.is_huge = load.after.rows_beyond > MOST_TRACED_ROWS
         self.missed_scripts = [url for error in load.errors if (url := missing_script(error, load))]
         self.note_stopped(load)
         return load

@@ -176,3 +176,31 @@ def test_a_delete_finds_its_own_row_after_a_sort(shop, among, faults):
     """.replace("AMONG", among)
     )
     assert accused(verdict) == faults
+
+
+def test_a_choice_that_springs_back_and_a_tab_with_no_panel(shop):
+    verdict = shop.gate("""
+        <select aria-label="Plan" onchange="selectedIndex = 0; $('output').textContent = 'Plan updated'"><option>Free<option>Team</select>
+        <output role="status" class="toast"></output>
+        <div role="tablist" onclick="for (const tab of children) tab.ariaSelected = tab === event.target;
+            for (const panel of document.querySelectorAll('section')) panel.hidden = panel.id !== event.target.getAttribute('aria-controls')">
+          <button role="tab" aria-controls="one" aria-selected="true">Sales</button><button role="tab" aria-controls="two">Costs</button><button role="tab" aria-controls="three">Funnel</button>
+        </div>
+        <section id="one">Sales rose.</section><section id="two" hidden>Costs fell.</section>
+    """)
+    assert accused(verdict) == {("dead-control", "Plan"), ("dead-control", "Funnel")}
+
+
+@pytest.mark.parametrize(("some", "faults"), [("", set()), (".slice(0, 1)", {("wrong-write", "Delete selected")})])
+def test_a_bulk_delete_takes_each_ticked_row(shop, some, faults):
+    verdict = shop.gate(
+        """
+        <button onclick="Promise.all([...document.querySelectorAll(':checked')]SOME.map((box) => api(`items/${box.value}`, 'DELETE'))).then(load)">Delete selected</button>
+        <table><tbody></tbody></table>
+        <script>
+          const load = async () => draw(await api('items'), (row) => [`<input type="checkbox" aria-label="Select" value="${row.id}">`, row.title]);
+          load();
+        </script>
+    """.replace("SOME", some)
+    )
+    assert accused(verdict) == faults

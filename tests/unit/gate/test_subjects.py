@@ -163,3 +163,17 @@ def test_a_column_shows_what_its_heading_names(heading, cell, is_wrong):
     )
     screen = table(["Name", heading], [[name, cell.format(n=n, before=n - 1)] for n, name in NAMES])
     assert bool(list(wrong_columns(listing_of(screen, known), known))) == is_wrong
+
+
+@pytest.mark.parametrize(
+    ("head", "cell", "is_wrong"),
+    [
+        ("Price", "{price}", False),
+        ("Price", "{whole}.00", True),
+        ("Rounded", "{whole}", False),
+        ("Price", "{status}", True),
+    ],
+)
+def test_an_export_keeps_the_values_of_a_column(head, cell, is_wrong):
+    lines = [f"{row['title']},{cell.format(whole=int(row['price']), **row)}" for row in ORDERS]
+    assert bool(exports.wrong_values("\n".join([f"Title,{head}", *lines]), listing_of(orders_page()))) == is_wrong

@@ -1,5 +1,6 @@
 """Faults that any action or page load can show: failed requests, exceptions, garbage and untranslated keys."""
 
+import json
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -55,6 +56,7 @@ def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
         return True
     standing = standing_complaint(seen.shown)  # Any red text will not do: it must read as a refusal.
     told = messages(seen) or seen.still_told or (standing and (REFUSAL.search(standing) or standing in exchange.answer))
+    told = told or _shows_answer(exchange, seen.shown)
     if not told or _denies_refusal(exchange, seen) or exchange.status in (405, 415) or UNBOUND.search(exchange.url):
         return False
     typed = any(exchange.carries(value) for value in seen.typed)
@@ -62,6 +64,12 @@ def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
         specific = bool(re.search(r"不存在|\w+ not found", exchange.answer)) and "URL" not in exchange.answer
         return typed and (not exchange.writes or specific)
     return seen.actor is not None and (exchange.writes or typed or exchange.status in (403, 409))
+
+
+def _shows_answer(exchange: Exchange, screen: Screen) -> bool:
+    """Whether the server's own sentence is on the page, where an earlier refusal may have left it."""
+    said = (line.text for line in screen.lines if line.zone in ("", "toast") and len(line.text.encode()) > 14)
+    return any(text in exchange.answer or json.dumps(text)[1:-1] in exchange.answer for text in said)
 
 
 def _denies_refusal(exchange: Exchange, seen: Observation) -> bool:
