@@ -14,7 +14,7 @@ def test(
     suites: Annotated[
         list[str] | None, typer.Argument(help="backend, frontend, e2e or checks. The default is all.")
     ] = None,
-    app: Annotated[Path, typer.Option(help="The app file.")] = Path("ciharness.app.yml"),
+    app: Annotated[Path, typer.Option(metavar="FILE", help="The app file.")] = Path("ciharness.app.yml"),
 ) -> None:
     """Run the tests that the app file names, each suite on an empty database."""
     from ciharness.app.config import load_app

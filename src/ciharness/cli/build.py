@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from ciharness.cli.options import Repo
+from ciharness.cli.options import (
+    AgentCommand,
+    AgentTimeout,
+    Repo,
+    SandboxEnv,
+    SandboxHost,
+    SandboxKind,
+    SandboxRead,
+    SandboxWrite,
+)
 from ciharness.errors import BadInput
 from ciharness.messages import message
 
@@ -16,22 +25,31 @@ def build(
     ] = None,
     file: Annotated[
         list[Path] | None,
-        typer.Option(help="The requirement as text, PDF or .docx, or an image or mock-up for it. May be repeated."),
+        typer.Option(
+            metavar="FILE",
+            help="The requirement as text, PDF or .docx, or an image or mock-up for it. May be repeated.",
+        ),
     ] = None,
     repo: Repo = Path(),
-    agent: Annotated[str | None, typer.Option(help="claude or codex.")] = None,
-    agent_command: Annotated[str | None, typer.Option(help="Any program, in place of --agent.")] = None,
-    agent_timeout: Annotated[float | None, typer.Option(help="Seconds for one agent call.")] = None,
-    backend: Annotated[str | None, typer.Option(help="For a new app: spring or fastapi.")] = None,
-    frontend: Annotated[str | None, typer.Option(help="For a new app: react or vue.")] = None,
-    database: Annotated[str | None, typer.Option(help="For a new app: sqlite, postgres or mysql.")] = None,
-    parallel: Annotated[int | None, typer.Option(help="How many features are worked on side by side.")] = None,
-    sandbox: Annotated[str | None, typer.Option(help="bubblewrap, or none to turn the sandbox off.")] = None,
-    sandbox_read: Annotated[list[Path] | None, typer.Option(help="A path that the sandbox may read too.")] = None,
-    sandbox_write: Annotated[list[Path] | None, typer.Option(help="A path that the sandbox may change too.")] = None,
-    sandbox_host: Annotated[list[str] | None, typer.Option(help="A HOST or HOST:PORT that it may reach too.")] = None,
-    sandbox_env: Annotated[list[str] | None, typer.Option(help="A variable of yours that it gets too.")] = None,
-    record: Annotated[Path | None, typer.Option(help="Save the agents' answers and patches in this folder.")] = None,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="claude or codex.")] = None,
+    agent_command: AgentCommand = None,
+    agent_timeout: AgentTimeout = None,
+    backend: Annotated[str | None, typer.Option(metavar="NAME", help="For a new app: spring or fastapi.")] = None,
+    frontend: Annotated[str | None, typer.Option(metavar="NAME", help="For a new app: react or vue.")] = None,
+    database: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For a new app: sqlite, postgres or mysql.")
+    ] = None,
+    parallel: Annotated[
+        int | None, typer.Option(metavar="N", help="How many features are worked on side by side.")
+    ] = None,
+    sandbox: SandboxKind = None,
+    sandbox_read: SandboxRead = None,
+    sandbox_write: SandboxWrite = None,
+    sandbox_host: SandboxHost = None,
+    sandbox_env: SandboxEnv = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the agents' answers and patches in this folder.")
+    ] = None,
 ) -> None:
     """Build a requirement on a branch of its own. Run again, it goes on where it stopped."""
     from ciharness.cli import overview

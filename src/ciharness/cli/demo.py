@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ciharness.cli.options import SandboxKind
 from ciharness.errors import BadInput
 from ciharness.messages import message
 
@@ -19,10 +20,10 @@ FIRST_COMMIT = "Start the ciharness demo"
 
 
 def demo(
-    folder: Annotated[Path, typer.Option("--dir", help="Gets the repository and the evidence.")] = Path(
+    folder: Annotated[Path, typer.Option("--dir", metavar="DIR", help="Gets the repository and the evidence.")] = Path(
         "ciharness-demo"
     ),
-    sandbox: Annotated[str | None, typer.Option(help="bubblewrap, or none to turn the sandbox off.")] = None,
+    sandbox: SandboxKind = None,
 ) -> None:
     """Run the whole pipeline on a recorded build. It needs no key."""
     from ciharness.agents.recording import load_recording

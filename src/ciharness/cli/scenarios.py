@@ -6,6 +6,15 @@ from typing import Annotated
 import typer
 
 from ciharness.cli.gate import ReportLanguage
+from ciharness.cli.options import (
+    AgentCommand,
+    AgentTimeout,
+    SandboxEnv,
+    SandboxHost,
+    SandboxKind,
+    SandboxRead,
+    SandboxWrite,
+)
 from ciharness.errors import BadInput
 from ciharness.messages import message
 
@@ -21,17 +30,18 @@ def scenarios(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the evidence goes.")] = Path("ciharness-evidence"),
     language: Annotated[ReportLanguage | None, typer.Option(help="The language of the proof page.")] = None,
     file: Annotated[
-        Path | None, typer.Option(help="A requirement, for which agents that cannot see the code write scenarios.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A requirement, for which agents that cannot see the code write scenarios."),
     ] = None,
-    agent: Annotated[str | None, typer.Option(help="With --file: claude or codex.")] = None,
-    agent_command: Annotated[str | None, typer.Option(help="Any program, in place of --agent.")] = None,
-    agent_timeout: Annotated[float | None, typer.Option(help="Seconds for one agent call.")] = None,
-    budget: Annotated[float | None, typer.Option(help="The most to spend, in dollars.")] = None,
-    sandbox: Annotated[str | None, typer.Option(help="bubblewrap, or none to turn the agents' sandbox off.")] = None,
-    sandbox_read: Annotated[list[Path] | None, typer.Option(help="A path that the sandbox may read too.")] = None,
-    sandbox_write: Annotated[list[Path] | None, typer.Option(help="A path that the sandbox may change too.")] = None,
-    sandbox_host: Annotated[list[str] | None, typer.Option(help="A HOST or HOST:PORT that it may reach too.")] = None,
-    sandbox_env: Annotated[list[str] | None, typer.Option(help="A variable of yours that it gets too.")] = None,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="With --file: claude or codex.")] = None,
+    agent_command: AgentCommand = None,
+    agent_timeout: AgentTimeout = None,
+    budget: Annotated[float | None, typer.Option(metavar="DOLLARS", help="The most to spend, in dollars.")] = None,
+    sandbox: SandboxKind = None,
+    sandbox_read: SandboxRead = None,
+    sandbox_write: SandboxWrite = None,
+    sandbox_host: SandboxHost = None,
+    sandbox_env: SandboxEnv = None,
 ) -> None:
     """Run an app's scenarios, or with --file have them written first. Exits 0 if all pass, 1 if one fails, else 3."""
     from ciharness.cli import scenario_runs

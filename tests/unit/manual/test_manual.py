@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 import typer.main
 import yaml
+from typer.testing import CliRunner
 
 from ciharness.cli.main import app
 from ciharness.errors import EnvErrorKind
@@ -81,6 +82,13 @@ def test_every_public_command_and_option_is_listed():
         if not command.hidden:
             assert f"`ciharness {name}" in text
             assert [option for option in options(name) if option not in text] == []
+
+
+@pytest.mark.parametrize("name", [name for name, command in COMMANDS.items() if not command.hidden])
+def test_the_help_says_what_an_option_takes_and_not_its_python_type(name):
+    options_shown = CliRunner().invoke(app, [name, "--help"]).output.partition("Options:")[2]
+    assert "--verbose" in options_shown
+    assert re.findall(r"<(?:str|int|float|path|list)\b", options_shown) == []
 
 
 def test_every_key_of_the_policy_is_listed():
