@@ -40,13 +40,13 @@ def init(
     for name, template in (setup.TRIAL_FILES if trial else setup.FILES).items():
         outcome = setup.write_file(local.root / name, template, chosen)
         _say(message(f"init_command.file.{outcome}", file=name))
-    settled = _make_settings(local, yes=yes)
+    settled = _make_settings(local, yes=yes, trial=trial)
     _say(message("init_command.left"))
     for number, left in enumerate(_steps_left(chosen, settled, trial=trial), 1):
         _say(f"{number}. {left}")
 
 
-def _make_settings(local: "LocalRepository", *, yes: bool) -> set["RepositorySetting"]:
+def _make_settings(local: "LocalRepository", *, yes: bool, trial: bool) -> set["RepositorySetting"]:
     """Returns those that need nothing more."""
     from ciharness.github import doctor, settings
 
@@ -58,7 +58,7 @@ def _make_settings(local: "LocalRepository", *, yes: bool) -> set["RepositorySet
         steps = list(settings.steps(client, local.policy(), _ask_for_key if at_a_terminal else None))
     except HarnessError as error:
         _say(message("init_command.untouched", cause=error.cause))
-        _say(message("init_command.give_token"))
+        _say(message("init_command.give_token", command=_command(trial)))
         return set()
     _say(message("init_command.on", project=f"{client.owner}/{client.name}"))
     for step in steps:
@@ -72,12 +72,13 @@ def _make_settings(local: "LocalRepository", *, yes: bool) -> set["RepositorySet
 
 def _made(step: "SetupStep") -> bool:
     assert step.make
+    setting = message(f"init_command.setting.{step.setting}")
     try:
         step.make()
     except HarnessError as error:
-        _say(message("init_command.failed", setting=step.setting, cause=error.cause))
+        _say(message("init_command.failed", setting=setting, cause=error.cause))
         return False
-    _say(message("init_command.changed", setting=step.setting))
+    _say(message("init_command.changed", setting=setting))
     return True
 
 
@@ -93,8 +94,8 @@ def _steps_left(source: "ActionSource", settled: set["RepositorySetting"], *, tr
 
     unknown = source.project == UNKNOWN_PROJECT
     steps = {
-        message("init_command.no_source"): unknown,
-        message("init_command.unpinned", ref=source.ref): not (unknown or source.pinned),
+        message("init_command.no_source", command=_command(trial)): unknown,
+        message("init_command.unpinned", ref=source.ref, command=_command(trial)): not (unknown or source.pinned),
         message("init_command.add_secret"): not trial and "secret" not in settled,
         message("github.remedy.pulls"): "pulls" not in settled,
         message("init_command.commit"): True,
@@ -104,6 +105,11 @@ def _steps_left(source: "ActionSource", settled: set["RepositorySetting"], *, tr
         message("init_command.open_issue"): not trial,
     }
     return [step for step, is_left in steps.items() if is_left]
+
+
+def _command(trial: bool) -> str:
+    """To run again. Without `--trial` it would leave the trial's workflow as it is, and ask for a key."""
+    return "ciharness init --trial" if trial else "ciharness init"
 
 
 def _say(text: str) -> None:

@@ -42,6 +42,13 @@ def test_init_writes_pinned_callers_and_says_what_is_left(clone):
     assert ciharness("init", clone).output.count("unchanged") == len(setup.FILES)
 
 
+def test_the_command_that_a_trial_advises_gives_every_workflow_its_source(clone, monkeypatch):
+    monkeypatch.setattr(setup, "installed_source", lambda: setup.ActionSource(setup.UNKNOWN_PROJECT, "0" * 40))
+    advised = re.search(r"`ciharness init (.*)OWNER/REPO@COMMIT`", ciharness("init", clone, "--trial").output)[1]
+    assert "ANTHROPIC_API_KEY" not in ciharness("init", clone, *advised.split(), FIRST).output
+    assert not [name for name in setup.TRIAL_FILES if "YOUR_ACCOUNT" in (clone / name).read_text(encoding="utf-8")]
+
+
 def test_init_keeps_edited_files_and_moves_the_others_to_a_new_commit(clone):
     ciharness("init", clone, "--from", FIRST)
     edited = {POLICY_FILE: b"agent: codex\n\xff", WAKE: (clone / WAKE).read_bytes() + b"# Ours.\n"}
@@ -196,6 +203,7 @@ def test_with_an_admins_token_init_shows_the_settings_and_then_makes_them(examin
 
     said = ciharness("init", clone, "--yes").output
     assert "sk-dummy" not in shown + said and "Settings →" not in said
+    assert "changed    the right of Actions to open pull requests" in said
     assert (github.secrets, list(github.labels)) == ({"ANTHROPIC_API_KEY": "sk-dummy-0123456789"}, ["ciharness"])
     assert (github.default_workflow_permissions, doctor(admin)[0]) == ("write", 0)
     assert "to change" not in ciharness("init", clone).output
