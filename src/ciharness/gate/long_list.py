@@ -132,6 +132,11 @@ class LongList:
         if not moved:
             return found
         few_known, many_known = tallies.readings(tables, self.lists, self.few), tallies.readings(tables, lists, many)
+        for was, now in moved:
+            fits = tallies.fitting(was, few_known), tallies.fitting(now, many_known)
+            if tallies.without_quantities(*fits, was.label, many):
+                actual = message("results.tally.unit_prices", shown=now.text)
+                found.append(Fault("wrong-result", expected, actual, subject=was.label, ref=now.line.ref))
         return found + [
             Fault("wrong-result", expected, actual, subject=was.label, ref=now.line.ref)
             for was, now in moved

@@ -204,3 +204,29 @@ def test_a_bulk_delete_takes_each_ticked_row(shop, some, faults):
     """.replace("SOME", some)
     )
     assert accused(verdict) == faults
+
+
+@pytest.mark.parametrize(
+    ("back", "note", "faults"),
+    [("button", "note", set()), ("submit", "remark", {("dead-control", "Back"), ("not-persisted", "Send")})],
+)
+def test_a_wizard_is_followed_to_its_last_step(shop, back, note, faults):
+    page = """
+        <form onsubmit="event.preventDefault(); Object.assign(values, fields(this)); step < 2 ? go(1) : send()">
+          <div id="step"></div><button id="back" type="BACK" onclick="type === 'button' && go(-1)">Back</button><button id="on"></button>
+        </form>
+        <script>
+          let step = 0, values = {};
+          const STEPS = ['<label>Title <input required name="title"></label>', '<label>Price <input required name="price" type="number"></label>', '<label>Note <input required name="NOTE"></label>'];
+          const send = () => api('items', 'POST', {title: values.title, price: values.price, note: values.note}).then(() => { $('form').remove(); say('Saved') });
+          function go(by) { step += by; $('#step').innerHTML = STEPS[step]; $('#back').hidden = !step; $('#on').textContent = step < 2 ? 'Continue' : 'Send' }
+          go(0);
+        </script>
+    """
+    assert accused(shop.gate(page.replace("BACK", back).replace("NOTE", note))) == faults
+
+
+def test_a_search_may_narrow_a_list_of_buttons(shop):
+    page = """<input type="search" aria-label="Search" oninput="for (const one of $('div').children) one.hidden = !one.textContent.includes(value)">
+        <div><button onclick="say('Oslo is cold')">Oslo</button><button onclick="say('Rome is warm')">Rome</button></div>"""
+    assert_all_alive(shop.gate(page), "Search")

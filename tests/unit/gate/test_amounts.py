@@ -7,7 +7,10 @@ from ciharness.browser.values import Input
 from ciharness.database.schema import Column
 from ciharness.gate.checks.amounts import opened_in_cents, steps_backwards, wrong_step
 from ciharness.gate.checks.faults import request_fault
+from ciharness.gate.checks.listing import Records
 from ciharness.gate.checks.persistence import Write
+from ciharness.gate.checks.tallies import without_quantities
+from ciharness.gate.checks.written_rows import Intent, account_for
 from ciharness.gate.checks.written_values import disturbed_cells, trace_values
 
 CARD = {"id": 1, "balance_cents": 10_000, "is_member": True}
@@ -69,3 +72,23 @@ def test_a_refusal_is_told_by_words_that_were_on_the_page_already(shown, is_faul
     screen = Screen(lines=[Line(shown)])
     seen = Observation(Widget(1, "button", name="Save"), screen, screen, screen, [refusal])
     assert bool(request_fault(seen)) == is_fault
+
+
+@pytest.mark.parametrize(("old_default", "is_wrong"), [(False, False), (True, True)])
+def test_a_new_default_ends_the_old_one(old_default, is_wrong):
+    schema = {"banks": {"id": SCHEMA["cards"]["id"], "is_default": Column("is_default", "boolean", "boolean")}}
+    before, after = (
+        {"banks": [{"id": key, "is_default": flag} for key, flag in enumerate(flags)]}
+        for flags in ((True, False), (old_default, True))
+    )
+    assert bool(account_for(Write(before, after, schema), Intent()).wrong) == is_wrong
+
+
+@pytest.mark.parametrize(
+    ("label", "measure", "is_wrong"),
+    [("Stock value", "price", True), ("Stock value", "price*stock", False), ("Sum of prices", "price", False)],
+)
+def test_the_worth_of_a_stock_counts_its_quantities(label, measure, is_wrong):
+    known = Records({}, {"parts": {name: Column(name, "integer", "integer") for name in ("price", "stock")}})
+    fits = {("parts", "all", measure)}
+    assert without_quantities(fits, fits, label, known) == is_wrong

@@ -25,6 +25,7 @@ FILLER = words(
     "一?共有?|总[数计]?|合计|全部|当前|找到|数量?|记录|结果|数据|[条个项笔名位本]",
     "total|all|count|number|of|in|showing|found|you|have|there|are|results?|items?|rows?|records?|entries",
 )
+WORTH = words("库存总?(?:金额|价?值)|货值", "(?:stock|inventory) (?:value|worth)")
 MOST_GROUPS = 12
 MOST_MEASURES = 8
 
@@ -190,7 +191,14 @@ def wrong_page_tally(tally: Tally, listing: Listing, screen: Screen, others: Seq
         if name == "count" and abs(tally.figure - total) == 1:
             return message("results.tally.listed_count", shown=tally.text, right=str(total))
         missed = [at for at, part in enumerate(parts) if part > 1 and tally.equals(total - part)]
-        if name != "count" and TOTAL.search(tally.label) and missed and not _stands_apart(listing, missed[0]):
+        is_telling = len(tally.figure.as_tuple().digits) > 2 or re.search(r"[$¥￥€£元]", tally.line.text)
+        if (
+            name != "count"
+            and TOTAL.search(tally.label)
+            and is_telling
+            and missed
+            and not _stands_apart(listing, missed[0])
+        ):
             return message("results.tally.listed_sum", shown=tally.text, right=str(total))
     return None
 
@@ -206,3 +214,12 @@ def _stands_apart(listing: Listing, index: int) -> bool:
         if is_state and cell.text not in theirs and not re.search(r"\d", cell.text):
             return True
     return False
+
+
+def without_quantities(few: set[Reading], many: set[Reading], label: str, records: Records) -> bool:
+    """Whether the worth of a stock is the bare sum of its prices. `few` and `many` are the readings that it fits."""
+    fits = few & many
+    if not WORTH.search(label) or any("*" in measure for _, _, measure in fits):
+        return False
+    priced = (table for table, _, measure in fits if re.search("price|unit_cost", measure))
+    return any(re.search("stock|quantity|qty", name) for table in priced for name in records.schema[table])

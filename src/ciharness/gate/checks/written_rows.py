@@ -11,6 +11,7 @@ from ciharness.browser.values import Input
 from ciharness.database import column_names as names
 from ciharness.database.column_names import snake
 from ciharness.database.schema import Row
+from ciharness.gate.checks.amounts import RUNNING
 from ciharness.gate.checks.own_row import OwnRows, is_in, refers
 from ciharness.gate.checks.persistence import RowChange, Write, as_number, holds_text
 from ciharness.gate.checks.removal import is_removal
@@ -129,6 +130,8 @@ class _TableWrite:
             yield message("writes.rows.copied", table=table)
         if verb == "edit" and (wiped := self._wiped()):
             yield message("writes.rows.wiped", table=table, columns=wiped)
+        if rival := self._other_default():
+            yield message("writes.rows.two_defaults", table=table, row=_title(rival))
         if strays := self._stray_removals():
             key = "other_deleted" if self.is_own and not self.mine else "also_deleted"
             yield self._about(key, strays)
@@ -220,15 +223,33 @@ class _TableWrite:
 
     def _wiped(self) -> list[str]:
         """Values that the row showed, that the form never offered, and that are gone."""
+
+        def is_shown(name: str, cell: object, text: str) -> bool:
+            is_stock = type(cell) is int and bool(RUNNING.search(snake(name)))
+            return str(cell) in text.split() if is_stock else is_in(cell, text)
+
         offered = " ".join(entry.widget.value for entry in self.intent.entries)
         return [
             name
             for change in self.mine
             if change.old and change.new and self.is_own
             for name in change.columns
-            if change.new[name] in (None, "") and not WORKFLOW.search(snake(name))
-            if is_in(change.old[name], self.intent.row) and not is_in(change.old[name], offered)
+            if not change.new[name] and not WORKFLOW.search(snake(name))
+            if is_shown(name, change.old[name], self.intent.row) and not is_shown(name, change.old[name], offered)
         ]
+
+    def _other_default(self) -> Row | None:
+        """A row of the same owner and kind that stays the default, though another was made that."""
+        change = self.changes[0]
+        if len(self.changes) > 1 or not (change.old and change.new) or self.intent.entries or len(change.columns) != 1:
+            return None
+        name, row = change.columns[0], change.row
+        if not re.fullmatch("(is_)?(default|primary)", snake(name)) or row[name] not in (True, 1):
+            return None
+        scope = [n for n, c in self.columns.items() if c.foreign_key or names.is_coded(c) or snake(n).endswith("_id")]
+        scope += [n for n in self.columns if names.HIDING_STAMP.fullmatch(snake(n)) or names.HIDING_FLAG.fullmatch(n)]
+        others = (other for other in self.write.after[self.table] if other != row and other[name])
+        return next((other for other in others if all(other[n] == row[n] for n in scope)), None)
 
     def _stray_removals(self) -> list[RowChange]:
         gone = [change for change in self.others if self._is_gone(change)]

@@ -6,15 +6,24 @@ from ciharness.browser import words
 from ciharness.browser.forms import Forms, distance, is_add, is_button, is_save
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Screen, Widget
-from ciharness.gate.attempt import Attempt, Judgement
+from ciharness.gate.attempt import Attempt, Judgement, accuse
 from ciharness.gate.rules import buttons, writing
 from ciharness.gate.rules.filling import Filling, fields_of
+from ciharness.messages import message
 
 DECLINES = words.words("^取\\s*消$|^否$|^再想想", "^cancel$|^no$|^no,|^keep")
 """As against a “Close” or a “Back”, after which an app may keep what was entered."""
 
 
 async def cancel(attempt: Attempt) -> Judgement:
+    outcome = await _cancel(attempt)
+    seen = attempt.seen[-1] if attempt.seen else None
+    if outcome.verdict == "alive" and seen and any(seen.details("invalid")) and seen.after.text == seen.before.text:
+        return accuse(attempt.widget, "dead-control", buttons.DOES_SOMETHING, message("controls.actual.submits"))
+    return outcome
+
+
+async def _cancel(attempt: Attempt) -> Judgement:
     widget, screen = attempt.now(), attempt.screen
     if not (attempt.has_database and words.says(widget, DECLINES)):
         return await buttons.press(attempt)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ciharness.browser import words
 from ciharness.browser.actions import NO_CHOICE
 from ciharness.browser.effects import claims_success, complaint, data_rows, left_page, listed
-from ciharness.browser.forms import distance, is_button, looks_like_filter
+from ciharness.browser.forms import Forms, distance, is_button, looks_like_filter
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import Input
@@ -221,6 +221,8 @@ async def _switch(attempt: Attempt) -> Judgement:
         return outcome
     if widget.kind == "radio" and attempt.careful and not data_rows(attempt.screen) and attempt.screen.rows:
         return unsure(message("controls.list_empty"))
+    if widget.form and Forms(attempt.screen).owner(attempt.screen.current(widget) or widget):
+        return unsure(message("controls.may_be_used"))  # A wizard sends it only at its last step.
     site = attempt.context.session.site
     columns = [name for each in listings(attempt.screen, site.records()) for name in site.schema.get(each.table, ())]
     if not widget.row and may_hide_nothing(widget.name, columns):

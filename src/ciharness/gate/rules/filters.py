@@ -132,7 +132,9 @@ def _results(attempt: Attempt, screen: Screen) -> list[str]:
         line.text for line in screen.lines if widget.shell and line.zone == "shell" and line.slot not in noise.slots
     ]
     ticks = [other.name for other in screen.widgets if other.kind in ("link", "checkbox", "radio") and other.name]
-    return [*listed(screen, noise), *beside, *ticks]
+    # A button that typing brings, such as a cross, is no result.
+    buttons = [key for key, other in attempt.context.opened.distinct.items() if is_button(other) and other.name]
+    return [*listed(screen, noise), *beside, *ticks, *(key for key in buttons if screen.instances(key))]
 
 
 def _shows_elsewhere(seen: Observation) -> bool:

@@ -21,6 +21,8 @@ from ciharness.gate.rules.unresponsive_field import unresponsive_field
 from ciharness.messages import message
 
 VALUE_SETS = 3
+MOST_STEPS = 5
+GOES_ON = words.words("下一步|继续", "next|continue")
 OTHER_ROWS_TRIED = 3
 MOST_BUTTON_CHOICES = 3
 ISSUED = words.words(
@@ -42,6 +44,12 @@ async def save(attempt: Attempt) -> Judgement:
     for value_set in range(VALUE_SETS):
         filling = Filling(attempt, fields_of(attempt.widget), value_set, originals)
         outcome = await _submit(attempt, filling)
+        for _ in range(MOST_STEPS):
+            if outcome.verdict != "alive" or not _is_at_next_step(attempt, filling):
+                break
+            attempt.widget = attempt.now()
+            filling = Filling(attempt, fields_of(attempt.widget), value_set)
+            outcome = await _submit(attempt, filling)
         if not outcome.retry or not _is_open(attempt):
             break
     for row in range(OTHER_ROWS_TRIED if attempt.opener else 0):
@@ -67,6 +75,14 @@ async def save_pressed(attempt: Attempt, filling: Filling, seen: Observation) ->
         return await save(attempt)
     fields = [entry.widget for entry in filling.entries.values()]
     return await writing.followed_by_page(attempt, seen, _with_fields(replace(outcome, retry=False), fields))
+
+
+def _is_at_next_step(attempt: Attempt, filling: Filling) -> bool:
+    """A wizard's button stays, and gets other fields."""
+    if attempt.written or not filling.entries or not _is_open(attempt) or not words.says(attempt.widget, GOES_ON):
+        return False
+    keys = {field.key for field in fields_of(attempt.widget)(attempt.screen)}
+    return bool(keys) and not keys & {entry.widget.key for entry in filling.entries.values()}
 
 
 def _is_open(attempt: Attempt) -> bool:
