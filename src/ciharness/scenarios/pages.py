@@ -1,11 +1,12 @@
 """What a user sees of an app, as text for agents that must not see its code."""
 
 import contextlib
-import itertools
 import logging
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from playwright.async_api import Error as BrowserError
@@ -13,13 +14,13 @@ from playwright.async_api import Error as BrowserError
 from ciharness.browser import words
 from ciharness.browser.actions import Actions
 from ciharness.browser.addresses import PARAMETER, page_of
-from ciharness.browser.forms import Forms, is_add, is_save, looks_like_filter
+from ciharness.browser.forms import Forms, is_add, is_save
 from ciharness.browser.limits import Limits
 from ciharness.browser.page import PageTrouble, Tab
 from ciharness.browser.snapshot import Observation, Screen, Widget
-from ciharness.browser.values import ValueRequest
 from ciharness.model.app_file import AppFile
 from ciharness.scenarios.api import Api
+from ciharness.scenarios.form_filling import press_with_form
 from ciharness.scenarios.locate import icon_name
 from ciharness.scenarios.outline import changed_part, outline, read_aloud
 from ciharness.scenarios.run import open_runner
@@ -105,7 +106,7 @@ class _Tour:
     """How each page and dialog last looked."""
     _found: list[str] = field(default_factory=list)
     _presses: int = 0
-    _serials: "itertools.count[int]" = field(default_factory=itertools.count)
+    _serials: Iterator[int] = field(default_factory=count)
 
     @property
     def _tab(self) -> Tab:
@@ -220,9 +221,10 @@ class _Tour:
     async def _try(self, button: Widget, depth: int) -> bool:
         """Presses it, explores what that shows and comes back. Says whether it showed anything new."""
         start = self._tab.screen
-        seen, filled = await self._press(button)
+        seen, filled = await press_with_form(self._tab, button, self._serials)
         if seen is None:
             return False
+        self._presses += 1
         path, there, news = page_of(start.url), page_of(seen.after.url), self._news(seen.after)
         log.debug("on %s, %s shows %d new controls on %s", path, button.label, len(news), there)
         heading = f"### {path}, after {'filling the form and ' * filled}pressing “{_name(start, button)}”"
@@ -263,39 +265,3 @@ class _Tour:
             ways_out = (each for each in tab.screen.distinct.values() if each.key not in start.distinct)
             if way_out := next(filter(_leaves, ways_out), None):
                 await Actions(tab).click(way_out)
-
-    async def _press(self, button: Widget) -> tuple[Observation | None, bool]:
-        """With its form filled, in another style if the first is refused. Also says whether there was a form."""
-        seen, filled = None, False
-        for value_set in range(2):
-            fields = self._fields_for(button)
-            filled = filled or bool(fields)
-            for position, each in enumerate(fields):
-                with contextlib.suppress(PageTrouble):
-                    await self._fill(each, position, value_set)
-            target = self._tab.screen.distinct.get(button.key)
-            if target and not target.disabled:
-                self._presses += 1
-                seen = await Actions(self._tab).click(target)
-            stays = self._tab.screen.distinct.get(button.key)
-            refused = seen is None or any(line.alarm or words.REFUSAL.search(line.text) for line in seen.new_lines)
-            if not (fields and stays and (refused or any(seen.details("invalid") if seen else ()))):
-                break
-            button = stays
-        return seen, filled
-
-    def _fields_for(self, button: Widget) -> list[Widget]:
-        screen = self._tab.screen
-        fields = [each for each in Forms(screen).saved_by(button) if each.layer or not looks_like_filter(each)]
-        if not fields and (button.disabled or words.says(button, words.NEXT)):
-            beside = (each for each in screen.distinct.values() if each.is_field and each.layer == button.layer)
-            fields = [each for each in beside if not looks_like_filter(each)]
-        return [each for each in fields if not (each.disabled or each.readonly or each.kind == "slider")]
-
-    async def _fill(self, widget: Widget, position: int, value_set: int) -> None:
-        """At first only what is empty, and no checkbox."""
-        now = self._tab.screen.current(widget)
-        is_set = now and now.value and (now.kind in ("checkbox", "radio") or (now.kind == "text" and not value_set))
-        if now and not is_set and (value_set or now.kind != "checkbox"):
-            wish = ValueRequest(now, next(self._serials), position % 3, value_set)
-            await Actions(self._tab).during(now, lambda: Actions(self._tab).enter(wish))
