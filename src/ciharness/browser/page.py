@@ -140,6 +140,9 @@ class Tab:
             shown = replace(shown, lines=shown.lines + passing)
         self.screen, self.has_timers, self.restless = after, last["background"], last["restless"]
         heard = await self.traffic.collect(all_answers=not before.url)
+        if before.is_huge or after.is_huge:  # The browser keeps several old copies of the rows before it tidies up.
+            with contextlib.suppress(BrowserError):
+                await self.within(self.page.request_gc(), self.limits.hang)
         events = heard.events + [(kind, detail) for kind, detail in last["events"]]
         restyled = first["restyled"] or last["restyled"]
         seen = Observation(actor, before, shown, after, heard.exchanges, heard.errors, heard.warnings, events, restyled)

@@ -11,6 +11,7 @@ from ciharness.browser.reading_posts import only_reads
 FieldKind = Literal["text", "select", "picker", "checkbox", "radio", "slider", "file"]
 WidgetKind = FieldKind | Literal["button", "link", "tab", "sort", "pointer", "double-click"]
 FIELD_KINDS = frozenset({"text", "select", "picker", "checkbox", "radio", "slider", "file"})
+HUGE_ROWS = 1000
 NO_ANSWER = "no answer"
 """The failure of a request that was still open when the wait ended."""
 
@@ -119,6 +120,10 @@ class Screen:
     """Rows of long lists that were read as text only."""
     text_beyond: str = ""
     build_error: str = ""
+
+    @property
+    def is_huge(self) -> bool:
+        return self.rows_beyond > HUGE_ROWS
 
     @cached_property
     def reachable(self) -> list[Widget]:

@@ -25,7 +25,6 @@ from ciharness.model.verdict import Control
 
 TRACE = "trace.zip"
 LOG_CHARS = 1200
-MOST_TRACED_ROWS = 1000
 
 
 @dataclass
@@ -81,7 +80,7 @@ class Visit:
         return self._loaded(await self.session.open(self.url, self.account, fresh=True, trace=trace))
 
     def _loaded(self, load: Observation) -> Observation:
-        self.is_huge = load.after.rows_beyond > MOST_TRACED_ROWS
+        self.is_huge = load.after.is_huge
         self.missed_scripts = [url for error in load.errors if (url := missing_script(error, load))]
         self.note_stopped(load)
         return load
