@@ -64,7 +64,8 @@ def _judge_base(app: AppFile, path: Path, features: list[str], commit: str) -> d
     local, root = LocalRepository(path.parent), path.parent.resolve()
     tree, folder = local.work_trees / "base", root.relative_to(local.root.resolve())
     note(message("gate_command.base", commit=commit[:12]))
-    with turn_on(tree), tempfile.TemporaryDirectory(prefix="ciharness-base-") as out:
+    # Not on the tree itself: the install of an app at the root takes that turn, and would wait for ours.
+    with turn_on(tree.with_suffix(".turn")), tempfile.TemporaryDirectory(prefix="ciharness-base-") as out:
         check_out(local.reader().repository, commit, tree, [(folder / kept).as_posix() for kept in kept_folders(app)])
         baseline.lend_harness_files(root, tree / folder, path.name)
         try:

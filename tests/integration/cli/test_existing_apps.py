@@ -69,6 +69,8 @@ def test_the_crawl_finds_each_accounts_pages_by_link_and_by_button(shop):
 
 
 def test_a_fault_of_the_base_is_listed_and_a_new_one_blocks(shop):
+    installing = APP.replace("accounts:", "  setup: mkdir -p node_modules\naccounts:")
+    (shop.root / "ciharness.app.yml").write_text(installing, encoding="utf-8")
     (shop.root / "faults").write_text("Measure Explain", encoding="utf-8")
     done, verdict = gate(shop.root, "--base", "main")
     assert {finding["name"]: finding["old"] for finding in verdict["findings"]} == {"Measure": True, "Explain": False}
