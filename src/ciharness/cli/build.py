@@ -76,7 +76,7 @@ def build(
         "sandbox_hosts": sandbox_host,
         "sandbox_env": sandbox_env,
     }
-    state = build_locally(local, local.policy(), requirement, flags, enclosures)
+    state = build_locally(local, local.policy(), requirement, flags, enclosures, file or [])
     say()
     overview.show(state, local.results(state.build))
     if state.planned:

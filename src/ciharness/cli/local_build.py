@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ciharness.agents import recording
@@ -28,9 +29,17 @@ FILES_NAMED = 20
 
 
 def build_locally(
-    local: LocalRepository, policy: Policy, text: str | None, flags: Flags, enclosures: Enclosures | None = None
+    local: LocalRepository,
+    policy: Policy,
+    text: str | None,
+    flags: Flags,
+    enclosures: Enclosures | None = None,
+    files: Sequence[Path] = (),
 ) -> BuildState:
-    """Start the build of `text`, or go on with it. With no text, go on with the newest."""
+    """Start the build of `text`, or go on with it. With no text, go on with the newest.
+
+    `files` are those that the text and the enclosures were read from.
+    """
     requirement = None if text is None else clean_requirement(text)
     enclosures = enclosures or Enclosures()
     resumed = _build_of(_states(local.reader()), requirement, enclosures)
@@ -49,7 +58,7 @@ def build_locally(
         elif requirement is None:
             raise BadInput(message("commands.no_requirement"), message("commands.give_text"))
         else:
-            state = _start(local, store, policy, requirement, enclosures, states)
+            state = _start(local, store, policy, requirement, enclosures, states, files)
         remember(local.options_file(state.build), all_flags, policy)
         return LocalBuild(local, store, policy, agent, Progress()).run(state.build)
 
@@ -90,6 +99,7 @@ def _start(
     requirement: str,
     enclosures: Enclosures,
     earlier: list[BuildState],
+    files: Sequence[Path],
 ) -> BuildState:
     base = local.base_branch()
     tip = store.fetch_branch(base) or base
@@ -107,7 +117,8 @@ def _start(
     check_confinement(repository, after or tip, policy.stack, policy, local.root)
     documented = re.findall(rf"^{DOCUMENTS}/([0-9]+)/", "\n".join(repository.paths(tip, DOCUMENTS)), re.MULTILINE)
     number = 1 + max((int(name) for name in [*documented, *store.builds()] if name.isdecimal()), default=0)
-    if unseen := local.uncommitted():
+    read = {path.resolve() for path in files}
+    if unseen := [name for name in local.uncommitted() if (local.root / name).resolve() not in read]:
         more = f" and {len(unseen) - FILES_NAMED} more" if len(unseen) > FILES_NAMED else ""
         say(f"The build will not see these uncommitted files: {', '.join(unseen[:FILES_NAMED])}{more}.")
     state = publish.start(store, str(number), requirement, policy, base, after, enclosures).state

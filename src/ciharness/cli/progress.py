@@ -1,6 +1,7 @@
 """A line for each thing that happens in a local build."""
 
 import time
+from collections.abc import Sized
 
 from ciharness.cli.terminal import say
 from ciharness.model.job import Job, Result
@@ -39,7 +40,7 @@ def _summary(result: Result) -> str:
     if result.env_error:
         return result.env_error.kind
     if result.verdicts:
-        return ", ".join(f"{verdict.status}, {len(verdict.controls)} controls" for verdict in result.verdicts)
+        return ", ".join(f"{verdict.status}, {_count(verdict.controls, 'control')}" for verdict in result.verdicts)
     if result.tests is None and result.scenarios:
         return f"{sum(run.status == 'passed' for run in result.scenarios)} of {len(result.scenarios)} pass unbuilt"
     if result.tests is None:
@@ -50,8 +51,12 @@ def _summary(result: Result) -> str:
         *(c.name for c in result.tests.failed),
         *(f"{run.id} {run.status}" for run in result.scenarios if run.status != "passed"),
     ]
-    scenarios = f", {len(result.scenarios)} scenarios" if result.scenarios else ""
-    return f"red: {_first_line(faults[0])}" if faults else f"green, {len(result.tests.cases)} tests{scenarios}"
+    scenarios = f", {_count(result.scenarios, 'scenario')}" if result.scenarios else ""
+    return f"red: {_first_line(faults[0])}" if faults else f"green, {_count(result.tests.cases, 'test')}{scenarios}"
+
+
+def _count(things: Sized, noun: str) -> str:
+    return f"{len(things)} {noun}{'' if len(things) == 1 else 's'}"
 
 
 def _first_line(text: str) -> str:

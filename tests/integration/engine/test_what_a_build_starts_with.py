@@ -39,6 +39,14 @@ def test_uncommitted_files_are_named_first_without_running_the_repositorys_progr
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_file_that_is_given_to_the_build_is_not_called_unseen(repository):
+    for name in ("requirement.md", "draft.txt"):
+        write(repository, name, "Notes\n")
+    write(repository, POLICY_FILE, "budgets: {runs: 1}\n")
+    first = repository.build("--file", str(repository.root / "requirement.md"), status=3).splitlines()[0]
+    assert first == "The build will not see these uncommitted files: draft.txt."
+
+
 def test_going_on_keeps_the_agent_and_names_a_changed_model(repository):
     write(repository, POLICY_FILE, "budgets: {runs: 1}\nmodel: small\n")
     repository.build("Notes", status=3)
