@@ -17,6 +17,7 @@ from ciharness.messages import Language, message
 from ciharness.model.agent_call import Usage
 from ciharness.model.app_file import AppFile
 from ciharness.model.policy import POLICY_FILE, Policy
+from ciharness.report.gate_report import hide_from_git
 from ciharness.report.proof import Proof, ShownCriterion, ShownScenario, standing_of, title_of
 from ciharness.sandbox.choice import check_sandbox
 from ciharness.scenarios.files import dump_scenarios, scenarios_in
@@ -41,6 +42,7 @@ def write_and_run(path: Path, file: Path, flags: Flags, out: Path, language: Lan
     check_sandbox(policy, root)
 
     calls = BlindCalls(agent, policy, root, out.resolve() / AGENT_FOLDER, note)
+    hide_from_git(calls.folder)
     note(message("app_scenarios.looking"))
     pages = describe_pages(app, root, calls.folder)
     (calls.folder / "pages.md").write_text(pages, encoding="utf-8")

@@ -37,11 +37,18 @@ def clear_evidence(out: Path, features: list[str], *, others: bool) -> None:
                 shutil.rmtree(folder)
         for folder in folders:
             _mark(folder)
+            hide_from_git(folder)
     except OSError as error:
         raise BadInput(
             message("commands.evidence_unwritable", folder=str(out), reason=str(error.strerror or error)),
             message("commands.another_out"),
         ) from error
+
+
+def hide_from_git(folder: Path) -> None:
+    """Evidence lies in the user's work tree, and its pictures, traces and prompts must not go with a `git add .`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / ".gitignore").write_text("*\n", encoding="utf-8")
 
 
 def _mark(folder: Path) -> None:

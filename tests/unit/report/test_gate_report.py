@@ -1,4 +1,5 @@
 import re
+import subprocess
 from typing import get_args
 
 import pytest
@@ -68,6 +69,14 @@ def test_every_kind_has_words():
     words = catalogue("en")["gate"]
     assert set(words["kinds"]) == {*get_args(HardKind), *get_args(SoftKind)}
     assert set(words["errors"]) == set(words["advice"]) == set(get_args(EnvErrorKind))
+
+
+def test_git_sees_no_evidence_and_all_of_the_users_files(tmp_path):
+    subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
+    (tmp_path / "main.py").touch()
+    clear_evidence(tmp_path, ["app"], others=True)
+    write_evidence(Verdict(feature="app", status="green"), tmp_path / "app", "en")
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=tmp_path) == b"?? main.py\n"
 
 
 def test_old_evidence_is_cleared_but_nothing_else(tmp_path):
