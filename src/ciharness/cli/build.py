@@ -84,5 +84,5 @@ def build(
     if record:
         save_recording(local, state, record)
     if state.status == "done" and not state.closed:
-        say(f"\nTake it with `git merge {build_branch(state.build)}`. `ciharness report` says how to run it.")
+        say(f"\nTake it with `git merge {build_branch(state.build)}`. `ciharness report` prints its report.")
     raise typer.Exit(overview.exit_status(state))
