@@ -58,8 +58,12 @@ def distance(widget: Widget, other: Widget) -> int:
     return next((step for step, ancestor in enumerate(widget.ancestors) if ancestor in other.ancestors), 99)
 
 
+def _remoteness(widget: Widget, button: Widget) -> tuple[int, bool]:
+    return distance(widget, button), not _submits(button)
+
+
 def nearest(widget: Widget, others: Iterable[Widget]) -> Widget | None:
-    return min(others, key=lambda other: (distance(widget, other), not _submits(other)), default=None)
+    return min(others, key=lambda other: _remoteness(widget, other), default=None)
 
 
 class Forms:
@@ -135,7 +139,18 @@ class Forms:
 
 
 def is_login(fields: Iterable[Widget], button: Widget) -> bool:
-    return says(button, words.LOGIN) and any(field.type == "password" for field in fields)
+    logs_in = says(button, words.LOGIN) and not says(button, words.ABOUT_LOGINS)
+    return logs_in and any(field.type == "password" for field in fields)
+
+
+def has_login_form(screen: Screen) -> bool:
+    """Whether a password's own button logs in. A page to sign up on has such a button too, further away."""
+    endings = [button for button in screen.reachable if is_save(button) or is_add(button)]
+    for field in (widget for widget in screen.reachable if widget.type == "password"):
+        closest = min((_remoteness(field, button) for button in endings), default=None)
+        if any(is_login([field], button) for button in endings if _remoteness(field, button) == closest):
+            return True
+    return False
 
 
 def describe(field: Widget) -> str:

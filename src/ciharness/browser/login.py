@@ -9,7 +9,7 @@ from ciharness.browser import words
 from ciharness.browser.actions import Actions
 from ciharness.browser.addresses import page_of, url_of
 from ciharness.browser.effects import complaint
-from ciharness.browser.forms import is_button, nearest
+from ciharness.browser.forms import has_login_form, is_button, nearest
 from ciharness.browser.page import Tab, Unreachable
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.target import Target
@@ -27,7 +27,7 @@ def form_of(site: Target) -> FormLogin:
 def is_login_page(site: Target, screen: Screen) -> bool:
     asks = any(widget.type == "password" for widget in screen.reachable)
     named = page_of(screen.url).endswith(page_of(form_of(site).route).lstrip("/") or "//")
-    return asks and (named or any(words.says(widget, words.LOGIN) for widget in screen.reachable if is_button(widget)))
+    return asks and (named or has_login_form(screen))
 
 
 async def open_blank(tab: Tab, site: Target) -> None:

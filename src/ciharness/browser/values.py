@@ -28,20 +28,6 @@ MONEY = words("金额|价格|单价|售价|进价|费用", "amount|price|cost|fe
 YEAR = words("年份|年度", "year")
 DAY = words("日期|生日|yyyy-mm-dd", "date|birthday")
 PAST = words("出生|生日", "birth|birthday|born|dob")
-LABELS = HEADINGS | {
-    "price": "价格 单价 售价",
-    "amount": "金额",
-    "quantity": "数量",
-    "qty": "数量",
-    "stock": "库存 库存数量",
-    "age": "年龄",
-    "score": "分数 成绩",
-    "salary": "工资 薪资",
-    "start date": "开始日期",
-    "end date": "结束日期",
-    "due date": "截止日期 到期日期",
-}
-"""For a column's name, the Chinese labels of its field."""
 EXAMPLE = re.compile(r"(?:例如|如|e\.g\.|example)[:：,\s]*([\w@.+-]+)", re.IGNORECASE)
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -87,7 +73,7 @@ def column_for(widget: Widget, columns: Mapping[str, Column]) -> Column | None:
             if column := columns.get(" ".join(parts[start:])):
                 return column
     label = re.sub(r"^请(?:输入|选择)|[(（].*|[\s*:：]", "", widget.name or widget.placeholder)
-    found = [columns[name] for name, labels in LABELS.items() if name in columns and label in labels.split()]
+    found = [columns[name] for name, labels in HEADINGS.items() if name in columns and label in labels.split()]
     return found[0] if len(found) == 1 else None
 
 

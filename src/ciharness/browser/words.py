@@ -37,6 +37,12 @@ SEARCH = words(
 )
 FILTER_HINT = words("关键[字词]|^全部|^所有|不限", "^all|^any")
 LOGIN = words("^登录|^登陆|立即登录", "log ?in|sign ?in")
+ABOUT_LOGINS = words(
+    "^登[录陆](?:日志|记录|历史|设置|配置|密码|账号|方式|测试)",
+    r"^\W*(?:create|add|new|save|update|change|edit|reset|delete|remove|test|send|give|enable|disable)\b"
+    r"(?!.*(?:\b(?:and|or)\b|[&/]))|(?:log|sign) ?in (?:history|logs?|settings|details|activity|attempts)",
+)
+"""It names a login, and logs nobody in."""
 LOGOUT = words("退出|注销|登出", "log ?out|sign ?out")
 REFRESH = words("刷新|重新加载", "refresh|reload")
 TO_TOP = words("顶部", "top|up")
@@ -96,13 +102,25 @@ HEADINGS = {
     "username": "用户名",
     "customer": "客户",
     "product": "商品 产品",
+    "price": "价格 单价 售价",
+    "amount": "金额",
+    "quantity": "数量",
+    "qty": "数量",
+    "stock": "库存 库存数量",
+    "age": "年龄",
+    "score": "分数 成绩",
+    "salary": "工资 薪资",
+    "start date": "开始日期",
+    "end date": "结束日期",
+    "due date": "截止日期 到期日期",
 }
+"""For a name in the database, the Chinese headings of its column and labels of its field."""
 
 
 def heads(heading: str, name: str) -> bool:
     """Whether a column's heading is a plain translation of a name in the database."""
     heading = ARROW.sub("", heading).strip()
-    return spaced(heading) == spaced(name) or heading in HEADINGS.get(name.lower(), "").split()
+    return spaced(heading) == spaced(name) or heading in HEADINGS.get(spaced(name), "").split()
 
 
 @lru_cache(maxsize=4096)

@@ -39,3 +39,28 @@ def test_a_customer_with_two_invoices_is_no_repeated_row(amount, is_fault):
     walk = reach.Walk(screens[0], pages, list(map(page_text, screens)), Widget(9, "link", name="2"), is_finished=True)
     fault, doubt = reach.judge(walk, reach.Families(pages[0], {}, records), is_declared=False)
     assert (bool(fault), bool(doubt)) == (is_fault, not is_fault)
+
+
+def test_a_page_whose_rows_pass_for_another_table_is_the_same_list():
+    rooms = [{"name": name} for name in ("Anchor", "Beacon")]
+    records = Records({**RECORDS.tables, "rooms": rooms}, RECORDS.schema | {"rooms": RECORDS.schema["owners"]})
+    (first,) = listings(page({"Guest": "Amber", "Room": "Anchor"}, {"Guest": "Birch", "Room": "Anchor"}), records)
+    second = page({"Guest": "Cedar", "Room": "Anchor"}, {"Guest": "Cedar", "Room": "Beacon"})
+    assert (first.table, listings(second, records)[0].table) == ("owners", "rooms")
+    assert [item.record for item in counterpart(first, second, records).items] == [None, None]
+
+
+@pytest.mark.parametrize(("last", "is_fault"), [("Dahlia", False), ("Amber2", True)])
+def test_pages_that_bring_no_twin_at_all_list_the_children_of_the_rows_that_they_name(last, is_fault):
+    schema = {
+        "owners": {"name": Column("name", "text", "text", primary_key=True)},
+        "invoices": {"owner": Column("owner", "text", "text", foreign_key=("owners", "name"))},
+    }
+    twins = {f"{name}2": name for name in NAMES}
+    records = Records({"owners": [{"name": name} for name in (*NAMES, *twins)]}, schema)
+    screens = [page(*({"Name": name} for name in names)) for names in (["Amber", "Birch"], ["Cedar", last])]
+    pages = [listings(screen, records)[0] for screen in screens]
+    turner = Widget(9, "link", name="2", pager=True)
+    walk = reach.Walk(screens[0], pages, list(map(page_text, screens)), turner, is_finished=True)
+    fault, doubt = reach.judge(walk, reach.Families(pages[0], twins, records), is_declared=False)
+    assert (bool(fault), bool(doubt)) == (is_fault, not is_fault)

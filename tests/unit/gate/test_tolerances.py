@@ -1,12 +1,16 @@
 """Each tolerance covers what it explains, and a defect beside that stays a fault."""
 
+from decimal import Decimal
+
 import pytest
 from pydantic import ValidationError
 
+from ciharness.browser.forms import has_login_form
 from ciharness.browser.snapshot import Exchange, Line, Observation, PageError, Screen, Widget
 from ciharness.browser.source import Sources
 from ciharness.gate.checks.faults import Fault, crash
 from ciharness.gate.checks.matching import may_hide_nothing
+from ciharness.gate.checks.tallies import Tally, wrong_tally
 from ciharness.gate.collector import Collector, finding_id
 from ciharness.gate.locate import Place
 from ciharness.model.app_file import AppFile, Waiver
@@ -89,3 +93,52 @@ def test_only_a_switch_for_a_flag_that_the_gate_seeded_alike_may_hide_nothing():
     assert may_hide_nothing("Only enabled", ["code", "enabled"])
     assert not may_hide_nothing("Only overdue", ["code", "enabled"])
     assert not may_hide_nothing("Only enabled", ["code", "status"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "shown", "is_fault"),
+    [
+        ('{"detail": "That room is taken"}', "That room is taken", False),
+        ('{"msg": "\\u623f\\u95f4\\u5df2\\u7ecf\\u6ee1\\u4e86"}', "提示：房间已经满了", False),
+        ('{"room": ["That room is taken"]}', "That room is taken", False),
+        ("That room is taken", "That room is taken", False),
+        ('{"detail": "Quarterly stock plan is locked"}', "Quarterly stock plan", True),
+        ('{"error": "locked", "title": "Quarterly stock plan"}', "Quarterly stock plan", True),
+        ('{"detail": [{"msg": "Field required", "input": {"name": "Stock plan of May"}}]}', "Stock plan of May", True),
+        ("<h1>Quarterly stock plan</h1><p>Locked</p>", "Quarterly stock plan", True),
+    ],
+)
+def test_a_refusal_is_shown_by_its_sentence_and_not_by_a_title_that_it_repeats(answer, shown, is_fault):
+    screen = Screen(lines=[Line(shown)])
+    refused = Exchange("POST", "/api/plans", status=409, answer=answer)
+    assert (crash(Observation(Widget(1, "button"), screen, screen, screen, [refused])) is not None) is is_fault
+
+
+@pytest.mark.parametrize(
+    ("own", "further", "is_login"),
+    [
+        (["Log in"], [], True),
+        (["Register", "Sign in"], [], True),
+        (["Create account or log in"], [], True),
+        (["登录"], ["注册"], True),
+        (["Create login"], [], False),
+        (["Save", "登录日志"], [], False),
+        (["Create account"], ["Sign in"], False),
+    ],
+)
+def test_a_page_asks_for_a_login_only_if_its_password_s_own_button_logs_in(own, further, is_login):
+    buttons = [Widget(5, "button", name=name, ancestors=[2, 1]) for name in own]
+    buttons += [Widget(6, "button", name=name, ancestors=[1]) for name in further]
+    assert has_login_form(Screen(widgets=[Widget(4, "text", type="password", ancestors=[2, 1]), *buttons])) is is_login
+
+
+@pytest.mark.parametrize(("few", "many", "is_fault"), [(9, 27, False), (9, 25, True)])
+def test_a_figure_that_grows_as_its_rows_do_is_about_a_group_that_the_gate_does_not_know(few, many, is_fault):
+    def look(figure, copies):
+        known = {
+            ("stays", group, "nights"): [Decimal(nights) for nights in parts] * copies
+            for group, parts in (("all", [2, 1, 3, 2, 9]), ("room=1", [2, 1, 3, 2]))
+        }
+        return Tally("Nights", Decimal(figure), Line(str(figure))), known
+
+    assert (wrong_tally(*look(few, 1), *look(many, 3)) is not None) is is_fault

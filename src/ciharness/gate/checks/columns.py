@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from ciharness.browser.values import LABELS
-from ciharness.browser.words import spaced
+from ciharness.browser.words import heads, spaced
 from ciharness.database.column_names import MINOR_UNIT, snake
 from ciharness.database.schema import Column, Row
 from ciharness.gate.checks.formats import days_in, figure_of, shows
@@ -23,7 +22,7 @@ def wrong_columns(listing: Listing, records: Records) -> Iterator[tuple[str, Ite
     for heading in listing.headings:
         items = [item for item in listing.items if item.record and item.under(heading)]
         cells = [(" ".join(item.under(heading)), item.record or {}) for item in items]
-        named = [column for column in columns if _is_headed(heading, column)]
+        named = [column for column in columns if heads(heading, column.name)]
         if len(cells) < FEWEST_ROWS:
             continue
         if len(named) == 1 and _is_other_column(cells, named[0], columns):
@@ -33,11 +32,6 @@ def wrong_columns(listing: Listing, records: Records) -> Iterator[tuple[str, Ite
         else:
             continue
         yield heading, items[0], message("results.column.actual", heading=heading, text=cells[0][0], stored=stored)
-
-
-def _is_headed(heading: str, column: Column) -> bool:
-    name = spaced(column.name)
-    return spaced(heading) == name or heading in LABELS.get(name, "").split()
 
 
 def _is_other_column(cells: Cells, own: Column, columns: Sequence[Column]) -> bool:

@@ -86,8 +86,8 @@ def wrong_values(text: str, listing: Listing) -> Message | None:
         name = listing.name_of(item)
         if len(own := [row for row in rows if name and name in row and len(row) == len(head)]) == 1:
             pairs.append((item, own[0]))
+    shown = {name: [" ".join(item.under(name)) for item, _ in pairs] for name in listing.headings}
     for at, title in enumerate(head if len(pairs) > 1 else ()):
-        shown = {name: [" ".join(item.under(name)) for item, _ in pairs] for name in listing.headings}
         written = [row[at] for _, row in pairs]
         for heading in (name for name in shown if plain(name) == plain(title) and shown[name] != written):
             is_another = len(set(written)) > 1 and written in shown.values() and heading not in ("#", "序号")

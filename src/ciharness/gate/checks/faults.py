@@ -1,7 +1,9 @@
 """Faults that any action or page load can show: failed requests, exceptions, garbage and untranslated keys."""
 
+import html
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +23,7 @@ RAW_KEY = re.compile(r"[a-z][a-zA-Z_]+(?:\.[a-zA-Z][a-zA-Z_]+)+")
 NOT_A_KEY = re.compile(r"^www\.|\.(?:com|org|net|cn|io|dev|js|ts|py|md|txt|csv|png|jpg|pdf|xlsx?|json|html|zip|local)$")
 UNBOUND = re.compile(r"[/=](undefined|null|NaN|\[object[ %].*|:\w+)(?=$|[/?&#])")
 """In an address, where a value should be."""
+MESSAGE_KEY = re.compile(r"message|msg|detail|err|reason", re.IGNORECASE)
 HARMLESS = re.compile(r"^(cancel|close)$|ResizeObserver loop|^canceled$|AbortError|WebSocket closed without opened")
 UNANSWERED = re.compile(f"{NO_ANSWER}|ERR_(CONNECTION|EMPTY_RESPONSE|TIMED_OUT|INVALID_HTTP|TOO_MANY_REDIRECTS|FAILED)")
 
@@ -68,8 +71,31 @@ def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
 
 def _shows_answer(exchange: Exchange, screen: Screen) -> bool:
     """Whether the server's own sentence is on the page, where an earlier refusal may have left it."""
-    said = (line.text for line in screen.lines if line.zone in ("", "toast") and len(line.text.encode()) > 14)
-    return any(text in exchange.answer or json.dumps(text)[1:-1] in exchange.answer for text in said)
+    said = [line.text for line in screen.lines if line.zone in ("", "toast") and len(line.text.encode()) > 14]
+    if exchange.kind == "document":  # The answer is the page.
+        return any(text in exchange.answer for text in said)
+    sentences = [text for text in _sentences(exchange.answer) if len(text.encode()) > 14 and not exchange.carries(text)]
+    return any(sentence in text for sentence in sentences for text in said)
+
+
+def _sentences(answer: str) -> list[str]:
+    """What an answer says to the user, without the data that it repeats, such as a record's title."""
+    try:
+        return list(_texts_in(json.loads(answer), is_said=True))
+    except ValueError:
+        texts = [text for part in re.split(r"<[^>]*>", answer) if (text := html.unescape(part).strip())]
+        return [text for text in texts if len(texts) == 1 or REFUSAL.search(text)]
+
+
+def _texts_in(value: object, *, is_said: bool) -> Iterator[str]:
+    if isinstance(value, str) and (is_said or REFUSAL.search(value)):
+        yield value
+    elif isinstance(value, list):  # As in a field's list of complaints.
+        for each in value:
+            yield from _texts_in(each, is_said=True)
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            yield from _texts_in(each, is_said=bool(MESSAGE_KEY.search(key)))
 
 
 def _denies_refusal(exchange: Exchange, seen: Observation) -> bool:

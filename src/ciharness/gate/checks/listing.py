@@ -194,7 +194,13 @@ def counterpart(listing: Listing, screen: Screen, records: Records) -> Listing:
         and _has_same_columns(other, listing)
         and (other.place == listing.place or other.table or other.headings or texts & {i.text for i in other.items})
     ]
-    return min(alike, key=lambda other: other.place != listing.place, default=replace(listing, items=()))
+    if alike:
+        return min(alike, key=lambda other: other.place != listing.place)
+    # Rows that only name others, as a booking names a guest and a room, pass for one table here and another there.
+    same = (o for o in others if o.place == listing.place and o.headings and o.headings == listing.headings)
+    if other := next(same, None):
+        return Listing(other.place, tuple(replace(item, record=None) for item in other.items))
+    return replace(listing, items=())
 
 
 def _has_same_columns(one: Listing, other: Listing) -> bool:

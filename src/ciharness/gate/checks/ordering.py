@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ciharness.browser.words import heads, words
 from ciharness.database import column_names
+from ciharness.database.schema import Column
 from ciharness.gate.checks.formats import days_in, figure_of, shows
 from ciharness.gate.checks.listing import DONE, Listing, Records, has_words
 from ciharness.messages import Message, message
@@ -125,7 +126,7 @@ def _stored(listing: Listing, label: str, records: Records) -> SortKey | None:
         named += [c for c in columns if c.primary_key and (named or c.kind == "integer")]
     if not named and RATED.search(label):
         named = [column for column in columns if RATED.search(column_names.snake(column.name))]
-    if any(_is_parted_by(column.name, rows) for column in columns if column.kind == "boolean"):
+    if _keeps_done_apart(columns, rows):
         return None
     lists = [[row[column.name] for row in rows] for column in named]
     lists = [values for values in lists if None not in values and len(set(map(type, values))) == 1]
@@ -138,9 +139,10 @@ def _stored(listing: Listing, label: str, records: Records) -> SortKey | None:
     return SortKey(cells, keys, certain=all(cell.isascii() for cell in cells) and not has_own_order)
 
 
-def _is_parted_by(flag: str, rows: Sequence[dict[str, Any]]) -> bool:
+def _keeps_done_apart(columns: Sequence[Column], rows: Sequence[dict[str, Any]]) -> bool:
     """What is done may stand apart from the rest, whatever the order."""
-    return bool(DONE.search(column_names.snake(flag))) and len(list(groupby(bool(row[flag]) for row in rows))) == 2
+    flags = (c.name for c in columns if c.kind == "boolean" and DONE.search(column_names.snake(c.name)))
+    return any(len(list(groupby(bool(row[flag]) for row in rows))) == 2 for flag in flags)
 
 
 def _has_discounts(rows: Sequence[dict[str, Any]]) -> bool:

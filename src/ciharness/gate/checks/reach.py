@@ -45,9 +45,11 @@ class Families:
     twins: Mapping[Any, Any]
     records: Records
 
+    def _key(self, row: Row) -> Any:
+        return next(row[name] for name, column in self.records.schema[self.listing.table].items() if column.primary_key)
+
     def of(self, row: Row) -> Any:
-        key = next(row[name] for name, column in self.records.schema[self.listing.table].items() if column.primary_key)
-        return self.twins.get(key, key)
+        return self.twins.get(self._key(row), self._key(row))
 
     def reached(self, walk: Walk) -> list[Row]:
         return self.records.named(self.listing.table, "\n".join(walk.texts))
@@ -69,10 +71,15 @@ class Families:
         return one_each and bool(is_linked or has_all) and len(reached) not in PAGE_SIZES
 
     def are_only_parents(self, walk: Walk) -> bool:
-        """Whether different items name one row, as invoices with no text of their own name only their customer."""
+        """Whether the items only name these rows, as invoices with no text of their own name their customer.
+
+        Then different items name one row, or the pages turn and never bring a twin, which has no children.
+        """
         table = self.listing.table
         if not set(self.records.children(table)) - {table}:
             return False
+        if self.twins and walk.turner and not any(self._key(row) in self.twins for row in self.reached(walk)):
+            return True
         shown_as: dict[str, set[str]] = {}
         for item in (item for page in walk.pages for item in page.items):
             if len(rows := self.records.named(table, item.text)) == 1:

@@ -141,10 +141,20 @@ def wrong_tally(
     # A list of people may leave out the one who looks at it.
     for reading, _ in sorted(both, key=lambda off: (off[0][1] not in ("all", "listed"), off)):
         table, group, measure = reading
+        if _grows_with_twins(few, few_known[table, "all", measure], many, many_known[table, "all", measure]):
+            return None
         if group == "listed" or measure or not column_names.USERS_TABLE.search(table.lower()):
             right = str(sum(many_known[reading], Decimal(0)))
             return message(f"results.tally.{'sum' if measure else 'count'}", shown=many.text, table=table, right=right)
     return None
+
+
+def _grows_with_twins(few: Tally, few_parts: Sequence[Decimal], many: Tally, many_parts: Sequence[Decimal]) -> bool:
+    """Whether it covers some rows, such as one month's, and all their twins. The first row may have one twin more."""
+    if not few_parts or few.figure > sum(map(abs, few_parts)):
+        return False
+    grown = few.figure * round((len(many_parts) - 1) / len(few_parts))
+    return many.equals(grown) or many.equals(grown + few_parts[0])
 
 
 def page_readings(tally: Tally, listing: Listing, screen: Screen) -> dict[str, list[Decimal]]:
