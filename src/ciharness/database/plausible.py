@@ -59,7 +59,8 @@ _RANGES = [
 
 def plausible_text(name: str, word: str, number: int) -> str | None:
     """None where the name asks for no particular form."""
-    return next((write(word, number) for pattern, write in _TEXTS if pattern.search(snake(name))), None)
+    name = snake(name)
+    return next((write(word, number) for pattern, write in _TEXTS if pattern.search(name)), None)
 
 
 def is_phone(name: str) -> bool:

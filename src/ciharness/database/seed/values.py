@@ -69,7 +69,7 @@ class Inventor:
         """A page may shorten a text or round a number, so the values of a column differ from their start."""
         if isinstance(value, Decimal):
             return value in self._used or any(abs(value - other) < 2 for other in found)
-        if isinstance(value, str) and value.isalpha():
+        if isinstance(value, str) and value.isalpha() and len(found) < len(_CONSONANTS):  # Then no start is left.
             return value in self._used or any(other[:1] == value[:1] for other in found)
         return value in self._used
 
