@@ -58,6 +58,8 @@ class Widget:
     active: bool = False
     handled: bool = False
     """More than the cursor promises a click: a handler, or the look of a link."""
+    chip: str = ""
+    """The text of the tag that it is the cross of."""
     href: str = ""
     value: str = ""
     placeholder: str = ""

@@ -38,6 +38,7 @@ const DRAG_HANDLE =
   "[aria-roledescription=sortable],[aria-roledescription=draggable],[data-rfd-drag-handle-draggable-id],[data-rbd-drag-handle-draggable-id]";
 const SHELL =
   "nav,aside,[role=navigation],[role=menubar],[role=banner],.el-menu,.el-header,.ant-menu-root:not(.ant-dropdown-menu),.ant-layout-header,.MuiAppBar-root";
+const CHIP = ".el-tag,.ant-tag,.MuiChip-root,.n-tag,.arco-tag,.tag,.chip,.badge,[data-slot=badge]";
 const ROW = "tr,[role=row]";
 const FORM_ITEM = ".el-form-item,.ant-form-item,.MuiFormControl-root,.form-item,.form-group,.form-row,.field,[data-slot=form-item]";
 // Panels that a development build adds for its developers. They are no part of the app, and lie over its controls.

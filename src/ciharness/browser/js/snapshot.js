@@ -106,6 +106,7 @@ function describe(element, kind, within) {
       menu: Boolean(element.closest("[role=menu],[cmdk-item]")),
       href: kind === "link" ? String(element.href) : "",
       active: isActive(element),
+      chip: tidy(element.parentElement?.closest(CHIP)?.textContent.replace(element.textContent, "")).slice(0, 80),
       header: Boolean(header),
       order: within.row ? "" : orderOf(element),
       wired: element.getAttributeNames().some((name) => WIRING.test(name)),
