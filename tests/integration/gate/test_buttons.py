@@ -181,3 +181,13 @@ def test_a_checkbox_can_be_switched_off_again(shop):
         <p id="a" hidden>More</p><p id="b" hidden>Try this</p>
     """)
     assert accused(verdict) == {("dead-control", "Hints")}
+
+
+def test_the_buttons_on_a_card_that_is_a_button_are_driven(shop):
+    verdict = shop.gate("""
+        <button onclick="say('Opened')"><h3>Poetry</h3><p>Verses</p>
+          <span role="button" aria-label="Share" onclick="event.stopPropagation(); say('Shared')">↗</span>
+          <span role="button" aria-label="Print" onclick="event.stopPropagation()">⎙</span></button>
+    """)
+    assert accused(verdict) == {("dead-control", "Print")}
+    assert verdicts(verdict)["Share"] == "alive"

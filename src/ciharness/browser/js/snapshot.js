@@ -206,6 +206,13 @@ function foldOf(element, style, outer) {
   return inherited || (folded ? (style.position === "static" ? "static" : "positioned") : "");
 }
 
+// A card that can be pressed may have buttons of its own.
+function holdsButtons(element, kind, within) {
+  if (kind === "button" && element.matches("div") && element.querySelector("button")) return true;
+  const isCard = element.childElementCount > 1 || within.row === element;
+  return (kind === "link" || kind === "button") && isCard && element.querySelector(BUTTON) !== null;
+}
+
 function walk(element, outer, index, found) {
   if (/^(SCRIPT|STYLE|NOSCRIPT|TEMPLATE)$/.test(element.tagName)) return;
   const style = getComputedStyle(element);
@@ -232,11 +239,7 @@ function walk(element, outer, index, found) {
   const kind = within.popup || within.control ? null : kindOf(element, within.pointer && !outer.pointer);
   if (kind) {
     found.controls.push([element, kind, { ...within }]);
-    within.control =
-      kind !== "pointer" &&
-      kind !== "double-click" &&
-      !(kind === "link" && element.querySelector(BUTTON) && (element.childElementCount > 1 || within.row === element)) &&
-      !(kind === "button" && element.matches("div") && element.querySelector("button"));
+    within.control = kind !== "pointer" && kind !== "double-click" && !holdsButtons(element, kind, within);
     if (!within.row && kind !== "pointer") within.block = {};
   }
   if (/^(select|textarea)$/.test(element.localName) || (kind === "select" && !within.row)) return;
