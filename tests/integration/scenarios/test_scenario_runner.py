@@ -44,8 +44,14 @@ PAGES = {
     "icons": """<h1>Team</h1><select onchange="out.textContent = this.value"><option>All<option>Open</select><p id=out>
         <table><tr><th>Name<th><tr><td>Ada<td><button onclick="this.closest('tr').remove()">
           <svg class="lucide lucide-trash-2" width=9 height=9></svg></button></table>""",
+    "cart": """<aside><ul><li>Pens <i>new</i></ul></aside><main><h1>Shop</h1>
+        <aside><ul><li>Ink <button onclick="this.parentElement.remove()">Remove</button></ul></aside></main>""",
 }
 CASES = {
+    "a side panel of the page has rows, and the sidebar has none": (
+        "passed",
+        "open: /cart\nexpect_no_row: {with: Pens}\npress: {name: Remove, row: Ink}\nexpect_no_text: Ink",
+    ),
     "a day after a month with none": (
         "passed",
         "open: /calendar\nfill: {Day: 2031-02-02}\npress: Book\nexpect_text: Booked 2031-02-02",

@@ -11,7 +11,7 @@
     table: "table,[role=table],[role=grid]",
     item: "li,article,[role=listitem],[role=article],[role=treeitem]",
     control: "button,a[href],[role=button],[role=tab],[role=menuitem]",
-    chrome: "nav,aside,[role=navigation],[role=menu],[role=menubar],[role=tablist],[role=banner],header:has(nav),.el-menu,.el-header,.ant-layout-header,[class*=pagina i],[class*=breadcrumb i]",
+    chrome: "nav,aside:not(main *),[role=navigation],[role=menu],[role=menubar],[role=tablist],[role=banner],header:has(nav),.el-menu,.el-header,.ant-layout-header,[class*=pagina i],[class*=breadcrumb i]",
     toast: ".el-message,.el-notification,.ant-message,.ant-notification,.MuiSnackbar-root,[class*=toast i],[data-sonner-toast]",
     alert: "[role=alert]",
     dialog: "dialog,[role=dialog],[role=alertdialog]",
