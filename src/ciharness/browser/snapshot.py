@@ -56,6 +56,8 @@ class Widget:
     """What its arrow shows."""
     menu: bool = False
     active: bool = False
+    folds: bool = False
+    """Its markup says that it shows and hides a part of the page."""
     handled: bool = False
     """More than the cursor promises a click: a handler, or the look of a link."""
     chip: str = ""

@@ -49,7 +49,8 @@ function captionOf(line) {
   if (!/^\D{0,4}\d[\d., ]*\D{0,6}$/.test(tidy(line.text))) return "";
   let box = elements.get(line.ref);
   const row = box.closest("tbody>tr");
-  if (row && (row.nextElementSibling || !row.querySelector("[colspan],th,b,strong"))) return "";
+  const marks = (each) => each?.querySelectorAll("[colspan]:not([colspan='1']),th,b,strong").length ?? 0;
+  if (row && (row.nextElementSibling || marks(row) <= marks(row.previousElementSibling))) return "";
   const bare = (text) => text.replace(/\s/g, "");
   while (box.parentElement && bare(box.textContent).length <= bare(line.text).length) box = box.parentElement;
   return box.textContent.length > 400 ? "" : tidy(tidy(box.innerText).replace(tidy(line.text), " ")).slice(0, 120);
@@ -106,6 +107,7 @@ function describe(element, kind, within) {
       menu: Boolean(element.closest("[role=menu],[cmdk-item]")),
       href: kind === "link" ? String(element.href) : "",
       active: isActive(element),
+      folds: element.matches("[aria-expanded],summary"),
       chip: tidy(element.parentElement?.closest(CHIP)?.textContent.replace(element.textContent, "")).slice(0, 80),
       header: Boolean(header),
       order: within.row ? "" : orderOf(element),

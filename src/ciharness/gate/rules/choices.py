@@ -6,11 +6,11 @@ from functools import partial
 from ciharness.browser import words
 from ciharness.browser.actions import NO_CHOICE
 from ciharness.browser.effects import data_rows, left_page
-from ciharness.browser.forms import distance
+from ciharness.browser.forms import Forms, distance, is_add, is_save, is_search, nearest
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.gate.attempt import Attempt, Judgement, accuse
 from ciharness.gate.checks.faults import crash
-from ciharness.gate.checks.listing import Listing, Records, counterpart, heading_of, listings, page_text
+from ciharness.gate.checks.listing import Listing, Records, counterpart, has_words, heading_of, listings, page_text
 from ciharness.gate.checks.matching import INEXACT, choice_matcher, flag_matcher, wrong_rows
 from ciharness.gate.checks.ordering import direction_in, sort_key, wrong_order
 from ciharness.gate.checks.paging import is_whole
@@ -32,20 +32,56 @@ async def review(attempt: Attempt, seen: Observation) -> Judgement | None:
         return None if is_undone or is_same else await try_options(attempt, None)
     if widget.active or widget.value or widget.kind not in ("tab", "button", "pointer", "link", "radio", "checkbox"):
         return None
-    return judge_press(attempt, seen.before, seen.after)
+    if widget.folds or (attempt.opener and attempt.opener.row):  # A row's menu or question is about that row.
+        return None
+    if data_rows(seen.before) != data_rows(seen.after):
+        return judge_press(attempt, seen.before, seen.after)
+    return await _judge_idle_press(attempt, seen)
+
+
+async def _judge_idle_press(attempt: Attempt, seen: Observation) -> Judgement | None:
+    """The list stayed as it was. A choice in a form is no filter, and one beside a search button waits for it."""
+    widget, forms = attempt.widget, Forms(seen.after)
+    if (widget.layer and not widget.menu) or (wrong := judge_press(attempt, seen.before, seen.after)) is None:
+        return None
+    near = [w for w in seen.after.reachable if not w.row and (distance(widget, w) <= 2 or w.form == widget.form != 0)]
+    ending = nearest(widget, (w for w in near if is_search(w) or is_save(w) or (is_add(w) and forms.fields(w))))
+    if ending is None or widget.kind in ("tab", "link"):
+        return wrong
+    if not is_search(ending) or ending.disabled or attempt.screen is not seen.after:
+        return None
+    return judge_press(attempt, seen.before, (await attempt.prepare(ending)).after)
 
 
 def judge_press(attempt: Attempt, before: Screen, after: Screen) -> Judgement | None:
     widget, opened = attempt.widget, attempt.context.opened
     beside = [w for w in before.widgets if w.kind == widget.kind and w.key != widget.key and not w.row]
-    nearest = min((distance(widget, other) for other in beside), default=0)
-    beside = [other for other in beside if distance(widget, other) == nearest]
+    closest = min((distance(widget, other) for other in beside), default=0)
+    beside = [other for other in beside if distance(widget, other) == closest]
     if not before.rows and not opened.rows:
         return None
     others = [] if widget.kind == "checkbox" and any(w.value for w in beside) else [w.name for w in beside]
     # The tab before this one may have hidden the very rows that this one must show.
     start = opened if opened.instances(widget.key) else before
-    return _judge(attempt, widget.name, "", others, start, after)
+    wrong = _judge(attempt, widget.name, "", others, start, after)
+    labels = [widget.name, *others]
+    return None if wrong and any(_head_groups(labels, each, attempt.records) for each in (start, after)) else wrong
+
+
+def _head_groups(labels: Sequence[str], screen: Screen, records: Records) -> bool:
+    """Whether rows stand between the labels that name their values. Those fold a group each, and filter nothing."""
+    lists = listings(screen, records)
+    values = [
+        label
+        for label in labels
+        if lists and choice_matcher(label, "", [other for other in labels if other != label], lists, records)
+    ]
+    headings = (
+        next((at for at, line in enumerate(screen.lines) if not line.row and has_words(line.text, label)), None)
+        for label in values
+    )
+    places = [at for at in headings if at is not None]
+    return bool(places) and any(line.row for line in screen.lines[min(places) : max(places)])
 
 
 async def try_options(attempt: Attempt, button: Widget | None) -> Judgement | None:

@@ -15,7 +15,7 @@ from ciharness.gate.checks.listing import listings
 from ciharness.gate.checks.matching import may_hide_nothing
 from ciharness.gate.rules import writing
 from ciharness.gate.rules.filling import carried, give, same_group
-from ciharness.gate.rules.filters import is_idle_filter, narrow, search_button, undo
+from ciharness.gate.rules.filters import extremes, is_idle_filter, narrow, search_button, sets_limit, undo
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.rules.save_outcome import judge_save
 from ciharness.gate.rules.state_change import judge_write
@@ -38,6 +38,9 @@ async def enter(attempt: Attempt) -> Judgement:
         return alive(attempt.effects(seen) or message("controls.read_only"))
     if search_button(attempt) or (looks_like_filter(widget) and not widget.row):
         return await narrow(attempt)
+    is_limit = sets_limit(widget) and bool(data_rows(attempt.screen))
+    if is_limit and (outcome := await _as_limit(attempt)):
+        return outcome
     for value_set in range(3 if attempt.careful else 1):
         entry, seen = await give(attempt, value_set)
         if entry is None:
@@ -50,7 +53,22 @@ async def enter(attempt: Attempt) -> Judgement:
             return await narrow(attempt) if outcome.verdict == "alive" and is_idle_filter(attempt, entry) else outcome
     if widget.pager:
         return unsure(message("controls.too_few_rows"))
-    return await _used_by_a_button(attempt) or _accuse_field(attempt)
+    outcome = await _used_by_a_button(attempt) or (None if is_limit else await _as_limit(attempt))
+    return outcome or _accuse_field(attempt)
+
+
+async def _as_limit(attempt: Attempt) -> Judgement | None:
+    """A number or a date may filter, and every row pass an ordinary value. None if it turns out to be no filter."""
+    widget = attempt.widget
+    if widget.row or not extremes(widget) or attempt.screen.current(widget) not in attempt.screen.reachable:
+        return None
+    trial = replace(attempt, seen=[])
+    outcome = await narrow(trial)
+    filters = outcome.verdict == "alive" or (outcome.fault and outcome.fault.kind == "wrong-result")
+    if not filters or any(call.writes for seen in trial.seen for call in seen.calls):
+        return None
+    attempt.seen += trial.seen
+    return outcome
 
 
 def _springs_back(attempt: Attempt, seen: Observation) -> bool:
@@ -86,6 +104,8 @@ def _accuse_field(attempt: Attempt) -> Judgement:
     is_empty = not data_rows(screen) and any(words.NO_DATA.match(text) for text in screen.content)
     if is_empty and attempt.widget.kind in ("select", "picker"):  # It may choose a period, of which none has data.
         return unsure(message("controls.too_few_rows"))
+    if sets_limit(attempt.widget) and (is_empty or (screen.rows and attempt.widget.kind in ("picker", "slider"))):
+        return unsure(message("results.filter.all_match"))
     return accuse(attempt.widget, "dead-control", GOES_SOMEWHERE, message("controls.actual.value_unused"))
 
 

@@ -10,9 +10,10 @@ from ciharness.browser.effects import data_rows, left_page, listed
 from ciharness.browser.forms import Forms, is_button, is_search
 from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Screen, Widget
-from ciharness.browser.values import Input
+from ciharness.browser.values import AMOUNT, Input
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
+from ciharness.gate.checks.matching import LOWER_BOUND, UPPER_BOUND
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
 from ciharness.gate.rules import buttons, choices
 from ciharness.gate.rules.filling import Filling, carried, give
@@ -21,6 +22,7 @@ from ciharness.messages import message
 
 FILTERS = message("results.filter.expected")
 MOST_WORDS_TRIED = 4
+EXTREMES = {"number": ("999999", "0"), "date": ("2999-01-01", "1990-01-01"), "month": ("2999-01", "1990-01")}
 COMMON_LETTERS = ("e", "a", "an", "1")
 
 
@@ -45,6 +47,20 @@ def is_idle_filter(attempt: Attempt, entry: Input) -> bool:
     return any(words.SEARCH.match(name) for name in [*sent_as(entry, pairs), *packed])
 
 
+def sets_limit(field: Widget) -> bool:
+    """Whether its words name a least or a greatest value, or a range."""
+    about = words.hints(field)
+    return bool(LOWER_BOUND.search(about) or UPPER_BOUND.search(about) or "range" in field.classes)
+
+
+def extremes(field: Widget) -> tuple[str, ...]:
+    """For a number or a date, a value above every row's and one below."""
+    is_amount = (
+        field.type == "text" and field.kind == "text" and sets_limit(field) and AMOUNT.search(words.hints(field))
+    )
+    return EXTREMES.get("number" if is_amount else field.type, ())
+
+
 async def narrow(attempt: Attempt) -> Judgement:
     widget = attempt.widget
     start, button = attempt.screen, search_button(attempt)
@@ -55,7 +71,8 @@ async def narrow(attempt: Attempt) -> Judgement:
     sent = acted = False
     tried = set()
     # A value that every row matches proves nothing, so a choice is given several.
-    for value_set in range(1 if widget.kind == "text" and widget.type in ("text", "search") else 4):
+    is_free_text = widget.kind == "text" and widget.type in ("text", "search") and not extremes(widget)
+    for value_set in range(1 if is_free_text else 4):
         entry, seen = await _give_filter(attempt, value_set)
         if entry is None:
             return unsure(message("results.filter.no_choice"))
@@ -144,10 +161,9 @@ def _shows_elsewhere(seen: Observation) -> bool:
 
 async def _give_filter(attempt: Attempt, value_set: int) -> tuple[Input | None, Observation]:
     widget, actions = attempt.now(), attempt.actions
-    extremes = {"number": ("999999", "0"), "date": ("2999-01-01", "1990-01-01"), "month": ("2999-01", "1990-01")}
-    if widget.type in extremes:
-        value = extremes[widget.type][value_set % 2]
-        entry = Input(widget, value, "number" if widget.type == "number" else "date")
+    if values := extremes(widget):
+        value = values[value_set % 2]
+        entry = Input(widget, value, "number" if value.isdecimal() else "date")
         attempt.entries = [entry]
         return entry, attempt.own(await actions.during(widget, lambda: actions.type(widget, value)))
     return await give(attempt, value_set)

@@ -13,7 +13,7 @@ from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, ControlVerdict, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
 from ciharness.gate.checks.written_values import TracedValue, trace_values
-from ciharness.gate.rules import held_writes, second_save, writing
+from ciharness.gate.rules import held_writes, picking, second_save, writing
 from ciharness.gate.rules.filling import Filling, carried, fields_of, option_buttons
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.rules.save_outcome import edits, judge_save
@@ -111,6 +111,7 @@ def _never_saved(attempt: Attempt, filling: Filling, outcome: Judgement) -> Judg
     is_write = (
         is_save(button) or words.says(button, words.ADD) or any(call.writes and call.status != 404 for call in calls)
     )
+    needs_more |= picking.is_unpicked(attempt.screen)
     if not any(call.writes for call in calls) and (now := attempt.screen.current(button)):
         needs_more |= bool(option_buttons(now, attempt.screen))
     is_denied = any(call.status in (401, 403, 429) for call in calls)  # Another account may be allowed to.
@@ -171,6 +172,8 @@ async def _offers_another_save(attempt: Attempt, filling: Filling, *, must: bool
 
 
 async def _fill(attempt: Attempt, filling: Filling) -> None:
+    if filling.value_set:
+        await picking.pick(attempt, filling.value_set + filling.repeat)
     await filling.run()
     if filling.value_set:
         await _fill_other_tabs(attempt, filling)
@@ -247,6 +250,8 @@ async def _press_save(attempt: Attempt, filling: Filling) -> Judgement | None:
         is_last = filling.value_set == VALUE_SETS - 1 and not filling.repeat
         if filling.unfilled or standing_complaint(attempt.screen) or not (is_last or filling.repeat):
             return unsure(message("writes.stayed_disabled"), retry=True)
+        if picking.is_unpicked(attempt.screen):
+            return unsure(message("controls.stayed_disabled"))
         expected, actual = message("controls.expected.enabled_by_form"), message("controls.actual.stays_disabled")
         return accuse(attempt.widget, "dead-control", expected, actual)
     has_other_save = Forms(attempt.screen).has_other_save(attempt.widget) or len(attempt.screen.layers) > 1
