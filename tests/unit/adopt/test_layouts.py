@@ -1,6 +1,8 @@
 """From an app's files to its app file."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -167,3 +169,14 @@ def test_next_auth_gets_a_secret_and_the_gates_address(tmp_path):
 def test_an_api_that_serves_its_unbuilt_front_end_is_asked_for_another_page(tmp_path):
     backend = adopted(tmp_path, VITE | FASTAPI | {"api/app/site.py": "api.frontend('/', directory='dist')"}).backend
     assert (backend.ready, backend.env["FASTAPI_ENV"]) == ("/docs", "development")
+
+
+@pytest.mark.parametrize(
+    "setting", ["STORAGES = {'staticfiles': {'BACKEND': 'Manifest'}}", "STATICFILES_STORAGE = 'Manifest'"]
+)
+def test_djangos_tests_need_no_collected_static_files(tmp_path, setting):
+    manage = "import django\nos.environ.setdefault('DJANGO_SETTINGS_MODULE', 'club_settings')"
+    adopted(tmp_path, {"manage.py": manage, "club_settings.py": setting, "dj_database_url.py": "parse = str"})
+    script = f"from ciharness_settings import *; print({setting.split()[0]})"
+    shown = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env={"DATABASE_URL": ""}, text=True)
+    assert ".StaticFilesStorage" in shown and "Manifest" not in shown
