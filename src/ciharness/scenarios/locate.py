@@ -28,6 +28,7 @@ _CHAINS = """elements => elements.map(element => {
 _PROMPT = re.compile(r"^(?:请(?:输入|选择|填写)|(?:please )?(?:enter|select|choose|pick) (?:an? |the |your )?)", re.I)
 _MENU = re.compile(r"更多(?:操作)?|操作|[.…⋯⋮·]+|(?:open )?(?:more|menu|actions|options)(?: actions| options)?", re.I)
 _MENU_ICON = re.compile("ellipsis|more|dots", re.IGNORECASE)
+UNNAMED_FIELD = "Text field"
 _QUESTION = re.compile(r"[?？]|are you sure|cannot be undone|确定要|确认要|是否", re.IGNORECASE)
 
 
@@ -98,7 +99,7 @@ async def controls(tab: Tab, view: View, name: str, rows: Sequence[Node] | None)
         await _widgets_at(tab, by_role, fields=False) + [w for w in pressable if compare.is_named(name, w.name)],
         [w for w in pressable if compare.is_named(name, compare.without_note(w.name))],
         titles,
-        [w for w in pressable if icon_name(w) and compare.is_named(name, icon_name(w))],
+        [w for w in pressable if (icon := icon_name(w)) and compare.is_named(name, icon)],
     )
     for tier in tiers:
         if found := [widget for widget in _reachable(screen, tier) if rows is None or _is_in(widget, rows, view)]:
@@ -146,11 +147,18 @@ async def fields(tab: Tab, view: View, label: str) -> list[Widget]:
         [w for w in known if any(compare.is_named(label, s) for s in (w.placeholder, _PROMPT.sub("", w.placeholder)))],
         _after_words(view, label, known),
         [w for w in known if w.kind == "select" and not w.name and compare.is_named(label, w.value)],
+        [widget for widget in known if label == UNNAMED_FIELD and is_unnamed(screen, widget)],
     )
     for tier in tiers:
         if found := _reachable(screen, tier):
             return _narrowed(found, _on_top(screen), lambda widget: not widget.shell)
     return []
+
+
+def is_unnamed(screen: Screen, field: Widget) -> bool:
+    """Whether it is the one text field with no name, such as an editor, or of several the one with the focus."""
+    unnamed = [each for each in screen.reachable if each.kind == "text" and not (each.name or each.placeholder)]
+    return [each.ref for each in _narrowed(unnamed, lambda each: each.ref == screen.focus)] == [field.ref]
 
 
 def _after_words(view: View, label: str, known: Sequence[Widget]) -> list[Widget]:
@@ -172,7 +180,8 @@ def options_of(view: View, screen: Screen, label: str) -> list[Widget]:
 
 
 def no_field(screen: Screen, label: str) -> Unbound:
-    near = nearest(label, (widget.name or widget.placeholder for widget in screen.reachable if widget.is_field))
+    known = (widget for widget in screen.reachable if widget.is_field)
+    near = nearest(label, (UNNAMED_FIELD if is_unnamed(screen, w) else w.name or w.placeholder for w in known))
     return Unbound(message("scenarios.no_field", label=label, near=near))
 
 

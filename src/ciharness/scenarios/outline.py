@@ -5,7 +5,7 @@ import contextlib
 from ciharness.browser.actions import Actions
 from ciharness.browser.page import PageTrouble, Tab
 from ciharness.browser.snapshot import Observation, Widget
-from ciharness.scenarios.locate import icon_name
+from ciharness.scenarios.locate import UNNAMED_FIELD, icon_name, is_unnamed
 
 MOST_OUTLINE_CHARS = 8000
 MOST_OPTIONS = 20
@@ -49,6 +49,8 @@ async def _note(tab: Tab, widget: Widget) -> str:
             offered = [label for label, _ in await Actions(tab).offered(widget)][:MOST_OPTIONS]
     kind = widget.type if widget.kind == "text" and widget.type else widget.kind
     name = widget.name or widget.placeholder
-    if not name and widget.kind == "select":
+    if is_unnamed(tab.screen, widget):
+        name, kind = UNNAMED_FIELD, f"{kind} with no label"
+    elif not name and widget.kind == "select":
         name, kind = widget.value, "select with no label: it goes by the choice that it shows"
     return name and f"# field “{name}” ({kind})" + (f": {' | '.join(offered)}" if offered else "")

@@ -19,6 +19,8 @@ from ciharness.scenarios.stops import Unbound, Wrong
 from ciharness.scenarios.view import View
 from ciharness.scenarios.visitor import Visitor
 
+ENTER = "Enter"
+
 
 class Disabled(Wrong):
     """The control is there and cannot be used, which is a refusal where one is expected."""
@@ -57,6 +59,8 @@ class UserSteps:
         found = await self.find(view, press) or await self.find_in_menu(view, press)
         if not found and was_asked and words.CONFIRM.search(press.name):
             return None
+        if not found and press.name == ENTER and self._filled and (field := tab.screen.current(self._filled)):
+            return await Actions(tab).key(ENTER, field)
         if not found:
             raise locate.no_control(tab.screen, view, press.name, view.rows_with(listed(press.row or [""])) or None)
         control = locate.the_control(tab.screen, view, press.name, found, None if press.row else self._filled)

@@ -46,8 +46,15 @@ PAGES = {
           <svg class="lucide lucide-trash-2" width=9 height=9></svg></button></table>""",
     "cart": """<aside><ul><li>Pens <i>new</i></ul></aside><main><h1>Shop</h1>
         <aside><ul><li>Ink <button onclick="this.parentElement.remove()">Remove</button></ul></aside></main>""",
+    "rename": """<h1>Folders</h1><div><input onkeydown="event.key == 'Enter' && (out.textContent = this.value)"></div>
+        <label>Note <input></label><p id=out>""",
 }
 CASES = {
+    "a field with no label and no button": (
+        "passed",
+        "open: /rename\nfill: {Text field: Work}\nexpect_no_text: Work\npress: Enter\nexpect_text: Work",
+    ),
+    "the Enter key needs a field": ("unbound", "open: /rename\npress: Enter\nexpect_text: Folders"),
     "a side panel of the page has rows, and the sidebar has none": (
         "passed",
         "open: /cart\nexpect_no_row: {with: Pens}\npress: {name: Remove, row: Ink}\nexpect_no_text: Ink",
