@@ -66,7 +66,7 @@ def effects(seen: Observation, noise: Noise, *, tooltips: bool = False) -> list[
         "title": seen.after.title != before.title and not noise.slots,
         "storage": seen.after.storage != before.storage and not noise.storage,
         "focus": not is_field and not menu and seen.after.focus not in (0, before.focus),
-        "look": seen.restyled == "page" and not (noise.styles or menu or _is_typed(actor)),
+        "look": seen.restyled in ("group", "page") and not (noise.styles or menu or _is_typed(actor)),
     }
     requests = [message("effect.sent", request=str(call)) for call in seen.calls if call.path not in noise.paths]
     events = [kind for kind, _ in seen.events if kind not in noise.events and _counts(kind, actor)]

@@ -236,7 +236,8 @@ class Observation:
     warnings: list[str] = field(default_factory=list)
     events: list[tuple[str, str]] = field(default_factory=list)
     """Effects outside the DOM, as kind and detail."""
-    restyled: Literal["", "own", "page"] = ""
+    restyled: Literal["", "own", "group", "page"] = ""
+    """How far the look changed: the control's own, that of the options beside it, or beyond."""
     typed: tuple[str, ...] = ()
     """Values that the gate made up and entered before this action."""
     logged_in: bool = False

@@ -74,6 +74,9 @@ class LongList:
         # A “Next” below a plain list may as well lead to the next question of a quiz.
         if self.listing is None and self.lists and any(self.lists[0].headings or widget.pager for widget in turners):
             self.listing = self.lists[0]
+        self.child = ""
+        if self.listing and self.listing.table and reach.has_one_page(self.first, self.listing):
+            self.child = reach.child_table(self.listing, self.few)
 
     @property
     def is_due(self) -> bool:
@@ -88,7 +91,7 @@ class LongList:
         """The list's own table, and those that figures name. A page of figures alone may be about any."""
         if self.listing and self.listing.table:
             named = subjects.named_tables(list(self.figures), self.few)
-            return list(dict.fromkeys([self.listing.table, *named]))[:MOST_TABLES]
+            return list(dict.fromkeys([self.listing.table, *filter(None, [self.child]), *named]))[:MOST_TABLES]
         plain = [name for name in self.site.schema if not column_names.ACCESS_TABLE.search(name.lower())]
         return sorted(plain, key=lambda name: name not in self.shown_tables)[:MOST_TABLES]
 
@@ -163,6 +166,13 @@ class LongList:
         families = reach.Families(listing, self.twins.get(listing.table, {}), many)
         if walk.turner is None and families.missing(walk):
             await self._scroll(walk)
+        table = self.child if self.child and families.shows_no_twin(walk) else listing.table
+        growth = len(many.tables[table]) // len(self.few.tables[table]) if self.twins.get(table) else 1
+        if growth > 1 and (fault := reach.lost_pages(walk, families, table, growth)):
+            return [fault]
+        if table != listing.table and not walk.crash:
+            self.doubt = message("results.paging.unknown_rows", table=listing.table)
+            return []
         fault, self.doubt = reach.judge(walk, families, is_declared=listing.table in self.shown_tables)
         log.debug("%s: %d pages of %s. %s", self.visit.route, len(walk.pages), listing.table, self.doubt)
         if fault or self.doubt or walk.turner is None:

@@ -7,6 +7,7 @@ const CALENDAR = ".rdp,.rdp-root,[data-slot=calendar]";
 const DAY = "button[name=day],td[data-day] button";
 const TOGGLE =
   ".el-checkbox,.el-checkbox-button,.el-radio,.el-radio-button,.el-switch,.ant-checkbox-wrapper,.ant-radio-wrapper,.ant-radio-button-wrapper,.ant-segmented-item,.el-segmented__item,.MuiCheckbox-root,.MuiRadio-root,.MuiSwitch-switchBase,[role=checkbox],[role=switch],[role=radio]";
+const OPTION_GROUP = ".el-segmented,.ant-segmented,.el-radio-group,.ant-radio-group,.MuiToggleButtonGroup-root,[role=radiogroup],[role=group]";
 const EDITOR = "[contenteditable]:not([contenteditable=false])";
 const STEPPER = ".el-input-number,.ant-input-number";
 const SLIDER = "[role=slider]";

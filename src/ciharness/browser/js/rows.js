@@ -2,6 +2,7 @@
 const NO_CARD = `${FORM_ITEM},.el-row,.ant-row,[class*=form-item],[class*=descriptions],[class*=breadcrumb]`;
 const CARD_WORD = /(card|item|(?<!flex-)row|line|entry|tile)(-\d+)?(\s|$)/i;
 const MOST_ABREAST = 7;
+const MOST_BRANCHES = 3;
 const hasOwnKey = (key) => typeof key === "string" && !/^\.[^$]*$/.test(key); // React makes up keys such as ".0".
 
 const shapeOf = (element) =>
@@ -15,6 +16,21 @@ function isMapped(element) {
     return Array.isArray(props) || [props?.children].flat().every((child) => child?.key !== null) && Array.isArray(props?.children);
   });
 }
+
+// The same for Vue: whether a `v-for` of the app's own drew it. A library's may draw the parts of one control.
+function isLooped(element) {
+  let node = element.__vnode;
+  let owner = element.__vueParentComponent;
+  for (; node && node.key === null && owner?.subTree.el === element; owner = owner.parent) node = owner.vnode;
+  const author = node?.ctx?.type.__file;
+  if (!author?.includes("/") || LIBRARY.test(author) || node.key === null) return false;
+  // A loop stands between two empty texts. Alone, a key may as well be that of a `v-if` or of the router's page.
+  const neighbours = [element.previousSibling, element.nextSibling].filter((other) => other?.data !== "");
+  const isTwin = (other) => other instanceof Element && shapeOf(other) === shapeOf(element);
+  return neighbours.length ? neighbours.every(isTwin) : node.key > MOST_BRANCHES;
+}
+
+const isRepeated = (element) => (element.__vnode ? isLooped(element) : isMapped(element));
 
 function textsOutside(element, parts) {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
@@ -41,7 +57,7 @@ const isClickable = (element) => element.matches(CANDIDATE) || element.querySele
 // A column of a board or a day of an agenda holds the rows, and is none.
 function isGroup(element) {
   const inner = [...element.querySelectorAll("div,li,article,a")].filter(
-    (node) => node.firstElementChild && isMapped(node) && isRecord(node),
+    (node) => node.firstElementChild && isRepeated(node) && isRecord(node),
   );
   const holdsMost = inner.reduce((sum, node) => sum + node.textContent.length, 0) > 0.7 * element.textContent.length;
   return inner.some(isClickable) || holdsMost;
@@ -86,7 +102,10 @@ function isRow(element, within) {
     const isLoneControl = element.childNodes.length === 1 && element.firstElementChild.matches("a,button");
     return !element.matches(MENU_ITEM) && !isLoneControl;
   }
-  if (!reactPart(element, "Fiber")) return isCard(element);
-  if (!(element instanceof HTMLElement) || !isMapped(element)) return false;
+  if (!reactPart(element, "Fiber")) {
+    if (isCard(element)) return !element.__vnode || !isColumn(element);
+    if (!element.__vnode) return false;
+  }
+  if (!(element instanceof HTMLElement) || !isRepeated(element)) return false;
   return (isCard(element) || (!element.closest("form,[role=radiogroup]") && isRecord(element))) && !isStatistic(element) && !isColumn(element);
 }

@@ -174,9 +174,13 @@ function looksDifferent(node, name, old) {
 
 const isSliderPart = (node) => target.role === "slider" && target.parentElement?.closest("[data-orientation]")?.contains(node);
 
-// Whether the action changed how the control itself looks, or how something else does.
+// A group of options marks the chosen one, whether or not the app has a use for the choice.
+const isGroupPart = (node) => target?.closest(OPTION_GROUP)?.contains(node);
+
+// Whether the action changed how the control itself looks, how its group does, or how something else does.
 function restyling() {
   let own = Boolean(target?.isConnected) && iconOf(target) !== targetIcon;
+  let group = false;
   for (const [node, attributes] of restyled) {
     if (
       !node.isConnected ||
@@ -188,10 +192,11 @@ function restyling() {
     const near =
       target &&
       (encloses(target, node) || isSliderPart(node) || (node.contains(target) && tidy(node.textContent) === tidy(target.textContent)));
-    if (!near) return "page";
+    if (!near && !isGroupPart(node)) return "page";
     own = true;
+    group ||= !near;
   }
-  return own ? "own" : "";
+  return group ? "group" : own ? "own" : "";
 }
 
 function outcome(horizon, rested) {

@@ -232,11 +232,13 @@ function walk(element, outer, index, found) {
   if (element.matches(ZONES)) enterZones(element, within, found);
   if (style.position === "fixed" && !within.toast && !within.popup) found.fixed.push(element);
   if (!style.display.startsWith("inline")) within.block = {};
+  if (element.localName === "table") within.table = within.slot;
   if (isRow(element, outer)) {
-    const count = (found.rows.get(outer.slot) ?? 0) + 1;
-    found.rows.set(outer.slot, count);
+    const list = element.localName === "tr" ? (outer.table ?? outer.slot) : outer.slot; // Each row may have a body of its own.
+    const count = (found.rows.get(list) ?? 0) + 1;
+    found.rows.set(list, count);
     if (count > MOST_ROWS) return found.beyond.push(element);
-    Object.assign(within, { row: element, list: outer.slot });
+    Object.assign(within, { row: element, list });
   }
   const kind = within.popup || within.control ? null : kindOf(element, within.pointer && !outer.pointer);
   if (kind) {

@@ -18,6 +18,11 @@ UNQUALIFIED = words(
     "export|download|all|as|to|the|data|list|table|rows|records|file|csv|excel|xlsx?|json|current|page",
 )
 EVERY_ROW = words("全部|所有", "all")
+AS_LISTED = words(
+    "当前(?:结果|列表|数据|页)|本页|(?:筛选|查询|搜索)(?:结果|后)",
+    "filtered|visible|(?:current|this|these|search) (?:results?|view|page|list|table|rows)",
+)
+"""What promises the rows that a filter left. A plain “Export” may hold all."""
 GARBAGE = re.compile(r"\bundefined\b|\[object Object\]")
 MOST_BYTES = 50_000_000
 MOST_LINES = 2000
@@ -75,6 +80,13 @@ def missing_pages(label: str, text: str, first: Listing, current: Listing) -> Me
     if lacks_first and not lacks_current and EVERY_ROW.search(label):
         return message("results.export.one_page", row=lacks_first[0].text[:200])
     return None
+
+
+def ignores_filter(whole: str, text: str, listing: Listing, later: Listing) -> Message | None:
+    """`whole` is the file of the unfiltered `listing`, and `text` that of the rows which a filter left."""
+    if len(text.splitlines()) != len(whole.splitlines()) or missing_rows("", text, listing)[0]:
+        return None
+    return message("results.export.unfiltered", count=len(later.items), total=len(listing.items))
 
 
 def wrong_values(text: str, listing: Listing) -> Message | None:

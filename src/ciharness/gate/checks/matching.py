@@ -23,6 +23,11 @@ INEXACT = words(
 LOWER_BOUND = words("最[低小少]|开始|起始|下限|^从", "min|minimum|from|start|after|since")
 UPPER_BOUND = words("最[高大多]|结束|截止|上限|^[至到]", "max|maximum|to|end|until|before")
 STRICT = words("之[前后]|[早晚]于", "before|after")
+COSTS = words("价|金额|费|租金", "price|amount|cost|fee|rent")
+OTHER_UNIT = words("[万千分]|[均总]|每", "k|thousands?|cents|total|per")
+PRICE = re.compile(r"[$¥￥€£] ?[\d,.]*\d(?![\d,.]* ?[万千kKM])|[\d,.]*\d ?元")
+ONLY_PRICE = "¤"
+"""Stands for a heading where each item shows one amount of money, as cards do."""
 ONLY = words("只|仅", "only")
 HIDES = words("隐藏", "hide")
 NEGATION = words("不|非", "not|non|no|out")
@@ -152,12 +157,12 @@ class Term:
     """The field's own word for that column, if it says that it searches it."""
 
 
-def terms(listing: Listing, hint: str, records: Records) -> list[Term]:
+def terms(listing: Listing, hint: str, records: Records, item: Item | None = None) -> list[Term]:
     """Texts that one item has and no other, the likeliest to be searched first."""
     candidates = [item for item in listing.items if listing.name_of(item)]
-    if len(listing.items) < 2 or not candidates:
+    if len(listing.items) < 2 or not candidates or (item and item not in candidates):
         return []
-    item = candidates[len(candidates) // 2]
+    item = item or candidates[len(candidates) // 2]
     columns = [column.name for column in records.schema.get(listing.table, {}).values() if is_free_text(column)]
     own = [(snake(name), item.record[name]) for name in columns if item.record and item.record[name]]
     shown = [(cell.heading, cell.text) for cell in item.cells if re.search(r"[^\W\d_]{2}", cell.text)]
@@ -224,6 +229,14 @@ def shared_part(term: Term, listing: Listing) -> tuple[str, list[Item]] | None:
     return None
 
 
+def outer_words(term: Term) -> tuple[str, str] | None:
+    """The first word of a text, and a later one with which none of its item's other texts starts."""
+    first, *rest = term.text.split()
+    texts = [*(cell.text for cell in term.item.cells), *map(str, (term.item.record or {}).values())]
+    later = (w for w in reversed(rest) if len(w) > 3 and w.isalpha() and not any(t.startswith(w) for t in texts))
+    return next(((first, word) for word in later), None) if first.isalpha() else None
+
+
 def _all_text(item: Item) -> str:
     return " ".join([item.text, *(cell for cell in (item.record or {}).values() if isinstance(cell, str))])
 
@@ -236,6 +249,9 @@ def bound(listing: Listing, hint: str, *, is_date: bool, records: Records) -> tu
 
     def read(item: Item, heading: str) -> Decimal | None:
         text = " ".join(item.under(heading))
+        if heading == ONLY_PRICE:
+            prices = [figure_of(price) for price in PRICE.findall(item.text)]
+            return prices[0] if len(prices) == 1 else None
         days = set(days_in(text))
         if is_date or days:
             return Decimal(days.pop().toordinal()) if is_date and len(days) == 1 else None
@@ -244,6 +260,9 @@ def bound(listing: Listing, hint: str, *, is_date: bool, records: Records) -> tu
     readable = [name for name in listing.headings if all(read(item, name) is not None for item in listing.items)]
     dated = [c for c in records.schema.get(listing.table, {}).values() if c.kind in ("date", "datetime")]
     named = [name for name in readable if has_words(hint, name)]
+    is_money = not is_date and COSTS.search(hint) and not OTHER_UNIT.search(hint)
+    if not named and is_money and all(read(item, ONLY_PRICE) is not None for item in listing.items):
+        named = [ONLY_PRICE]
     is_only_date = is_date and sum(not re.search("creat|updat", c.name.lower()) for c in dated) <= 1
     if len(headings := named or (readable if is_only_date else [])) != 1:
         return None

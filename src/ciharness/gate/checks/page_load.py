@@ -7,7 +7,8 @@ from ciharness.browser import words
 from ciharness.browser.effects import data_rows
 from ciharness.browser.snapshot import Observation, Screen
 from ciharness.gate.checks.faults import Fault
-from ciharness.gate.checks.listing import Records, listings
+from ciharness.gate.checks.groups import wrong_feet, wrong_headings
+from ciharness.gate.checks.listing import Records, listings, plain
 from ciharness.gate.checks.paging import is_excerpt, is_whole
 from ciharness.gate.checks.tallies import tallies, wrong_page_tally
 from ciharness.messages import message
@@ -79,10 +80,20 @@ def stub_faults(screen: Screen, feature: str) -> list[Fault]:
 
 
 def tally_faults(screen: Screen, records: Records) -> list[Fault]:
-    """Counts and sums against a list that stands for no table. Those of a table are checked with more rows."""
+    """Counts and sums against a list that stands for no table. Those of a table are checked with more rows.
+
+    A heading's count and a foot's sums are held to their own list, whatever it stands for.
+    """
     lists = listings(screen, records)
-    if not lists or lists[0].table or not is_whole(screen) or is_excerpt(screen, lists[0]):
+    if not lists or not is_whole(screen):
         return []
+    own = [*wrong_headings(screen, lists), *(wrong for each in lists for wrong in wrong_feet(screen, each))]
+    if own or lists[0].table or is_excerpt(screen, lists[0]):
+        expected = message("results.tally.expected")
+        return [
+            Fault("wrong-result", expected, actual, subject=line.header or plain(line.text), ref=line.ref)
+            for line, actual in own
+        ]
     return [
         Fault("wrong-result", message("results.tally.expected"), actual, subject=label, ref=tally.line.ref)
         for label, tally in tallies(screen, lists).items()

@@ -1,5 +1,6 @@
 """Whether a long list lets a user reach each of its rows, once."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -9,6 +10,7 @@ from ciharness.browser.snapshot import Screen, Widget
 from ciharness.database.schema import Row
 from ciharness.gate.checks import paging
 from ciharness.gate.checks.faults import Fault
+from ciharness.gate.checks.formats import shows
 from ciharness.gate.checks.listing import Item, Listing, Records, is_free_text
 from ciharness.gate.checks.tallies import stated_totals
 from ciharness.messages import message
@@ -78,7 +80,7 @@ class Families:
         table = self.listing.table
         if not set(self.records.children(table)) - {table}:
             return False
-        if self.twins and walk.turner and not any(self._key(row) in self.twins for row in self.reached(walk)):
+        if self.twins and walk.turner and self.shows_no_twin(walk):
             return True
         shown_as: dict[str, set[str]] = {}
         for item in (item for page in walk.pages for item in page.items):
@@ -86,9 +88,58 @@ class Families:
                 shown_as.setdefault(repr(rows), set()).add(_identity(replace(item, record=None)))
         return any(len(texts) > 1 for texts in shown_as.values())
 
+    def shows_no_twin(self, walk: Walk) -> bool:
+        return not any(self._key(row) in self.twins for row in self.reached(walk))
+
     def describe(self, row: Row) -> str:
         columns = self.records.schema[self.listing.table].values()
         return " | ".join(str(row[c.name]) for c in columns if c.primary_key or is_free_text(c))[:200]
+
+
+def child_table(listing: Listing, records: Records) -> str:
+    """The table that the items may be rows of, where they have no text of their own: a booking shows its guest."""
+
+    def is_shown(table: str, row: Row, link: str, text: str) -> bool:
+        others = [column for name, column in records.schema[table].items() if name != link and row[name]]
+        parents = ((c.foreign_key[0], records.parent(c, row)) for c in others if c.foreign_key)
+        has_day = any(column.kind in ("date", "datetime") and shows(text, row[column.name]) for column in others)
+        return has_day or any(parent in records.named(name, text) for name, parent in parents)
+
+    items = [(item.record, item.text) for item in listing.items if item.record]
+    for table in (name for name in records.children(listing.table) if name != listing.table):
+        for link, column in records.schema[table].items():
+            to, key = column.foreign_key or ("", "")
+            if to == listing.table and all(
+                any(row[link] == parent[key] and is_shown(table, row, link, text) for row in records.tables[table])
+                for parent, text in items
+            ):
+                return table
+    return ""
+
+
+def has_one_page(screen: Screen, listing: Listing) -> bool:
+    """Whether the screen's only list has a pager, and that offers no other page."""
+    turners = [widget for widget in screen.reachable if widget.pager and not widget.is_field]
+    is_alone = len(screen.rows) == len(listing.items) and not paging.is_excerpt(screen, listing)
+    return bool(turners) and all(w.disabled or w.name == "1" for w in turners) and is_alone and paging.is_whole(screen)
+
+
+def lost_pages(walk: Walk, families: Families, table: str, growth: int) -> Fault | None:
+    """`table` has `growth` rows for each that it had. A list that took some in must have all, or another page.
+
+    One with a line for each family, as for each sender, lists the same families as before.
+    """
+    own, page = families.listing.table, walk.pages[0]
+    was, now = (
+        Counter(families.of(row) for item in each.items for row in families.records.named(own, item.text)[:1])
+        for each in (families.listing, page)
+    )
+    is_short = was != now and was.total() <= now.total() < growth * was.total()
+    if not is_short or walk.is_unclear or not has_one_page(walk.start, page):
+        return None
+    total = len(families.records.tables[table])
+    actual = message("results.paging.one_page_of_many", table=table, total=total, count=len(page.items))
+    return Fault("wrong-result", message("results.paging.expected"), actual, subject=table, ref=page.items[-1].ref)
 
 
 def _identity(item: Item) -> str:
@@ -160,7 +211,8 @@ def _unreached(walk: Walk, families: Families, missing: list[Row], *, is_declare
     actual = message("results.paging.cut_off", shown=len(reached), count=count, table=table, row=row)
     if paging.is_excerpt(walk.start, walk.pages[0]):
         return None, ""
-    if not is_declared or len(reached) < 3 or families.may_be_folded(reached) or paging.has_other_way(walk.start):
+    owes_all = has_one_page(walk.start, walk.pages[0]) or (is_declared and not paging.has_other_way(walk.start))
+    if not owes_all or len(reached) < 3 or families.may_be_folded(reached):
         return None, actual
     return Fault("wrong-result", expected, actual, subject=table, ref=walk.pages[0].items[-1].ref), ""
 

@@ -1,6 +1,7 @@
 """A button does something, once it has something to do."""
 
 import contextlib
+import re
 from collections.abc import AsyncIterator, Callable
 
 from ciharness.browser import words
@@ -19,12 +20,16 @@ from ciharness.messages import message
 
 DOES_SOMETHING = message("controls.expected.effect")
 NOTHING = message("controls.actual.nothing")
+MAIN = re.compile(r"(?:el-button-|ant-btn|btn|bg)-primary(?![\w-])|MuiButton-contained")
 
 
 async def reveal(attempt: Attempt) -> None:
     if attempt.now().disabled:
         await select_row(attempt)
-    await attempt.click()
+    refused = complaint(await attempt.click())
+    if refused and _has_fields_near(attempt):  # A wizard's “Next” shows its step only once this one is filled in.
+        await _fill_fields_near(attempt)
+        await attempt.click()
 
 
 async def press(attempt: Attempt) -> Judgement:
@@ -33,8 +38,10 @@ async def press(attempt: Attempt) -> Judgement:
         await select_row(attempt)
     if widget.active:
         await leave(attempt)
-    outcome = await _try_rows(attempt)
-    if outcome and not outcome.fault and attempt.seen and _may_want_fields(attempt, outcome, attempt.seen[-1]):
+    ends_form = _ends_a_form(attempt)
+    outcome = await (_with_fields_filled(attempt) if ends_form else _try_rows(attempt))
+    is_bare = outcome and not (outcome.fault or ends_form) and attempt.seen
+    if outcome and is_bare and _may_want_fields(attempt, outcome, attempt.seen[-1]):
         outcome = await _with_fields_filled(attempt) or outcome
     if outcome is None and attempt.screen.current(widget) and await _select_text(attempt):
         outcome = await _try_rows(attempt)
@@ -53,6 +60,20 @@ async def press_seen(attempt: Attempt, seen: Observation) -> Judgement:
     return await _without_effect(attempt)
 
 
+def _ends_a_form(attempt: Attempt) -> bool:
+    """The main button of a dialog may be its save, as “Book” is. Once pressed, its fields are gone.
+
+    A listed control is first pressed with the values that its form opens with, which are sure to be valid.
+    """
+    widget, forms = attempt.widget, Forms(attempt.screen)
+    if not widget.layer or widget.row or not MAIN.search(widget.classes) or words.says(widget, saving.GOES_ON):
+        return False
+    fields = fields_near(widget)(attempt.screen)
+    is_loose = not any(forms.owner(field) or looks_like_filter(field) for field in fields)
+    is_listed = attempt.duty_of(widget) or attempt.duty_of(attempt.opener)
+    return any(field.kind == "text" and not field.readonly for field in fields) and is_loose and not is_listed
+
+
 def _may_want_fields(attempt: Attempt, outcome: Judgement, seen: Observation) -> bool:
     """A “Reject” may ask for the reason in a field beside it, and a save may be called anything."""
     if outcome.verdict == "inconclusive" and complaint(seen):
@@ -63,11 +84,22 @@ def _may_want_fields(attempt: Attempt, outcome: Judgement, seen: Observation) ->
     return is_beside and (any(call.writes and call.sent for call in seen.calls) or bool(complaint(seen)))
 
 
-async def _with_fields_filled(attempt: Attempt) -> Judgement | None:
+def _has_fields_near(attempt: Attempt) -> bool:
     is_there = attempt.screen.current(attempt.widget) in attempt.screen.reachable
-    if attempt.widget.row or not is_there or not fields_near(attempt.widget)(attempt.screen):
-        return None
-    return await _try_rows(attempt, await _fill_fields_near(attempt))
+    return is_there and not attempt.widget.row and bool(fields_near(attempt.widget)(attempt.screen))
+
+
+async def _with_fields_filled(attempt: Attempt) -> Judgement | None:
+    """Values that are turned down are followed by others, as in any form."""
+    outcome = None
+    for value_set in range(saving.VALUE_SETS):
+        if not _has_fields_near(attempt):
+            break
+        outcome = await _try_rows(attempt, await _fill_fields_near(attempt, value_set)) or outcome
+        is_refused = any(call.refused for call in attempt.seen[-1].calls) or complaint(attempt.seen[-1])
+        if not (outcome and outcome.verdict == "inconclusive" and is_refused) or outcome.gaps:
+            break
+    return outcome
 
 
 def _helping_fields(button: Widget) -> Callable[[Screen], list[Widget]]:
@@ -79,8 +111,8 @@ def _helping_fields(button: Widget) -> Callable[[Screen], list[Widget]]:
     ]
 
 
-async def _fill_fields_near(attempt: Attempt) -> Filling:
-    filling = Filling(attempt, _helping_fields(attempt.widget))
+async def _fill_fields_near(attempt: Attempt, value_set: int = 0) -> Filling:
+    filling = Filling(attempt, _helping_fields(attempt.widget), value_set)
     await filling.run()
     filling.saved = filling.held()
     return filling
@@ -94,7 +126,11 @@ def _carries_fields(seen: Observation, filling: Filling) -> bool:
     if len(sent) * 2 <= len(texts) or not (seen.actor and (seen.actor.form or seen.actor.layer)):
         filling.saved = [entry for entry in filling.saved if sent_as(entry, pairs)]
         filling.entries = {entry.widget.ref: entry for entry in filling.saved}
-    return bool(sent)
+    return any(
+        entry.trace in ("text", "number") and not looks_like_filter(entry.widget)
+        for entry in filling.saved
+        if sent_as(entry, pairs)
+    )
 
 
 async def _try_rows(attempt: Attempt, filling: Filling | None = None) -> Judgement | None:

@@ -1,30 +1,37 @@
 """A control that is alive must also leave the right result on the page, or in its download."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ciharness.browser import words
-from ciharness.browser.effects import left_page, messages
+from ciharness.browser.effects import data_rows, left_page, messages, only_restyles
+from ciharness.browser.forms import Forms, is_search, looks_like_filter
+from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Widget
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, unsure
 from ciharness.gate.checks import exports
 from ciharness.gate.checks.amounts import steps_backwards
 from ciharness.gate.checks.details import other_row_opened
 from ciharness.gate.checks.faults import crash
-from ciharness.gate.checks.listing import Item, counterpart, has_words, listings
+from ciharness.gate.checks.listing import Item, Listing, counterpart, has_words, listings
 from ciharness.gate.checks.page_load import NOT_BUILT
 from ciharness.gate.checks.paging import is_whole
 from ciharness.gate.checks.staleness import ShownWrite, unmoved_tally, wrong_item
 from ciharness.gate.rules import choices
-from ciharness.messages import message
+from ciharness.messages import Message, message
 
 log = logging.getLogger(__name__)
 
 PUSH_SECONDS = 1.0
 DOWNLOAD_SECONDS = 5.0
 OPENS = words.words("查看|详情|预览|打开", "view|details?|open|preview|show|read|book|apply")
+LAYOUT = words.words(
+    "^(?:卡片|表格|列表|网格|看板)(?:视图|模式)?$", "^(?:cards|table|list|grid|board|kanban)(?: view)?$"
+)
 MOVES = words.words("[上下]移|置顶|默认|排序", "move|up|down|pin|default|primary")
 
 
@@ -83,6 +90,9 @@ async def review(attempt: Attempt, outcome: Judgement) -> Judgement:
         return outcome
     if not attempt.widget.is_field and (actual := steps_backwards(own[-1])):
         return accuse(attempt.widget, "wrong-result", message("results.counter.expected"), actual)
+    if _is_idle_layout(attempt, own[-1]):
+        expected, unused = message("controls.expected.value_used"), message("controls.actual.value_unused")
+        return accuse(attempt.widget, "dead-control", expected, unused)
     found = other_row(attempt, own[-1]) or _on_the_page(attempt, own[-1]) or await _export(attempt, own[-1], outcome)
     found = found or await choices.review(attempt, own[-1])
     return replace(found, others=outcome.others) if found else outcome
@@ -97,6 +107,14 @@ def other_row(attempt: Attempt, seen: Observation) -> Judgement | None:
         return None  # What a “Complete” opens may well name the next one.
     actual = other_row_opened(seen, attempt.records)
     return accuse(attempt.widget, "wrong-result", message("results.row.expected"), actual) if actual else None
+
+
+def _is_idle_layout(attempt: Attempt, seen: Observation) -> bool:
+    """An option such as “Cards” that only lights up. Any other may wait for a button to use it."""
+    widget = attempt.widget
+    is_free = widget.kind == "radio" and not (widget.form or widget.layer or widget.row)
+    lights_up = seen.restyled == "group" and only_restyles(attempt.effects(seen))
+    return is_free and lights_up and words.says(widget, LAYOUT) and bool(data_rows(seen.before))
 
 
 def _is_only_tab(attempt: Attempt) -> bool:
@@ -159,8 +177,39 @@ async def _export(attempt: Attempt, seen: Observation, outcome: Judgement) -> Ju
         return replace(outcome, gaps=(*outcome.gaps, GapNote("export", message("results.export.unread"))))
     judged = [exports.missing_rows(widget.name, text, listing) for listing in lists]
     if held := [listing for listing, (missing, _) in zip(lists, judged, strict=True) if not missing]:
-        actual = exports.wrong_values(text, held[0])
+        actual = exports.wrong_values(text, held[0]) or await _export_filtered(attempt, text, held[0])
         return accuse(widget, "wrong-result", message("results.export.expected"), actual) if actual else None
     if (actual := judged[0][1]) and not ticked and not widget.form:
         return accuse(widget, "wrong-result", message("results.export.expected"), actual, backend=bool(seen.calls))
     return replace(outcome, gaps=(*outcome.gaps, GapNote("export", message("results.export.other"))))
+
+
+async def _export_filtered(attempt: Attempt, whole: str, listing: Listing) -> Message | None:
+    """Narrows the list by one of its filters, exports again, and brings the rows back."""
+    actions, tab = attempt.actions, attempt.context.session.tab
+    fields = (w for w in attempt.screen.reachable if w.kind in ("select", "text") and not (w.row or w.shell or w.pager))
+    usable = [w for w in fields if looks_like_filter(w) and not w.disabled and w.type not in ("number", "date")]
+    usable = [w for w in usable if w.kind == "text" or w.value]  # An unset select may offer no way back.
+    field = min(usable, key=lambda widget: widget.tag != "select", default=None)
+    if field is None or not words.says(attempt.widget, exports.AS_LISTED) or not is_whole(attempt.screen):
+        return None
+    button, actual = Forms(attempt.screen).owner(field), None
+
+    async def give(text: str | None) -> None:
+        now = attempt.now(field)
+        act = partial(actions.choose, now, 0, text) if now.kind == "select" else partial(actions.type, now, text or "")
+        await actions.during(now, act)
+        if button and is_search(button):
+            await attempt.prepare(button)
+
+    with contextlib.suppress(Unreachable):
+        await give(None if field.kind == "select" else listing.name_of(listing.items[0]))
+        later = counterpart(listing, attempt.screen, attempt.context.session.site.records())
+        if 0 < len(later.items) < len(listing.items) and is_whole(attempt.screen):
+            await attempt.prepare(attempt.widget)
+            file = await tab.traffic.take_download(DOWNLOAD_SECONDS)
+            text = exports.text_of(file) if file else None
+            actual = exports.ignores_filter(whole, text, listing, later) if text else None
+        if not actual:
+            await give(field.value)
+    return actual

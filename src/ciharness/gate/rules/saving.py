@@ -12,6 +12,7 @@ from ciharness.browser.snapshot import Observation, Widget
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, ControlVerdict, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
+from ciharness.gate.checks.slips import misnamed
 from ciharness.gate.checks.written_values import TracedValue, trace_values
 from ciharness.gate.rules import held_writes, picking, second_save, writing
 from ciharness.gate.rules.filling import Filling, carried, fields_of, option_buttons
@@ -116,6 +117,10 @@ def _never_saved(attempt: Attempt, filling: Filling, outcome: Judgement) -> Judg
         needs_more |= bool(option_buttons(now, attempt.screen))
     is_denied = any(call.status in (401, 403, 429) for call in calls)  # Another account may be allowed to.
     blocking = is_write and not (needs_more or is_denied or filling.unfilled or attempt.context.session.site.read_only)
+    if blocking and calls and (actual := misnamed(calls[-1], filling.saved, attempt.context.session.site.schema)):
+        return replace(
+            accuse(button, "request-failed", message("fault.expected.request"), actual), others=outcome.others
+        )
     gap = GapNote("never saved", message("writes.gap.never_saved", name=button.label, why=outcome.detail), blocking)
     # A listed control that did not do its duty has a gap of its own.
     return replace(outcome, retry=blocking or attempt.duty is not None, gaps=() if attempt.duty else (gap,))

@@ -15,6 +15,7 @@ from ciharness.gate.checks.matching import (
     Matcher,
     Term,
     bound,
+    outer_words,
     shared_part,
     term_matcher,
     terms,
@@ -26,6 +27,7 @@ from ciharness.gate.checks.subjects import unfiltered
 from ciharness.messages import message
 
 MOST_TRIES = 6
+BY_START = words.words("开头|前缀|首字母", "start\\w*|begin\\w*|prefix|first")
 PASSED = message("results.filter.right")
 
 
@@ -44,6 +46,8 @@ class Search:
         self.steps: list[Observation] = []
         self.submits: bool | None = None
         """Whether typing alone is not enough. None until that was seen."""
+        self.wordy: Term | None = None
+        """A text of several words, for as long as the search may look only at the start of texts."""
 
     async def run(self) -> Judgement | None:
         """None if the list offers nothing to search for, or stays as it is."""
@@ -67,12 +71,13 @@ class Search:
                 if self._has(found) or any(matches(item) is False for item in self._later().items):
                     if wrong := self._judge(found.text, matches) or self._figures():
                         return wrong
+                    self.wordy = self.wordy or self._of_several_words(found, hint)
                     break
                 if found is tries[0] and (wrong := await self._fails_on_capitals(found)):
                     return wrong
             else:
                 return self._found_nothing(found, hint, is_sure=len(tries) <= MOST_TRIES) if found else None
-        return (await self._several(found) or alive(PASSED)) if found else None
+        return (await self._several(found) or await self._later_word(hint) or alive(PASSED)) if found else None
 
     def _is_general(self, hint: str) -> bool:
         """Whether the field names nothing, or only what the page is about."""
@@ -119,7 +124,29 @@ class Search:
         finds_middles = any(self._later().find(self.listing.name_of(holder)) for holder in holders)
         if not (is_new and finds_middles):
             return None
+        self.wordy = None
         return self._judge(part, lambda item: True if any(item is holder for holder in holders) else None)
+
+    def _of_several_words(self, found: Term, hint: str) -> Term | None:
+        """From the column in which the search found a text."""
+        for item in (found.item, *self.listing.items[:MOST_TRIES]):
+            alike = (term for term in terms(self.listing, hint, self.records, item) if term.column == found.column)
+            if term := next((term for term in alike if found.column and outer_words(term)), None):
+                return term
+        return None
+
+    async def _later_word(self, hint: str) -> Judgement | None:
+        """A search that finds “Morning coffee” by “Morning” must find it by “coffee”, unless it says otherwise."""
+        term = self.wordy
+        if term is None or BY_START.search(hint) or not (outer := outer_words(term)):
+            return None
+        if not await self._enter(outer[1]) or self._has(term):
+            return None
+        wrong = self._judge(outer[1], lambda item: True if item is term.item else None)
+        if not (wrong and await self._enter(outer[0]) and self._has(term)):
+            return None
+        await self._enter(outer[1])  # For the picture.
+        return wrong
 
     def _later(self, screen: Screen | None = None) -> Listing:
         return counterpart(self.listing, screen or self.attempt.screen, self.records)

@@ -55,6 +55,8 @@ async def judge_write(attempt: Attempt, seen: Observation) -> Judgement | None:
 def _changes_state(attempt: Attempt, seen: Observation, intent: Intent) -> bool:
     """By its words, or in any language by a request that updates a row of its own table."""
     widget = attempt.widget
+    if widget.chip and any(call.method == "DELETE" for call in seen.calls):
+        return True
     if not (widget.row or (widget.menu and intent.own.table)):
         return False
     name = words.spaced(intent.own.table or "").rstrip("s")

@@ -11,6 +11,7 @@ from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, unsure
 from ciharness.gate.checks.own_row import OwnRows, addressed_rows, own_rows, prefilled_row
+from ciharness.gate.checks.slips import slip
 from ciharness.gate.checks.written_rows import Intent, Verb, account_for, declined_changes
 from ciharness.gate.rules import results
 from ciharness.messages import Message, message
@@ -80,7 +81,11 @@ def intent_of(attempt: Attempt, seen: Observation, verb: Verb, entries: Sequence
 
 def accounted(attempt: Attempt, seen: Observation, intent: Intent, outcome: Judgement) -> Judgement:
     """`outcome`, unless the database changed in a way that the action does not explain."""
-    account = account_for(attempt.write(seen), intent)
+    write = attempt.write(seen)
+    if actual := slip(write, intent.entries, (seen.actor or attempt.widget).chip):
+        fault = accuse(attempt.culprit, "wrong-write", message("writes.expected.as_asked"), actual)
+        return replace(fault, others=outcome.others)
+    account = account_for(write, intent)
     if account.wrong:
         expected = message(f"writes.expected.{intent.verb}")
         return replace(accuse(attempt.culprit, "wrong-write", expected, account.wrong), others=outcome.others)
