@@ -185,12 +185,18 @@ def _fits(value: str, pattern: str | None) -> bool:
         return True
 
 
+def _secret(widget: Widget) -> str:
+    shortest, longest = int(_limit(widget, "minlength", 0)), int(_limit(widget, "maxlength", 200))
+    sized = [option.ljust(shortest, "4")[:longest] for option in ("Zq7!check9X", "Zq7check9X", "739154", "7391")]
+    return next((option for option in sized if _fits(option, widget.limits.get("pattern"))), sized[0])
+
+
 def entry_for(wish: ValueRequest, original: str = "") -> Input:
     """A value for a field that is typed into. `original` is what it held when its form opened."""
     widget, column = wish.widget, wish.column
     about = hints(widget)
     if widget.type == "password" or SECRET.search(about):
-        return Input(widget, wish.password if OLD_SECRET.search(about) and wish.password else "Zq7!check9X", "none")
+        return Input(widget, (OLD_SECRET.search(about) and wish.password) or _secret(widget), "none")
     if widget.type == "color":
         return Input(widget, f"#3a7b{wish.serial % 90 + 10}", "text")
     if column and (column.allowed or column.foreign_key) and wish.known:

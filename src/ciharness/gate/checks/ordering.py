@@ -22,6 +22,7 @@ RANKED = words(
     "status|state|stage|priority|level|severity|urgency|type|kind|role|gender|size|grade|tier|plan|difficulty|day|month",
 )
 PINNED = re.compile(r"pin|sticky|top$|starred|featured|favou?rite")
+FOOT = re.compile(r"(?:[合总小共] ?计|汇总|(?:grand |sub)?totals?|sum|average|平均)\W*", re.IGNORECASE)
 BLANK = re.compile(r"\W*|n/a|none|无", re.IGNORECASE)
 ASCENDING = words(
     "升序|[从由]?[低小少][到至][高大多]|最[低早旧]|↑|▲",
@@ -91,6 +92,8 @@ def sort_key(listing: Listing, label: str, records: Records) -> SortKey | None:
 def _under_heading(listing: Listing, heading: str, records: Records) -> SortKey | None:
     items = [item for item in listing.items if not BLANK.fullmatch(" ".join(item.under(heading)))]
     items = [item for item in items if item.record or not listing.table]
+    if items and FOOT.fullmatch(items[-1].cells[0].text):
+        items.pop()
     if len(items) < 2:
         return None
     cells = [" ".join(item.under(heading)) for item in items]

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 
 from ciharness.browser import words
 from ciharness.browser.effects import complaint, left_page, listed
@@ -20,6 +20,8 @@ from ciharness.messages import message
 
 DOES_SOMETHING = message("controls.expected.effect")
 NOTHING = message("controls.actual.nothing")
+PRESENT = words.words("^(?:回到)?(?:今[天日]|本[周月年])$", "^(?:today|now|(?:this|current) (?:week|month|year))$")
+"""It has nothing to do until the arrows, which may stand some way off, have led away."""
 MAIN = re.compile(r"(?:el-button-|ant-btn|btn|bg)-primary(?![\w-])|MuiButton-contained")
 
 
@@ -191,6 +193,7 @@ async def _select_text(attempt: Attempt) -> bool:
 
 def _siblings(attempt: Attempt) -> list[Widget]:
     widget = attempt.now()
+    reach = 4 if words.says(widget, PRESENT) else 1
     risky = (words.DELETE, words.LOGOUT, words.CANCEL, words.SAVE, words.CONFIRM)
     others = [
         other
@@ -199,7 +202,7 @@ def _siblings(attempt: Attempt) -> list[Widget]:
         and other.key != widget.key
         and (other.row, other.layer, other.shell) == (widget.row, widget.layer, widget.shell)
         and not other.disabled
-        and distance(widget, other) <= 1
+        and distance(widget, other) <= reach
         and not any(words.says(other, meaning) for meaning in risky)
     ]
     return sorted(others, key=lambda other: (distance(widget, other), abs(other.ref - widget.ref)))
@@ -214,6 +217,21 @@ async def leave(attempt: Attempt) -> bool:
             if not attempt.now().active:
                 return True
     return False
+
+
+async def works_after_another(attempt: Attempt, others: Sequence[Widget]) -> Observation | None:
+    """A tab or an option may show just what “All” does. It works if it brings that back from one that shows less."""
+
+    def changes(seen: Observation) -> bool:
+        return listed(seen.before, attempt.context.noise) != listed(seen.after, attempt.context.noise)
+
+    with contextlib.suppress(Unreachable):
+        for other in [other for other in others if not other.disabled][:MOST_ROWS_TRIED]:
+            if left_page(away := await attempt.prepare(other)):
+                break
+            if changes(away):
+                return back if changes(back := await attempt.click()) else None
+    return None
 
 
 def row_boxes(attempt: Attempt) -> list[Widget]:

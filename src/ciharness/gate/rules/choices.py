@@ -1,19 +1,21 @@
 """An option, a tab or a chip that names a value keeps the rows with that value. One that names an order sorts."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
 from ciharness.browser import words
 from ciharness.browser.actions import NO_CHOICE
-from ciharness.browser.effects import data_rows, left_page
+from ciharness.browser.effects import complaint, data_rows, left_page, listed
 from ciharness.browser.forms import Forms, distance, is_add, is_save, is_search, nearest
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.gate.attempt import Attempt, Judgement, accuse
 from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.listing import Listing, Records, counterpart, has_words, heading_of, listings, page_text
-from ciharness.gate.checks.matching import INEXACT, choice_matcher, flag_matcher, wrong_rows
+from ciharness.gate.checks.matching import EVERYTHING, INEXACT, choice_matcher, flag_matcher, wrong_rows
 from ciharness.gate.checks.ordering import direction_in, sort_key, wrong_order
 from ciharness.gate.checks.paging import is_whole
+from ciharness.gate.checks.reach import is_same
 from ciharness.gate.checks.subjects import unfiltered
 from ciharness.messages import message
 
@@ -28,8 +30,8 @@ async def review(attempt: Attempt, seen: Observation) -> Judgement | None:
         return None
     if widget.kind == "select":
         is_undone = attempt.screen is not seen.after
-        is_same = data_rows(seen.before) == data_rows(seen.after)
-        return None if is_undone or is_same else await try_options(attempt, None)
+        is_idle = data_rows(seen.before) == data_rows(seen.after)
+        return None if is_undone or is_idle else await try_options(attempt, None)
     if widget.active or widget.value or widget.kind not in ("tab", "button", "pointer", "link", "radio", "checkbox"):
         return None
     if widget.folds or (attempt.opener and attempt.opener.row):  # A row's menu or question is about that row.
@@ -42,7 +44,7 @@ async def review(attempt: Attempt, seen: Observation) -> Judgement | None:
 async def _judge_idle_press(attempt: Attempt, seen: Observation) -> Judgement | None:
     """The list stayed as it was. A choice in a form is no filter, and one beside a search button waits for it."""
     widget, forms = attempt.widget, Forms(seen.after)
-    if (widget.layer and not widget.menu) or (wrong := judge_press(attempt, seen.before, seen.after)) is None:
+    if _has_another_job(attempt, seen) or (wrong := judge_press(attempt, seen.before, seen.after)) is None:
         return None
     near = [w for w in seen.after.reachable if not w.row and (distance(widget, w) <= 2 or w.form == widget.form != 0)]
     ending = nearest(widget, (w for w in near if is_search(w) or is_save(w) or (is_add(w) and forms.fields(w))))
@@ -51,6 +53,16 @@ async def _judge_idle_press(attempt: Attempt, seen: Observation) -> Judgement | 
     if not is_search(ending) or ending.disabled or attempt.screen is not seen.after:
         return None
     return judge_press(attempt, seen.before, (await attempt.prepare(ending)).after)
+
+
+def _has_another_job(attempt: Attempt, seen: Observation) -> bool:
+    """It answers a dialog, asks for ticked rows, scrolls, or has no “All” beside it and switches a chart."""
+    widget, noise = attempt.widget, attempt.context.noise
+    scrolls = any(seen.details("scroll")) or re.search(r"#[^/!=]+$", widget.href)
+    if (widget.layer and not widget.menu) or complaint(seen) or scrolls:
+        return True
+    shows_other = listed(seen.before, noise) != listed(seen.after, noise) or any(seen.details("canvas"))
+    return shows_other and not any(EVERYTHING.search(w.name) for w in seen.before.widgets if distance(widget, w) <= 1)
 
 
 def judge_press(attempt: Attempt, before: Screen, after: Screen) -> Judgement | None:
@@ -132,6 +144,8 @@ def _judge(
     if listing is None or not label:
         return None
     later = counterpart(listing, after, records)
+    if is_same(listing, later) and _other_rows(listing, start) != _other_rows(later, after):
+        return None  # It is for another list.
     backend = any(call.carries(value or label) for seen in attempt.seen for call in seen.calls)
     if _sorts(attempt, label):
         now = after.current(widget)
@@ -147,6 +161,11 @@ def _judge(
         return accuse(widget, "wrong-result", message("results.filter.expected"), actual, backend=backend)
     actual = unfiltered(listing, later, start, after, records)
     return accuse(widget, "wrong-result", message("results.tally.follows"), actual) if actual else None
+
+
+def _other_rows(listing: Listing, screen: Screen) -> list[str]:
+    own = {item.ref for item in listing.items}
+    return [text for ref, text in screen.rows.items() if ref not in own]
 
 
 def _judge_order(

@@ -13,7 +13,8 @@ from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, confirmation, unsure
 from ciharness.gate.checks.listing import listings
 from ciharness.gate.checks.matching import may_hide_nothing
-from ciharness.gate.rules import writing
+from ciharness.gate.checks.short_lists import fits_one_page, passes_every_row
+from ciharness.gate.rules import buttons, writing
 from ciharness.gate.rules.filling import carried, give, same_group
 from ciharness.gate.rules.filters import extremes, is_idle_filter, narrow, search_button, sets_limit, undo
 from ciharness.gate.rules.links import arrival
@@ -98,9 +99,11 @@ def _value_stays(field: Widget) -> Judgement:
 
 def _accuse_field(attempt: Attempt) -> Judgement:
     states = (screen.current(attempt.widget) for seen in attempt.seen for screen in (seen.before, seen.after))
-    if len({widget.value for widget in states if widget}) == 1:
+    if len(values := {widget.value for widget in states if widget}) == 1:
         return _value_stays(attempt.widget)
     screen = attempt.screen
+    if fits_one_page(attempt.widget, values, screen):
+        return unsure(message("controls.too_few_rows"))
     is_empty = not data_rows(screen) and any(words.NO_DATA.match(text) for text in screen.content)
     if is_empty and attempt.widget.kind in ("select", "picker"):  # It may choose a period, of which none has data.
         return unsure(message("controls.too_few_rows"))
@@ -215,12 +218,15 @@ async def toggle(attempt: Attempt) -> Judgement:
     return outcome
 
 
+def _other_options(attempt: Attempt) -> list[Widget]:
+    radio, among = attempt.widget, attempt.screen.reachable
+    return [w for w in among if w.kind == radio.kind == "radio" and w.ref != radio.ref and same_group(radio, w, among)]
+
+
 async def _switch(attempt: Attempt) -> Judgement:
     widget = attempt.widget
     if widget.kind == "radio" and widget.value:
-        among = attempt.screen.reachable
-        group = [w for w in among if w.kind == "radio" and w.ref != widget.ref and same_group(widget, w, among)]
-        if other := next((other for other in group if not other.disabled), None):
+        if other := next((other for other in _other_options(attempt) if not other.disabled), None):
             await attempt.prepare(other)
         if attempt.now().value:
             return unsure(message("controls.already_chosen"))
@@ -239,6 +245,11 @@ async def _switch(attempt: Attempt) -> Judgement:
         if outcome.verdict == "alive" and widget.kind == "checkbox" and widget.row and attempt.written:
             return await _switch_back(attempt, box) or outcome
         return outcome
+    return await _idle_switch(attempt)
+
+
+async def _idle_switch(attempt: Attempt) -> Judgement:
+    widget = attempt.widget
     if widget.kind == "radio" and attempt.careful and not data_rows(attempt.screen) and attempt.screen.rows:
         return unsure(message("controls.list_empty"))
     if widget.form and Forms(attempt.screen).owner(attempt.screen.current(widget) or widget):
@@ -247,4 +258,8 @@ async def _switch(attempt: Attempt) -> Judgement:
     columns = [name for each in listings(attempt.screen, site.records()) for name in site.schema.get(each.table, ())]
     if not widget.row and may_hide_nothing(widget.name, columns):
         return unsure(message("controls.too_few_rows"))
+    if widget.kind == "checkbox" and not widget.row and passes_every_row(widget.name, attempt.screen, attempt.records):
+        return unsure(message("results.filter.all_match"))
+    if attempt.careful and (back := await buttons.works_after_another(attempt, _other_options(attempt))):
+        return alive(attempt.effects(back))
     return await _used_by_a_button(attempt) or _accuse_field(attempt)

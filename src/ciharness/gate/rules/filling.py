@@ -12,10 +12,12 @@ from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input, entry_for
 from ciharness.gate.attempt import Attempt
+from ciharness.gate.checks.listing import has_words, plain
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
 
 MOST_FIELDS = 80
 MOST_TICKS = 4
+REPEATS = words.words("请?(?:确认|再次输入|重复)", "confirm(?:ation)?|repeat|re-?(?:enter|type)|again")
 
 
 @dataclass
@@ -114,13 +116,27 @@ class Filling:
         self._positions[sort] += 1
         entry = None
         with contextlib.suppress(Unreachable):
-            entry = await self.attempt.actions.enter(wish, original)
+            if earlier := self._repeated_by(widget):
+                await self.attempt.actions.type(widget, earlier.value)
+                entry = replace(earlier, widget=widget)
+            else:
+                entry = await self.attempt.actions.enter(wish, original)
             if widget.kind == "select" and widget.tag == "select":
                 await self.attempt.actions.tab.call("quiet", 0, 0, 1)  # The next list may depend on this choice.
         if entry:
             self.entries[widget.ref] = entry
         else:
             self.unfilled.append(widget)
+
+    def _repeated_by(self, widget: Widget) -> Input | None:
+        """The entry that a field such as “Confirm email” asks for once more."""
+        label = widget.name or widget.placeholder
+        if widget.kind != "text" or not REPEATS.search(label):
+            return None
+        subject = plain(REPEATS.sub(" ", label))
+        typed = (each for each in reversed(self.entries.values()) if each.widget.kind == "text")
+        alike = (each for each in typed if each.widget.type == widget.type)
+        return next((e for e in alike if widget.type == "password" or has_words(e.widget.label, subject)), None)
 
     def _should_click(self, widget: Widget, form: list[Widget]) -> bool:
         clicked = [entry.widget for entry in self.entries.values() if entry.widget.kind == widget.kind]

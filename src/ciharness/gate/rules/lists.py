@@ -4,6 +4,7 @@ import re
 
 from ciharness.browser import words
 from ciharness.browser.effects import data_rows, left_page, listed
+from ciharness.browser.forms import distance
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
@@ -100,6 +101,8 @@ async def turn_page(attempt: Attempt) -> Judgement:
         widget = others[-1]
     seen = await attempt.click(widget)
     if not _turned(attempt, seen):
+        if _turns_something_else(attempt, seen):
+            return alive(attempt.effects(seen))
         meaning = words.NEXT if goes_back else words.PREVIOUS
         opposite = [w for w in pagers(attempt.screen) if words.says(w, meaning) and not w.disabled and not numbered]
         moved = bool(opposite) and _turned(attempt, await attempt.prepare(opposite[0]))
@@ -113,6 +116,13 @@ async def turn_page(attempt: Attempt) -> Judgement:
         return accuse(widget, "dead-control", message("results.paging.turns"), actual, backend=sent)
     await _back_to_first_page(attempt)
     return alive(message("results.paging.turned"))
+
+
+def _turns_something_else(attempt: Attempt, seen: Observation) -> bool:
+    """A bare “Next” near a list may lead to a step or a month. A pager that only counts changes no word."""
+    screens = (seen.before, seen.after)
+    before, after = (re.sub(r"[\d\W]", "", "".join(listed(screen, attempt.context.noise))) for screen in screens)
+    return before != after and not attempt.widget.pager and not re.search("page|页", attempt.widget.name.lower())
 
 
 def _asked_for_page(seen: Observation) -> bool:
@@ -150,6 +160,10 @@ async def switch_tab(attempt: Attempt) -> Judgement:
             break
     if attempt.screen.rows and not data_rows(attempt.screen) and attempt.effects(seen):
         return unsure(message("results.tab.empty"))
+    tab = attempt.widget
+    others = [w for w in attempt.screen.reachable if w.kind == "tab" and w.key != tab.key and distance(tab, w) <= 1]
+    if attempt.careful and (back := await buttons.works_after_another(attempt, others)):
+        return alive(attempt.effects(back))
     return accuse(attempt.widget, "dead-control", message("results.tab.expected"), message("results.tab.stays"))
 
 
@@ -161,7 +175,7 @@ async def _shows_nothing(attempt: Attempt, seen: Observation) -> bool:
 
 
 def _shows_other(attempt: Attempt, seen: Observation) -> bool:
-    before, after = ([widget.key for widget in screen.widgets] for screen in (seen.before, seen.after))
+    before, after = ([(w.key, w.value) for w in screen.widgets] for screen in (seen.before, seen.after))
     changed = listed(seen.before, attempt.context.noise) != listed(seen.after, attempt.context.noise) or before != after
     return (
         changed or bool(seen.calls) or left_page(seen) or any(kind in ("canvas", "scroll") for kind, _ in seen.events)

@@ -13,10 +13,6 @@ from ciharness.gate.rules import writing
 
 PICKS = words.words("加入|加购|选[择购中]|^选$|^[+＋]$", "add to|select|choose|pick")
 PRICED = re.compile(r"[$¥￥€£] ?\d|\d ?元")
-NOTHING_PICKED = words.words(
-    "购物[车袋篮].{0,4}(?:空|没有|暂无)|[尚还]?未选[择中]|已选择? ?0",
-    r"(?:cart|basket|bag) is empty|(?:no \w+|nothing) (?:selected|in (?:your|the) (?:cart|basket|bag))|0 selected",
-)
 MOST_TRIED = 3
 
 
@@ -35,11 +31,6 @@ async def pick(attempt: Attempt, nth: int) -> None:
                 await attempt.actions.dismiss()
             elif not attempt.now().disabled:
                 return
-
-
-def is_unpicked(screen: Screen) -> bool:
-    """Whether the page says that there is nothing to submit."""
-    return any(NOTHING_PICKED.search(text) for text in screen.content)
 
 
 def _pickers(save: Widget, screen: Screen) -> list[str]:

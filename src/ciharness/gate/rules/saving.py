@@ -18,6 +18,7 @@ from ciharness.gate.rules import held_writes, picking, second_save, writing
 from ciharness.gate.rules.filling import Filling, carried, fields_of, option_buttons
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.rules.save_outcome import edits, judge_save
+from ciharness.gate.rules.unknowable import wants_more
 from ciharness.gate.rules.unresponsive_field import unresponsive_field
 from ciharness.messages import message
 
@@ -26,10 +27,6 @@ MOST_STEPS = 5
 GOES_ON = words.words("下一步|继续", "next|continue")
 OTHER_ROWS_TRIED = 3
 MOST_BUTTON_CHOICES = 3
-ISSUED = words.words(
-    "优惠|兑换|邀请|激活|折扣码|卡号", "coupon|promo|voucher|invit\\w+|redeem|licen[cs]e|card number|cvv|cvc"
-)
-"""Fields whose value someone hands out, so that none which is made up will do."""
 
 
 async def reveal(attempt: Attempt) -> None:
@@ -105,14 +102,10 @@ async def _reopen(attempt: Attempt, row: int = 0) -> bool:
 def _never_saved(attempt: Attempt, filling: Filling, outcome: Judgement) -> Judgement:
     """Refused for every value. That blocks, unless the form asks for what the gate cannot know, or only looks up."""
     button, calls = attempt.widget, [call for seen in attempt.seen for call in seen.calls]
-    needs_more = any(
-        ISSUED.search(words.hints(entry.widget)) or (entry.trace == "none" and entry.widget.type != "password")
-        for entry in filling.entries.values()
-    )
+    needs_more = wants_more(filling)
     is_write = (
         is_save(button) or words.says(button, words.ADD) or any(call.writes and call.status != 404 for call in calls)
     )
-    needs_more |= picking.is_unpicked(attempt.screen)
     if not any(call.writes for call in calls) and (now := attempt.screen.current(button)):
         needs_more |= bool(option_buttons(now, attempt.screen))
     is_denied = any(call.status in (401, 403, 429) for call in calls)  # Another account may be allowed to.
@@ -183,6 +176,8 @@ async def _fill(attempt: Attempt, filling: Filling) -> None:
     if filling.value_set:
         await _fill_other_tabs(attempt, filling)
         await _choose_by_buttons(attempt, filling)
+    elif filling.repeat and attempt.now().disabled:  # The first save may have emptied the cart.
+        await picking.pick(attempt, filling.repeat)
     if filling.value_set or not is_save(attempt.widget) or (filling.sparing and attempt.row):
         return
     for adder in Forms(attempt.screen).adders(attempt.now())[:2]:
@@ -255,7 +250,7 @@ async def _press_save(attempt: Attempt, filling: Filling) -> Judgement | None:
         is_last = filling.value_set == VALUE_SETS - 1 and not filling.repeat
         if filling.unfilled or standing_complaint(attempt.screen) or not (is_last or filling.repeat):
             return unsure(message("writes.stayed_disabled"), retry=True)
-        if picking.is_unpicked(attempt.screen):
+        if wants_more(filling):
             return unsure(message("controls.stayed_disabled"))
         expected, actual = message("controls.expected.enabled_by_form"), message("controls.actual.stays_disabled")
         return accuse(attempt.widget, "dead-control", expected, actual)
