@@ -51,8 +51,11 @@ def _summary(result: Result) -> str:
         *(c.name for c in result.tests.failed),
         *(f"{run.id} {run.status}" for run in result.scenarios if run.status != "passed"),
     ]
-    scenarios = f", {_count(result.scenarios, 'scenario')}" if result.scenarios else ""
-    return f"red: {_first_line(faults[0])}" if faults else f"green, {_count(result.tests.cases, 'test')}{scenarios}"
+    if faults:
+        return f"red: {_first_line(faults[0])}"
+    old = sum(case.old for case in result.tests.cases)
+    tests = _count(result.tests.cases, "test") + (f" ({old} failed, as on the base)" if old else "")
+    return f"green, {tests}" + (f", {_count(result.scenarios, 'scenario')}" if result.scenarios else "")
 
 
 def _count(things: Sized, noun: str) -> str:
