@@ -89,16 +89,22 @@ async def controls(tab: Tab, view: View, name: str, rows: Sequence[Node] | None)
     by_role = reduce(Locator.or_, (tab.page.get_by_role(role, name=_pattern(name)) for role in _ROLES))
     pressable = [widget for widget in screen.widgets if not widget.is_field or widget.kind in ("checkbox", "radio")]
     clickable = {widget.ref: widget for widget in pressable}
-    titles = [
-        Widget(part.ref, "button", name=name, ancestors=owner.ancestors, layer=owner.layer, disabled=owner.disabled)
-        for part in view.root.parts
-        if compare.is_named(name, part.text)
-        for owner in [clickable[node.ref] for node in part.outwards() if node.ref in clickable][:1]
-    ]
+    titles: list[Widget] = []
+    mentions: list[Widget] = []
+    for part in (part for part in view.root.parts if compare.is_named(name, part.text)):
+        if card := next((node for node in part.outwards() if node.ref in clickable), None):
+            owner = clickable[card.ref]
+            is_title = part is next((each for each in card.parts if any(map(str.isalpha, each.text))), None)
+            (titles if is_title else mentions).append(
+                Widget(
+                    part.ref, "button", name=name, ancestors=owner.ancestors, layer=owner.layer, disabled=owner.disabled
+                )
+            )
     tiers = (
         await _widgets_at(tab, by_role, fields=False) + [w for w in pressable if compare.is_named(name, w.name)],
         [w for w in pressable if compare.is_named(name, compare.without_note(w.name))],
         titles,
+        mentions,
         [w for w in pressable if (icon := icon_name(w)) and compare.is_named(name, icon)],
     )
     for tier in tiers:

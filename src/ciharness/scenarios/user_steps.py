@@ -37,8 +37,16 @@ class UserSteps:
         self._was_asked = False
 
     async def find(self, view: View, press: Press) -> list[Widget]:
-        rows = find_rows(view, listed(press.row)) if press.row else None
-        return await locate.controls(self._visitor.tab, view, press.name, rows)
+        """A sidebar has no rows to count, but its entries, such as folders, may have buttons."""
+        tab = self._visitor.tab
+        if not press.row:
+            return await locate.controls(tab, view, press.name, None)
+        for in_chrome in (False, True):
+            rows = view.rows_with(listed(press.row), in_chrome=in_chrome)
+            if found := await locate.controls(tab, view, press.name, rows):
+                return found
+        find_rows(view, listed(press.row))  # That a row is missing does not show that it lacks a control.
+        return []
 
     async def find_in_menu(self, view: View, press: Press) -> list[Widget]:
         """Opens the row's “…” menu, and leaves it open if the control is in it."""

@@ -117,9 +117,9 @@ def _is_card(node: Node, anchor: Node) -> bool:
     return "boxed" in node.marks or any(_is_twin(node, other) for other in siblings)
 
 
-def row_of(anchor: Node) -> Node | None:
+def row_of(anchor: Node, *, in_chrome: bool = False) -> Node | None:
     """The row or card that an element belongs to."""
-    if not anchor.zones.isdisjoint(_NO_ROWS_IN):
+    if (anchor.zones & _NO_ROWS_IN) - ({"chrome"} if in_chrome else set()):
         return None
     if "row" in anchor.zones:
         row = next(node for node in anchor.outwards() if "row" in node.marks)
@@ -158,9 +158,9 @@ class View:
     def shows(self, text: str) -> bool:
         return any(compare.contains(text, shown) for shown in (self.root.text, *self.said))
 
-    def rows_with(self, texts: Sequence[str], *, exact_first: bool = True) -> list[Node]:
+    def rows_with(self, texts: Sequence[str], *, exact_first: bool = True, in_chrome: bool = False) -> list[Node]:
         """Where some rows hold the first text as a value of its own, those that only mention it do not count."""
-        anchors = [(anchor, row_of(anchor)) for anchor in self.root.smallest_with(texts[0], whole=True)]
+        anchors = [(each, row_of(each, in_chrome=in_chrome)) for each in self.root.smallest_with(texts[0], whole=True)]
         found = [
             (anchor, row)
             for anchor, row in anchors

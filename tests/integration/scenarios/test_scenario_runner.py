@@ -48,8 +48,21 @@ PAGES = {
         <aside><ul><li>Ink <button onclick="this.parentElement.remove()">Remove</button></ul></aside></main>""",
     "rename": """<h1>Folders</h1><div><input onkeydown="event.key == 'Enter' && (out.textContent = this.value)"></div>
         <label>Note <input></label><p id=out>""",
+    "notes": """<style>[onclick] { cursor: pointer }</style><aside><ul>
+          <li><div onclick="out.textContent = 'Filtered'"><span>Urgent</span><span>2</span></div>
+          <li>Work <button onclick="out.textContent = 'Renaming'">Rename</button></ul></aside>
+        <main><h1>Notes</h1><div onclick="out.textContent = 'Opened'"><h3>Diary</h3><span>Urgent</span></div>
+        <p id=out>""",
 }
 CASES = {
+    "a title goes before a tag on a card, and a sidebar's entry has buttons": (
+        "passed",
+        "open: /notes\npress: Urgent\nexpect_text: Filtered\npress: {name: Rename, row: Work}\nexpect_text: Renaming",
+    ),
+    "a sidebar's entry is no row that lacks a control": (
+        "failed",
+        "open: /notes\nexpect_no_control: {name: Delete, row: Work}",
+    ),
     "a field with no label and no button": (
         "passed",
         "open: /rename\nfill: {Text field: Work}\nexpect_no_text: Work\npress: Enter\nexpect_text: Work",
