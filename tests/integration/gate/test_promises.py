@@ -75,3 +75,11 @@ def test_a_dialog_s_main_button_is_a_save_whatever_it_is_called(shop, read, faul
 @pytest.mark.parametrize(("place", "faults"), [("at", set()), ("at + 1", {("wrong-write", "×")})])
 def test_a_tag_s_cross_deletes_its_own_row(shop, place, faults):
     assert accused(shop.gate(filled(TAGS, PLACE=place))) == faults
+
+
+def test_boxes_that_pick_rows_by_name_are_no_filter_of_the_list_below(shop):
+    page = """<div onchange="$('button').disabled = !$(':checked')"></div><p><button disabled onclick="say('Moved')">Move</button></p>
+        <table><tbody></tbody></table>
+        <script>api('items').then((rows) => { draw(rows, (row) => [row.title, row.price]);
+          $('div').innerHTML = rows.slice(0, 2).map((row) => `<label><input type="checkbox">${row.title}</label>`).join('') })</script>"""
+    assert accused(shop.gate(page)) == set()

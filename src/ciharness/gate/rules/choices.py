@@ -56,10 +56,11 @@ async def _judge_idle_press(attempt: Attempt, seen: Observation) -> Judgement | 
 
 
 def _has_another_job(attempt: Attempt, seen: Observation) -> bool:
-    """It answers a dialog, asks for ticked rows, scrolls, or has no “All” beside it and switches a chart."""
+    """It answers a dialog, picks a row, asks for ticked rows, scrolls, or switches a chart and has no “All”."""
     widget, noise = attempt.widget, attempt.context.noise
     scrolls = any(seen.details("scroll")) or re.search(r"#[^/!=]+$", widget.href)
-    if (widget.layer and not widget.menu) or complaint(seen) or scrolls:
+    picks = any(attempt.records.named(each.table, widget.name) for each in listings(seen.before, attempt.records))
+    if (widget.layer and not widget.menu) or complaint(seen) or scrolls or (picks and widget.is_field):
         return True
     shows_other = listed(seen.before, noise) != listed(seen.after, noise) or any(seen.details("canvas"))
     return shows_other and not any(EVERYTHING.search(w.name) for w in seen.before.widgets if distance(widget, w) <= 1)
