@@ -1,6 +1,7 @@
 """The mechanical part of a review: the diffs, and what a plain search of them finds."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ciharness.flow.ownership import is_test_of
@@ -28,7 +29,8 @@ def lay_out_review(job: Job, place: JobContext) -> list[str]:
     (inputs / "change.diff").write_bytes(_shown(repository, item.commits))
     (inputs / "since-last-review.diff").write_bytes(_shown(repository, item.commits[item.reviewed_commits :]))
     feature, app = place.state.features.get(job.subject), app_at(repository, job.commit)
-    found = [seen for path in item.files for seen in _in_file(repository, job.commit, path, feature)]
+    base = place.state.base_commit
+    found = [seen for path in item.files for seen in _in_file(repository, base, job.commit, path, feature)]
     if app and (scope := app.features.get(job.subject)):
         found += _in_scope(repository, job.commit, scope)
     return found[:MAX_OBSERVATIONS]
@@ -39,11 +41,11 @@ def _shown(repository: Repository, commits: list[str]) -> bytes:
     return repository.run("show", "--format=# %B", "--first-parent", *present).data if present else b""
 
 
-def _in_file(repository: Repository, commit: str, path: str, feature: Feature | None) -> Iterator[str]:
+def _in_file(repository: Repository, base: str, commit: str, path: str, feature: Feature | None) -> Iterator[str]:
     if LOCK_FILE.search(path) or (feature and is_test_of(feature, path)):
         return
-    text = (repository.read(commit, path) or b"").decode("utf-8", errors="replace")
-    for address in dict.fromkeys(OUTSIDE_ADDRESS.findall(text)):
+    old, text = ((repository.read(each, path) or b"").decode("utf-8", errors="replace") for each in (base, commit))
+    for address in Counter(OUTSIDE_ADDRESS.findall(text)) - Counter(OUTSIDE_ADDRESS.findall(old)):
         yield f"{path} names the outside address {address}."
     if path.endswith(PAGE_ENDINGS) and not (feature and feature.crawled):
         yield from (f"{path}:{line} has a control with no data-testid." for line in unmarked_controls(text))

@@ -22,5 +22,12 @@ def test_only_a_control_that_lacks_a_test_id_is_pointed_out():
     ],
 )
 def test_only_a_package_managers_lock_file_is_passed_over(path, searched):
-    repository = SimpleNamespace(read=lambda *_: b"https://cdn.elsewhere.test/a.js")
-    assert bool(list(_in_file(repository, "HEAD", path, None))) == searched
+    repository = SimpleNamespace(read=lambda commit, _: {"HEAD": b"https://cdn.elsewhere.test/a.js"}.get(commit))
+    assert bool(list(_in_file(repository, "base", "HEAD", path, None))) == searched
+
+
+def test_an_address_that_the_file_had_on_the_base_is_not_pointed_out():
+    texts = {"base": b"https://licence.test", "HEAD": b"https://licence.test https://cdn.test"}
+    repository = SimpleNamespace(read=lambda commit, _: texts[commit])
+    found = list(_in_file(repository, "base", "HEAD", "a.js", None))
+    assert found == ["a.js names the outside address https://cdn.test."]
