@@ -5,6 +5,10 @@ import pytest
 
 from tests.support.verdicts import accused, assert_all_alive, verdicts
 
+ROWS = (
+    "<table><thead><tr><th>Name<th>State</thead><tbody><tr><td>Ann<td>启用<tr><td>Bo<td>停用<tr><td>Cy<td>启用</table>"
+)
+
 
 @pytest.mark.parametrize("marked", [True, False])
 def test_a_button_that_folds_a_group_is_no_filter(shop, marked):
@@ -14,7 +18,7 @@ def test_a_button_that_folds_a_group_is_no_filter(shop, marked):
         <script>
           api('items').then((rows) => ($('main').innerHTML = ['open', 'paid', 'sent'].map((state) => `
             <section><h2><button MARK onclick="this.closest('section').lastElementChild.hidden ^= 1">${state}</button></h2>
-            <ul FOLDED>${rows.filter((row) => row.status === state).map((row) => `<li>${row.title}`).join('')}</ul></section>`).join('')));
+            <ul FOLDED>${rows.filter((row) => row.status === state).map((row) => `<li><b>${row.title}</b>`).join('')}</ul></section>`).join('')));
         </script>
         """.replace("MARK", "aria-expanded" * marked).replace("FOLDED", "${state === 'sent' ? '' : 'hidden'}" * marked)
     )
@@ -40,7 +44,7 @@ CHIPS = """
     ("extra", "chosen", "wrong"),
     [
         ("<button onclick='load()'>Search</button>", "state = chip.textContent", set()),
-        ("<button onclick='load()'>Search</button>", "state = 'open'", {"paid", "sent"}),
+        ("<button onclick='load()'>Search</button>", "state = chip.textContent.replace('sent', 'open')", {"sent"}),
         (
             "<input aria-label='Title'><button onclick=\"api('items', 'POST', {title: $('input').value, status: window.kind}).then(load)\">Add</button>",
             "window.kind = chip.textContent",
@@ -74,7 +78,7 @@ def test_a_limit_that_every_row_passes_is_given_one_that_none_does(shop):
         <script>
           const show = () => ($('ul').innerHTML = [['Piano', 2400], ['Chess', 1280]]
             .filter(([, n]) => ['#least', '#seats', '#typed'].every((id) => n >= (parseFloat($(id).value) || 0)))
-            .map(([name, n]) => `<li>${name} ¥${n}`).join(''));
+            .map(([name, n]) => `<li><b>${name}</b> ¥${n}`).join(''));
           show();
         </script>
     """)
@@ -100,10 +104,17 @@ def test_a_checkout_gets_a_line_in_its_cart(shop, disabled, expected):
     assert (verdicts(verdict)["确认收款"], verdict.status == "green") == (expected, expected == "alive")
 
 
-def test_a_checkout_whose_cart_is_filled_on_another_page_is_not_accused(shop):
-    form = "<form><input aria-label='Buyer'><button disabled>Place order</button></form><button onclick='say(1)'>Help</button>"
-    verdict = shop.gate(f"<p>Your cart is empty</p>{form}")
-    assert (verdicts(verdict)["Place order"], verdict.status) == ("inconclusive", "green")
+@pytest.mark.parametrize(
+    "asks",
+    [
+        "<p>Your cart is empty</p><input>",
+        "<label>Type DELETE to confirm <input></label>",
+        "<input aria-label='短信验证码'>",
+    ],
+)
+def test_a_button_may_wait_for_what_the_gate_cannot_give(shop, asks):
+    verdict = shop.gate(f"<form>{asks}<button disabled>Confirm</button></form><button onclick='say(1)'>Help</button>")
+    assert (verdicts(verdict)["Confirm"], verdict.status) == ("inconclusive", "green")
 
 
 def test_only_a_last_row_that_differs_from_the_others_is_a_tables_foot(shop):
@@ -116,3 +127,73 @@ def test_only_a_last_row_that_differs_from_the_others_is_a_tables_foot(shop):
     """
     assert not accused(shop.gate(page.replace("LAST", "row('June', rows.length - 1)")))
     assert accused(shop.gate(page.replace("LAST", "row('<b>Total</b>', rows.length - 1)")))
+
+
+@pytest.mark.parametrize(
+    ("controls", "wrong"),
+    [
+        ("""<button onclick="say('请选择要启用的行')">启用</button><button onclick="say('请选择要停用的行')">停用</button>""", set()),
+        ("""<button onclick="say('Rising')">启用</button><button onclick="say('Falling')">停用</button>""", set()),
+        ("""<button onclick="say('All')">全部</button><button onclick="say('On')">启用</button><button disabled>停用</button>""", {"启用"}),
+        ("""<a href="#on">启用</a><a href="#off">停用</a>""", set()),
+        ("""<select aria-label="Status" onchange="for (const li of $('ul').children) li.hidden = !li.textContent.includes(value)"><option value="">全部<option>启用<option>停用</select>""", set()),
+    ],
+    ids=["asks for ticks", "switches a chart", "filters nothing", "scrolls", "filters the second list"],
+)  # fmt: skip
+def test_what_names_a_state_may_have_another_job(shop, controls, wrong):
+    verdict = shop.gate(f"<p>{controls}</p>{ROWS}<ul><li id='on'><b>Press</b> 启用<li id='off'><b>Lathe</b> 停用</ul>")
+    assert accused(verdict) == {("wrong-result", name) for name in wrong}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<span role="tab" onclick="show(this)">NAME</span> ',
+        '<label><input type="radio" name="r" onchange="show(this.parentNode)">NAME</label>',
+    ],
+    ids=["tab", "radio"],
+)
+def test_a_view_may_hold_every_row(shop, markup):
+    views = "".join(markup.replace("NAME", name) for name in ("All", "Upcoming", "Past", "Drafts"))
+    verdict = shop.gate(f"""
+        <p>{views}</p><ul><li>Ann<li>Bo</ul>
+        <script>const show = ({{ textContent: name }}) => name === 'Drafts' || ($('ul').hidden = name === 'Past');</script>
+    """)
+    assert accused(verdict) == {("dead-control", "Drafts")}
+
+
+def test_controls_beside_a_list_that_are_not_about_its_rows(shop):
+    verdict = shop.gate(f"""
+        <p><span role="tab" onclick="$('input').value = 'Kettle'">Home</span> <span role="tab" onclick="$('input').value = 'Jug'">Abroad</span></p>
+        <input readonly aria-label="Title">
+        <p>Step 1 of 3</p><p><button onclick="say(['Your team', 'Your plan', 'Ready'][step++ % 3])">Next</button></p>{ROWS}
+        <div><p>Rows per page</p><select><option>10<option>20<option>50</select></div>
+        <script>let step = 0</script>
+    """)
+    assert not accused(verdict)
+
+
+@pytest.mark.parametrize(("home", "expected"), [("go(0)", "alive"), ("", "dead")])
+def test_today_is_pressed_from_another_day(shop, home, expected):
+    verdict = shop.gate(f"""
+        <div><h2>Day 0</h2><div><button onclick="{home}">Today</button><i></i></div></div>
+        <div><button onclick="go(day - 1)">Earlier</button><button onclick="go(day + 2)">Later</button></div>
+        <script>let day = 0; const go = (to) => ($('h2').textContent = `Day ${{(day = to)}}`)</script>
+    """)
+    assert verdicts(verdict)["Today"] == expected
+
+
+def test_a_field_that_repeats_another_gets_its_value_and_a_password_keeps_to_its_limits(shop):
+    verdict = shop.gate("""
+        <form onsubmit="event.preventDefault(); save(fields(this))">
+          <input name="name" type="email" aria-label="Email"><input name="again" type="email" aria-label="Confirm email">
+          <input name="secret" type="password" minlength="14" aria-label="Password"><input name="twice" type="password" aria-label="确认密码">
+          <input type="password" pattern="[0-9]{6}" aria-label="支付密码">
+          <button>Create login</button>
+        </form>
+        <script>
+          const save = ({ name, again, secret, twice }) =>
+            name === again && secret === twice ? api('makers', 'POST', { name }).then(() => say('Saved')) : say('They must match');
+        </script>
+    """)
+    assert_all_alive(verdict, "Create login")

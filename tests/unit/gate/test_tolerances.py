@@ -10,10 +10,13 @@ from ciharness.browser.snapshot import Exchange, Line, Observation, PageError, S
 from ciharness.browser.source import Sources
 from ciharness.gate.checks.faults import Fault, crash
 from ciharness.gate.checks.matching import may_hide_nothing
+from ciharness.gate.checks.ordering import sort_key
+from ciharness.gate.checks.short_lists import fits_one_page, passes_every_row
 from ciharness.gate.checks.tallies import Tally, wrong_tally
 from ciharness.gate.collector import Collector, finding_id
 from ciharness.gate.locate import Place
 from ciharness.model.app_file import AppFile, Waiver
+from tests.support.screens import NO_DATABASE, listing_of, table
 
 SHEET = Exchange("GET", "https://fonts.test/a.css", "stylesheet", stopped=True)
 WEATHER = Exchange("GET", "https://weather.test/now", stopped=True)
@@ -142,3 +145,31 @@ def test_a_figure_that_grows_as_its_rows_do_is_about_a_group_that_the_gate_does_
         return Tally("Nights", Decimal(figure), Line(str(figure))), known
 
     assert (wrong_tally(*look(few, 1), *look(many, 3)) is not None) is is_fault
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "values", "count", "is_excused"),
+    [
+        ("select", "", {"10", "20"}, 7, True),
+        ("select", "", {"10", "20"}, 14, False),
+        ("select", "Year", {"2030", "2031"}, 7, False),
+        ("text", "Go to page", {"1", "2"}, 7, True),
+        ("text", "Discount", {"5", "10"}, 3, False),
+    ],
+)
+def test_a_page_s_size_has_nothing_to_do_while_all_rows_fit(kind, name, values, count, is_excused):
+    screen = table(["Name"], [[f"Row {number}"] for number in range(count)])
+    assert fits_one_page(Widget(1, kind, name=name), values, screen) is is_excused
+
+
+@pytest.mark.parametrize(
+    ("label", "least", "is_excused"), [("In stock only", 4, True), ("In stock only", 0, False), ("On sale", 4, False)]
+)
+def test_a_box_for_what_is_in_stock_has_nothing_to_hide_while_all_is(label, least, is_excused):
+    assert passes_every_row(label, table(["Name", "Stock"], [["Jug", least], ["Pot", 7]]), NO_DATABASE) is is_excused
+
+
+@pytest.mark.parametrize(("last", "is_sorted"), [("Total", True), ("合计", True), ("August", False)])
+def test_a_row_of_totals_stays_last_in_any_order(last, is_sorted):
+    report = listing_of(table(["Month", "Revenue"], [["May", 30], ["July", 20], ["June", 10], [last, 60]]))
+    assert sort_key(report, "Revenue", NO_DATABASE).runs("descending") is is_sorted
