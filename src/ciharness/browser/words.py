@@ -50,6 +50,7 @@ CLOSE_OTHERS = words(
     "^关闭(?:其[它他]|[左右]侧|所有|全部)", "^close (?:others?|all|(?:tabs )?(?:to the )?(?:left|right))"
 )
 LANGUAGE = words("^(?:简体|繁[体體])?中文|^英[文语]$|^日本語$", "^(?:english|deutsch|français|español)")
+CART = words("购物[车袋篮]", "cart|basket|bag")
 BULK = words("批量|所选|选中", "bulk|batch|selected")
 EDIT = words("编辑|修改", "edit|modify|rename")
 CHANGE_STATE = words(

@@ -197,3 +197,32 @@ def test_a_field_that_repeats_another_gets_its_value_and_a_password_keeps_to_its
         </script>
     """)
     assert_all_alive(verdict, "Create login")
+
+
+def test_a_cart_is_kept_by_the_page_and_a_list_is_not(shop):
+    verdict = shop.gate("""
+        <table><tbody></tbody></table><ul></ul>
+        <div><div><input type="number" aria-label="Quantity"><button onclick="say(`Added ${$('input').value} to the cart`)">Add to cart</button></div></div>
+        <script>
+          const pick = (name) => $('ul').insertAdjacentHTML('beforeend', `<li><b>${name}</b> <button onclick="parentNode.remove()">移除</button>`);
+          api('makers').then((rows) => draw(rows.slice(0, 2), ({ name }) =>
+            [name, `<button onclick="pick('${name}')">加入</button> <button onclick="this.closest('tr').remove()">删除</button>`]));
+        </script>
+    """)
+    assert accused(verdict) == {("not-persisted", "删除")}
+    assert {"移除", "Add to cart"} <= set(verdicts(verdict))
+
+
+def test_a_view_of_deleted_rows_deletes_nothing_and_a_dialog_that_filters_saves_nothing(shop):
+    verdict = shop.gate("""
+        <p><button onclick="load((row) => row.deleted_at)">已删除</button></p><p><button onclick="$('dialog').showModal()">More</button></p>
+        <table><tbody></tbody></table>
+        <dialog><input aria-label="Title"><button onclick="load((row) => row.title.includes($('input').value)); $('dialog').close()">OK</button></dialog>
+        <script>
+          let rows;
+          const load = (keeps) => draw(rows.filter(keeps), (row) => [row.title]);
+          api('items').then((all) => ((rows = all), load(() => true)));
+        </script>
+    """)
+    assert not accused(verdict)
+    assert {"已删除", "OK"} <= set(verdicts(verdict))

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 SORT_MARK = re.compile(r"sort|order(ing|_?by)?=|up-down", re.IGNORECASE)
 """In the icon or the address of a control in a table's heading."""
+CHANGES_VIEW = words.words("已[删移]除|[删移]除(?:筛选|条件)", "^trash(?: \\W*\\d+\\W*)?$|remove filters?")
+"""It has a word for deleting, and only shows other rows."""
 APPLY = re.compile(r"^\W*apply\b(?!.*(?:filter|search|sort|range))", re.IGNORECASE)
 
 
@@ -67,7 +69,7 @@ def _applies(widget: Widget, setting: Setting) -> bool:
 def _deletes(widget: Widget, setting: Setting) -> bool:
     listed = any(duty.deletes and has_testid(widget, duty.testid) for duty in setting.scope.controls)
     named = says(widget, words.DELETE) and (widget.kind != "link" or bool(widget.row))
-    return not widget.is_field and (listed or named)
+    return not widget.is_field and (listed or (named and (bool(widget.row) or not CHANGES_VIEW.search(widget.name))))
 
 
 def _pages(widget: Widget, setting: Setting) -> bool:

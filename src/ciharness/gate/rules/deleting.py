@@ -15,6 +15,7 @@ from ciharness.gate.checks.removal import is_coded_state, removals, takes_away, 
 from ciharness.gate.checks.written_rows import Intent
 from ciharness.gate.rules import buttons, writing
 from ciharness.gate.rules.links import arrival
+from ciharness.gate.rules.picking import PICKS
 from ciharness.messages import message
 
 REMOVES = message("writes.expected.removes")
@@ -154,7 +155,7 @@ async def _judge(attempt: Attempt, seen: Observation, widget: Widget) -> Judgeme
     cells = (cell for rows in attempt.tables.values() for stored in rows[-500:] for cell in stored.values())
     gone = " ".join([attempt.row, *set(seen.before.rows.values()) - set(seen.after.rows.values())])
     is_stored = any(isinstance(cell, str) and len(cell) > 4 and cell in gone for cell in cells)
-    is_data = attempt.duty or sent or attempt.confirmer or is_stored
+    is_data = attempt.duty or sent or ((attempt.confirmer or is_stored) and not _is_in_a_cart(attempt, seen))
     if not attempt.has_database or asks_more or not is_data:
         return alive(found)
     request = writing.answered(seen)
@@ -164,6 +165,13 @@ async def _judge(attempt: Attempt, seen: Observation, widget: Widget) -> Judgeme
         else message("writes.row_stays", request=request)
     )
     return accuse(attempt.culprit, "not-persisted", REMOVES, actual, backend=sent is not None)
+
+
+def _is_in_a_cart(attempt: Attempt, seen: Observation) -> bool:
+    """A cart's line shows a stored row, and is itself kept only by the browser."""
+    was_picked = attempt.opener is not None and words.says(attempt.opener, PICKS)
+    is_kept = seen.after.storage != seen.before.storage and words.CART.search(f"{seen.before.url} {seen.before.text}")
+    return (was_picked or bool(is_kept)) and seen.before.rows != seen.after.rows
 
 
 async def _judge_rows(attempt: Attempt, seen: Observation, intent: Intent, table: str | None) -> Judgement | None:

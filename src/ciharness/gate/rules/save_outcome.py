@@ -8,7 +8,7 @@ from dataclasses import replace
 from ciharness.browser import words
 from ciharness.browser.effects import claims_success, complaint, data_rows, left_page, standing_complaint
 from ciharness.browser.forms import describe, is_add, is_save
-from ciharness.browser.snapshot import Exchange, Observation, Screen
+from ciharness.browser.snapshot import Exchange, Observation, Screen, Widget
 from ciharness.browser.values import Input
 from ciharness.gate.attempt import Attempt, ControlVerdict, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.amounts import opened_in_cents, wrong_step
@@ -135,12 +135,27 @@ def _should_have_written(attempt: Attempt, seen: Observation, entries: Sequence[
     listed = any(entry.trace == "text" and entry.value in row for entry in typed for row in seen.after.rows.values())
     if any(call.writes for call in seen.calls):
         return _request_was_to_store(attempt, seen, typed, promised=promised, listed=listed)
+    if _fills_a_cart(button, seen) or _only_filters(button, seen):
+        return False
     closed = bool(button.layer) and button.layer not in seen.after.layers and not seen.calls
     reloaded = seen.after.document != seen.before.document and not left_page(seen)
     texts = [entry for entry in typed if entry.trace == "text"]
     is_emptied = bool(texts) and not any(_holds(seen.after, entry) for entry in texts) and not left_page(seen)
     vanished = is_emptied and not carried(texts, seen) and not _shows_an_answer(seen)
     return not draft and (promised or listed or closed or reloaded or vanished)
+
+
+def _fills_a_cart(button: Widget, seen: Observation) -> bool:
+    """The browser may keep a cart. A passing message alone is no sign that it does."""
+    before, after = ([line.text for line in each.lines if line.zone != "toast"] for each in (seen.before, seen.after))
+    is_kept = before != after or seen.after.storage != seen.before.storage
+    return is_kept and words.says(button, words.ADD) and words.says(button, words.CART)
+
+
+def _only_filters(button: Widget, seen: Observation) -> bool:
+    """An “OK” may end a dialog of filters. It leaves fewer rows, and brings none."""
+    narrows = set(data_rows(seen.after)) < set(data_rows(seen.before))
+    return narrows and not (words.says(button, words.KEEP) or words.says(button, words.ADD) or claims_success(seen))
 
 
 def _request_was_to_store(
