@@ -111,7 +111,12 @@ def test_a_row_opens_itself(shown, is_wrong):
 
 @pytest.mark.parametrize(
     ("listed", "is_wrong"),
-    [([["Kettle"], ["Spoon"]], False), ([["Kettle"], ["Ladle"]], True), ([["Kettle"], ["Ladle for Bimelas"]], False)],
+    [
+        ([["Kettle"], ["Spoon"]], False),
+        ([["Kettle"], ["Ladle"]], True),
+        ([["Kettle"], ["Ladle for Bimelas"]], False),
+        ([["Kettle"], ["Ladle of Rakoduz"]], False),
+    ],
 )
 def test_a_record_s_page_lists_its_own_children(listed, is_wrong):
     columns = {

@@ -68,6 +68,8 @@ def other_records_children(screen: Screen, records: Records) -> tuple[Item, Mess
         shown = records.named(own.table, page_text(screen))
         for item in () if is_excerpt(screen, listing) else listing.items:
             parent = records.parent(links[0], item.record) if item.record else {}
-            if parent and parent != own.rows[0] and parent not in shown:
+            # The row may have been taken for a namesake of its owner.
+            says_whose = parent in shown or own.rows[0] in records.named(own.table, item.text)
+            if parent and parent != own.rows[0] and not says_whose:
                 return item, message("results.row.other_parent", row=item.text[:200], table=own.table)
     return None

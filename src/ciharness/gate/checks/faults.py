@@ -83,8 +83,13 @@ def _sentences(answer: str) -> list[str]:
     try:
         return list(_texts_in(json.loads(answer), is_said=True))
     except ValueError:
-        texts = [text for part in re.split(r"<[^>]*>", answer) if (text := html.unescape(part).strip())]
+        texts = _page_texts(answer)
         return [text for text in texts if len(texts) == 1 or REFUSAL.search(text)]
+
+
+def _page_texts(markup: str) -> list[str]:
+    parts = re.split(r"(?is)<style.*?</style>|<script.*?</script>|<nav.*?</nav>|<[^>]*>", markup)
+    return [text for part in parts if (text := html.unescape(part).strip())]
 
 
 def _texts_in(value: object, *, is_said: bool) -> Iterator[str]:
@@ -119,7 +124,8 @@ def request_fault(seen: Observation) -> Fault | None:
         return None
     crashed = failed.status is None or failed.status >= 500
     if failed.status:
-        actual = message("fault.answered", request=str(failed), answer=f"{failed.status} {failed.answer[:300]}".strip())
+        said = " ".join(_page_texts(failed.answer)) if failed.answer.lstrip().startswith("<") else failed.answer
+        actual = message("fault.answered", request=str(failed), answer=f"{failed.status} {said[:300]}".strip())
     elif failed.failure == NO_ANSWER:
         actual = message("fault.unanswered", request=str(failed))
     else:
