@@ -79,3 +79,12 @@ def test_a_pager_admits_its_other_pages(shown, has_next, is_wrong):
     walk = reach.Walk(screen, [listing_of(screen, many)], [page_text(screen)])
     families = reach.Families(listing_of(orders_page(), records()), twins, many)
     assert bool(reach.lost_pages(walk, families, "orders", len(rows) // len(ORDERS))) == is_wrong
+
+
+@pytest.mark.parametrize(("first", "missing"), [(0, []), (1, ["A02"])])
+def test_a_row_with_a_short_name_is_missed_only_if_it_is_not_shown(first, missing):
+    rows, twins = twinned()
+    rows = [rows[0] | {"title": "A02"}, *rows[1:]]
+    screen, many = orders_page(rows[first:]), records(rows)
+    walk = reach.Walk(screen, [listing_of(screen, many)], [page_text(screen)])
+    assert [row["title"] for row in reach.Families(walk.pages[0], twins, many).missing(walk)] == missing

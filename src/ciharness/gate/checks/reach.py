@@ -11,7 +11,7 @@ from ciharness.database.schema import Row
 from ciharness.gate.checks import paging
 from ciharness.gate.checks.faults import Fault
 from ciharness.gate.checks.formats import shows
-from ciharness.gate.checks.listing import Item, Listing, Records, is_free_text
+from ciharness.gate.checks.listing import Item, Listing, Records, has_words, is_free_text
 from ciharness.gate.checks.tallies import stated_totals
 from ciharness.messages import message
 
@@ -62,7 +62,18 @@ class Families:
         reached = self.reached(walk)
         listed = (item.record for page in (self.listing, *walk.pages) for item in page.items if item.record)
         shown = {self.of(row) for row in listed} & set(self.twins.values())
-        return [row for row in self.records.tables[self.listing.table] if self.of(row) in shown and row not in reached]
+        unnamed = (
+            row for row in self.records.tables[self.listing.table] if self.of(row) in shown and row not in reached
+        )
+        return [row for row in unnamed if not self._shows_short_name(row, walk)]
+
+    def _shows_short_name(self, row: Row, walk: Walk) -> bool:
+        """A text such as “A02” is too short to find a row by, and enough not to miss it."""
+        texts = [column.name for column in self.records.schema[self.listing.table].values() if is_free_text(column)]
+        short = [name for name in texts if 0 < len(str(row[name] or "").encode()) <= 3]
+        rows = self.records.tables[self.listing.table]
+        own = (row[name] for name in short if sum(other[name] == row[name] for other in rows) == 1)
+        return any(has_words(text, str(cell)) for cell in own for text in walk.texts)
 
     def may_be_folded(self, reached: Sequence[Row]) -> bool:
         """Whether one row may stand for its twins: the last of each sender, or only a row that has children."""

@@ -28,8 +28,9 @@ MAIN = re.compile(r"(?:el-button-|ant-btn|btn|bg)-primary(?![\w-])|MuiButton-con
 async def reveal(attempt: Attempt) -> None:
     if attempt.now().disabled:
         await select_row(attempt)
-    refused = complaint(await attempt.click())
-    if refused and _has_fields_near(attempt):  # A wizard's “Next” shows its step only once this one is filled in.
+    seen = await attempt.click()
+    is_refused = complaint(seen) and seen.after.distinct.keys() <= seen.before.distinct.keys()
+    if is_refused and _has_fields_near(attempt):  # A wizard's “Next” shows its step only once this one is filled in.
         await _fill_fields_near(attempt)
         await attempt.click()
 
