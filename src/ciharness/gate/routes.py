@@ -30,9 +30,8 @@ def unreached(site: Site, url: str, load: Observation) -> str:
         return message("routes.unreached.not_loaded")
     if not arrived(url, screen.url):
         return message("routes.unreached.elsewhere", page=page_of(screen.url))
-    denial = page_load.denial(screen)
-    if any(call.kind == "document" and call.refused for call in load.calls) or (len(screen.content) < 6 and denial):
-        return message("routes.unreached.denied", text=denial or message("routes.unreached.refused"))
+    if page_load.is_denied(load):
+        return message("routes.unreached.denied", text=page_load.denial(screen) or message("routes.unreached.refused"))
     if is_login_page(site, screen) and not words.LOGIN.search(url) and (site.app.accounts or page_of(url) != "/"):
         return message("routes.unreached.login")
     return ""

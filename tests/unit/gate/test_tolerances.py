@@ -11,6 +11,7 @@ from ciharness.browser.source import Sources
 from ciharness.gate.checks.faults import Fault, crash
 from ciharness.gate.checks.matching import may_hide_nothing
 from ciharness.gate.checks.ordering import sort_key
+from ciharness.gate.checks.page_load import is_denied
 from ciharness.gate.checks.short_lists import fits_one_page, passes_every_row
 from ciharness.gate.checks.tallies import Tally, wrong_tally
 from ciharness.gate.collector import Collector, finding_id
@@ -173,3 +174,17 @@ def test_a_box_for_what_is_in_stock_has_nothing_to_hide_while_all_is(label, leas
 def test_a_row_of_totals_stays_last_in_any_order(last, is_sorted):
     report = listing_of(table(["Month", "Revenue"], [["May", 30], ["July", 20], ["June", 10], [last, 60]]))
     assert sort_key(report, "Revenue", NO_DATABASE).runs("descending") is is_sorted
+
+
+@pytest.mark.parametrize(
+    ("widgets", "status", "denied"),
+    [
+        ([Widget(1, "text", name="Site name")], 200, False),
+        ([Widget(1, "text", name="Search")], 403, True),
+        ([Widget(1, "button", name="Request access")], 200, True),
+    ],
+)
+def test_a_hint_beside_a_working_form_is_no_denial(widgets, status, denied):
+    screen = Screen(lines=[Line("仅管理员可修改")], widgets=widgets)
+    call = Exchange("GET", "http://shop/api/settings", "fetch", status=status)
+    assert is_denied(Observation(None, Screen(), screen, screen, [call])) == denied

@@ -106,6 +106,16 @@ def denial(screen: Screen) -> str:
     return next(filter(words.DENIED.search, said), "")
 
 
+def is_denied(load: Observation) -> bool:
+    """Beside rows or a field that can be used, “Admins only” is a hint, unless a request was refused too."""
+    screen, refused = load.after, [call for call in load.calls if call.refused]
+    if any(call.kind == "document" for call in refused):
+        return True
+    has_fields = any(widget.is_field and not (widget.shell or widget.disabled) for widget in screen.widgets)
+    is_hint = not refused and (has_fields or data_rows(screen))
+    return len(screen.content) <= FEW_LINES and bool(denial(screen)) and not is_hint
+
+
 def sees_as_much(allowed: Screen, load: Observation, texts: Collection[str]) -> bool:
     """Whether an account that must be turned away sees what the rightful one does."""
     screen = load.after
