@@ -53,8 +53,11 @@ PAGES = {
           <li>Work <button onclick="out.textContent = 'Renaming'">Rename</button></ul></aside>
         <main><h1>Notes</h1><div onclick="out.textContent = 'Opened'"><h3>Diary</h3><span>Urgent</span></div>
         <p id=out>""",
+    "task": """<h1>Tasks</h1><p><b>Status</b> <span>Any</span></p>
+        <div role=dialog><p><b>Status</b> <span>Done</span></p><button>Close</button></div>""",
 }
 CASES = {
+    "a dialog's value goes before the page's": ("passed", "open: /task\nexpect_value: {Status: Done}"),
     "a title goes before a tag on a card, and a sidebar's entry has buttons": (
         "passed",
         "open: /notes\npress: Urgent\nexpect_text: Filtered\npress: {name: Rename, row: Work}\nexpect_text: Renaming",
