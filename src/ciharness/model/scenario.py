@@ -133,6 +133,8 @@ class Step(_Part):
     expect_no_control: StepText | Press | None = None
     """It is absent or disabled."""
     expect_download: ExpectedDownload | None = None
+    expect_no_error: Literal[True] | None = None
+    """No page has thrown an exception or got a 5xx so far."""
     expect_refused: Literal[True] | None = None
     expect_status: HttpStatus | Annotated[list[HttpStatus], Field(min_length=1)] | None = None
     """As `201` or `4xx`. After one request a list is a choice. After `together` it has one for each, in any order."""

@@ -50,6 +50,8 @@ class PageSteps:
         self._view: View | None = None
         self._calls: list[Exchange] = []
         self._errors: list[PageError] = []
+        self._crashes: list[str] = []
+        """Of the whole scenario."""
         self._download_name = ""
         visitor.tab.page.on("download", self._note_download)
 
@@ -99,6 +101,7 @@ class PageSteps:
         self.last, self._view, self._errors = seen, None, seen.errors
         self._calls = [call for call in self._calls if not call.writes] + seen.calls
         self.exchanges += seen.calls
+        self._crashes += soundness.crashes(seen)
         new_fields = {each.key for each in seen.after.widgets if each.is_field} - seen.before.distinct.keys()
         if seen.actor is None or (new_fields and not seen.actor.is_field):
             self.fixed = seen.after.text
@@ -125,13 +128,16 @@ class PageSteps:
                     raise
             seen = await tab.watch(None, wait)
             self._calls += seen.calls
+            self._crashes += soundness.crashes(seen)
             self._view = await self.visitor.view(view.said)
 
     async def _check(self, view: View, step: Step) -> None:
         counts_none = step.expect_count and not step.expect_count.is_
         if step.expect_no_text or step.expect_no_row or step.expect_no_control or counts_none:
             self._require_loaded(view, of_data=not step.expect_no_control)
-        if step.expect_text:
+        if step.expect_no_error:
+            self._expect_no_error(view)
+        elif step.expect_text:
             page_checks.expect_text(view, step.expect_text)
         elif step.expect_no_text:
             page_checks.expect_no_text(view, step.expect_no_text)
@@ -158,6 +164,11 @@ class PageSteps:
             await Actions(self.visitor.tab).dismiss()
         if usable := [each for each in found if not each.disabled]:
             raise Wrong(message("scenarios.control_is_there", name=press.name), usable[0].ref)
+
+    def _expect_no_error(self, view: View) -> None:
+        if self._crashes:
+            raise Wrong(message("scenarios.crashed", why=self._crashes[0]))
+        self._require_loaded(view, of_data=True)
 
     def _require_loaded(self, view: View, *, of_data: bool) -> None:
         visitor, screen = self.visitor, self.visitor.tab.screen

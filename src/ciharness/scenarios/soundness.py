@@ -57,6 +57,11 @@ def require_loaded(view: View, screen: Screen, calls: Sequence[Exchange], errors
         raise Unbound(message("scenarios.no_page", page=page_of(screen.url)))
 
 
+def crashes(seen: Observation) -> list[str]:
+    failed = [told(call) for call in seen.calls if (call.status or 0) >= 500]
+    return [*failed, *(f"{error.name}: {error.message[:200]}" for error in seen.errors)]
+
+
 def is_not_found(view: View) -> bool:
     return len(view.content) < 8 and any(words.NOT_FOUND.search(part.text) for part in view.content)
 

@@ -55,8 +55,12 @@ PAGES = {
         <p id=out>""",
     "task": """<h1>Tasks</h1><p><b>Status</b> <span>Any</span></p>
         <div role=dialog><p><b>Status</b> <span>Done</span></p><button>Close</button></div>""",
+    "timer": "<h1>Orders</h1><a href=/task>Tasks</a><script>setTimeout(() => null.style, 3000)</script>",
 }
 CASES = {
+    "no error": ("passed", "open: /task\nexpect_no_error: true"),
+    "a late error on an earlier page": ("failed", "open: /timer\npress: Tasks\nexpect_no_error: true"),
+    "no error on a page that is not there": ("unbound", "open: /nowhere\nexpect_no_error: true"),
     "a dialog's value goes before the page's": ("passed", "open: /task\nexpect_value: {Status: Done}"),
     "a title goes before a tag on a card, and a sidebar's entry has buttons": (
         "passed",
