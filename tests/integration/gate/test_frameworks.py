@@ -44,6 +44,7 @@ def test_an_ordinary_element_plus_page_is_green_beside_one_that_does_not_compile
         "发货",
         "退回",
     }
+    assert [control.name for control in desk.controls].count("拨打") == 1  # What a `v-for` draws are rows.
     assert any("App.vue" in gap.reason and not gap.blocking for gap in desk.coverage.gaps)
     assert (ports.status, ports.env_error.kind, ports.env_error.root_cause_path) == ("blocked", "build-failed", broken)
     assert (tmp_path / "ports" / "frontend.log").exists()

@@ -1,13 +1,16 @@
 """The figures, the limit and the pager that stand on a list itself."""
 
+from datetime import date
+
 import pytest
 
 from ciharness.browser.snapshot import Line, Screen, Widget
+from ciharness.database.schema import Column
 from ciharness.gate.checks import reach
-from ciharness.gate.checks.listing import page_text
+from ciharness.gate.checks.listing import Records, page_text
 from ciharness.gate.checks.matching import bound, wrong_rows
 from ciharness.gate.checks.page_load import tally_faults
-from tests.support.screens import NO_DATABASE, ORDERS, listing_of, orders_page, records, table, twinned
+from tests.support.screens import NO_DATABASE, ORDERS, SCHEMA, listing_of, orders_page, records, table, twinned
 
 
 def faulty(screen):
@@ -88,3 +91,13 @@ def test_a_row_with_a_short_name_is_missed_only_if_it_is_not_shown(first, missin
     screen, many = orders_page(rows[first:]), records(rows)
     walk = reach.Walk(screen, [listing_of(screen, many)], [page_text(screen)])
     assert [row["title"] for row in reach.Families(walk.pages[0], twins, many).missing(walk)] == missing
+
+
+@pytest.mark.parametrize(("month", "child"), [(3, "visits"), (4, "")])
+def test_rows_with_no_text_of_their_own_are_known_by_their_parent_and_their_day(month, child):
+    link = Column("order_id", "integer", "integer", foreign_key=("orders", "id"))
+    visits = [{"order_id": row["id"], "day": date(2031, 3, 20 + row["id"])} for row in ORDERS]
+    schema = SCHEMA | {"visits": {"order_id": link, "day": Column("day", "date", "date")}}
+    known = Records({"orders": ORDERS, "visits": visits}, schema)
+    screen = table(["Order", "Day"], [[row["title"], date(2031, month, 20 + row["id"])] for row in ORDERS])
+    assert reach.child_table(listing_of(screen, known), known) == child

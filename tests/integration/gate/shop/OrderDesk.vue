@@ -145,4 +145,5 @@ onMounted(async () => {
       <el-button type="primary" data-testid="order-save" @click="save">确 定</el-button>
     </template>
   </el-dialog>
+  <div v-for="line in ['售前热线', '售后热线']" :key="line">{{ line }} <el-button @click="ElMessage(line)">拨打</el-button></div>
 </template>
