@@ -58,6 +58,12 @@ def test_a_search_an_export_and_a_layout_that_keep_their_word(shop):
     assert accused(shop.gate(page, database=False)) == set()
 
 
+@pytest.mark.parametrize("hint", ["Search by title", "Search (starts with)"])
+def test_a_field_for_one_column_may_go_by_the_start(shop, hint):
+    page = filled(NOTES, FINDS="startsWith", SAVED="rows", LAYOUT="event.target.textContent", Search=hint)
+    assert accused(shop.gate(page, database=False)) == set()
+
+
 def test_a_search_by_the_start_an_export_of_all_and_a_layout_that_only_lights_up(shop):
     assert accused(shop.gate(filled(NOTES, FINDS="startsWith", SAVED="all", LAYOUT="''"), database=False)) == {
         ("wrong-result", "Search"),

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 
 from ciharness.browser import words
 from ciharness.browser.effects import complaint, left_page, listed
@@ -15,13 +15,12 @@ from ciharness.gate.checks.persistence import sent_as, sent_pairs
 from ciharness.gate.rules import saving, writing
 from ciharness.gate.rules.filling import Filling, fields_near
 from ciharness.gate.rules.links import arrival
+from ciharness.gate.rules.preconditions import leave, row_boxes, select_row, select_text, siblings
 from ciharness.gate.rules.state_change import judge_write
 from ciharness.messages import message
 
 DOES_SOMETHING = message("controls.expected.effect")
 NOTHING = message("controls.actual.nothing")
-PRESENT = words.words("^(?:回到)?(?:今[天日]|本[周月年])$", "^(?:today|now|(?:this|current) (?:week|month|year))$")
-"""It has nothing to do until the arrows, which may stand some way off, have led away."""
 MAIN = re.compile(r"(?:el-button-|ant-btn|btn|bg)-primary(?![\w-])|MuiButton-contained")
 
 
@@ -46,7 +45,7 @@ async def press(attempt: Attempt) -> Judgement:
     is_bare = outcome and not (outcome.fault or ends_form) and attempt.seen
     if outcome and is_bare and _may_want_fields(attempt, outcome, attempt.seen[-1]):
         outcome = await _with_fields_filled(attempt) or outcome
-    if outcome is None and attempt.screen.current(widget) and await _select_text(attempt):
+    if outcome is None and attempt.screen.current(widget) and await select_text(attempt):
         outcome = await _try_rows(attempt)
     now = attempt.screen.current(widget)  # A menu's item is gone once it was clicked.
     if outcome is None and now and (attempt.careful or now.disabled):
@@ -166,7 +165,7 @@ async def _preconditions(attempt: Attempt) -> AsyncIterator[Filling | None]:
         yield await _fill_fields_near(attempt)
     if not attempt.careful:
         return
-    for sibling in _siblings(attempt)[:3]:
+    for sibling in siblings(attempt)[:3]:
         with contextlib.suppress(Unreachable):
             seen = await attempt.prepare(sibling)
             if left_page(seen) or (seen.new_layers and not await attempt.actions.dismiss()):
@@ -177,75 +176,6 @@ async def _preconditions(attempt: Attempt) -> AsyncIterator[Filling | None]:
             yield None
     await attempt.actions.run("scrollDown")
     yield None
-
-
-async def _select_text(attempt: Attempt) -> bool:
-    """The buttons of a rich-text editor work on what is selected in it."""
-    actions = attempt.actions
-    editor = next(
-        (w for w in attempt.screen.reachable if w.type == "editor" and distance(attempt.widget, w) <= 3), None
-    )
-    if editor is None:
-        return False
-    await actions.during(editor, lambda: actions.enter(attempt.wish(editor)))
-    await actions.key("ControlOrMeta+a")
-    return True
-
-
-def _siblings(attempt: Attempt) -> list[Widget]:
-    widget = attempt.now()
-    reach = 4 if words.says(widget, PRESENT) else 1
-    risky = (words.DELETE, words.LOGOUT, words.CANCEL, words.SAVE, words.CONFIRM)
-    others = [
-        other
-        for other in attempt.screen.reachable
-        if other.kind == widget.kind
-        and other.key != widget.key
-        and (other.row, other.layer, other.shell) == (widget.row, widget.layer, widget.shell)
-        and not other.disabled
-        and distance(widget, other) <= reach
-        and not any(words.says(other, meaning) for meaning in risky)
-    ]
-    return sorted(others, key=lambda other: (distance(widget, other), abs(other.ref - widget.ref)))
-
-
-async def leave(attempt: Attempt) -> bool:
-    """Makes another of its group the active one."""
-    for sibling in [other for other in _siblings(attempt) if not other.active][:2]:
-        with contextlib.suppress(Unreachable):
-            if (await attempt.prepare(sibling)).new_layers:
-                await attempt.actions.dismiss()
-            if not attempt.now().active:
-                return True
-    return False
-
-
-async def works_after_another(attempt: Attempt, others: Sequence[Widget]) -> Observation | None:
-    """A tab or an option may show just what “All” does. It works if it brings that back from one that shows less."""
-
-    def changes(seen: Observation) -> bool:
-        return listed(seen.before, attempt.context.noise) != listed(seen.after, attempt.context.noise)
-
-    with contextlib.suppress(Unreachable):
-        for other in [other for other in others if not other.disabled][:MOST_ROWS_TRIED]:
-            if left_page(away := await attempt.prepare(other)):
-                break
-            if changes(away):
-                return back if changes(back := await attempt.click()) else None
-    return None
-
-
-def row_boxes(attempt: Attempt) -> list[Widget]:
-    boxes = (widget for widget in attempt.screen.reachable if widget.kind == "checkbox" and widget.row)
-    return [box for box in boxes if not box.disabled and "switch" not in box.classes.lower()]
-
-
-async def select_row(attempt: Attempt) -> bool:
-    boxes = row_boxes(attempt)
-    if not boxes or any(box.value for box in boxes):
-        return False
-    await attempt.prepare(boxes[-1])
-    return True
 
 
 async def _without_effect(attempt: Attempt) -> Judgement:

@@ -13,7 +13,7 @@ from ciharness.gate.checks.faults import crash
 from ciharness.gate.checks.own_row import is_in, refers
 from ciharness.gate.checks.removal import is_coded_state, removals, takes_away, touches
 from ciharness.gate.checks.written_rows import Intent
-from ciharness.gate.rules import buttons, writing
+from ciharness.gate.rules import buttons, preconditions, writing
 from ciharness.gate.rules.links import arrival
 from ciharness.gate.rules.picking import PICKS
 from ciharness.messages import message
@@ -28,7 +28,7 @@ async def delete(attempt: Attempt) -> Judgement:
     if widget.name in attempt.context.session.site.texts:  # A record that is called so, such as a permission.
         return await buttons.press(attempt)
     if not widget.row and (widget.disabled or words.says(widget, words.BULK) or attempt.careful):
-        await buttons.select_row(attempt)
+        await preconditions.select_row(attempt)
     if attempt.now().disabled or _edits_a_form(attempt):
         return await buttons.press(attempt)
     # Seeded rows refer to one another, and an app may rightly refuse to delete them. One that the gate added is free.
@@ -44,14 +44,14 @@ async def delete(attempt: Attempt) -> Judgement:
         if not outcome.retry or left_page(attempt.seen[-1]) or not await attempt.actions.dismiss():
             break
     assert outcome, "There is always a first instance."
-    if outcome.retry and not widget.row and await buttons.select_row(attempt):
+    if outcome.retry and not widget.row and await preconditions.select_row(attempt):
         outcome = await _delete_a_row(attempt, widget)
     return (outcome.verdict == "alive" and not widget.row and await _delete_two_rows(attempt)) or outcome
 
 
 async def _delete_two_rows(attempt: Attempt) -> Judgement | None:
     """A button for the ticked rows may take only one of them. None unless it shows a fault."""
-    boxes, was = buttons.row_boxes(attempt), attempt.seen[0].before
+    boxes, was = preconditions.row_boxes(attempt), attempt.seen[0].before
     if not (attempt.written and writing.ticked(was)) or len(boxes) < 3 or any(box.value for box in boxes):
         return None
     extra = replace(attempt, seen=[])

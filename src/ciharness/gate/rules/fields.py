@@ -14,7 +14,7 @@ from ciharness.gate.attempt import Attempt, Judgement, accuse, alive, confirmati
 from ciharness.gate.checks.listing import listings
 from ciharness.gate.checks.matching import may_hide_nothing
 from ciharness.gate.checks.short_lists import fits_one_page, passes_every_row
-from ciharness.gate.rules import buttons, writing
+from ciharness.gate.rules import preconditions, writing
 from ciharness.gate.rules.filling import carried, give, same_group
 from ciharness.gate.rules.filters import extremes, is_idle_filter, narrow, search_button, sets_limit, undo
 from ciharness.gate.rules.links import arrival
@@ -260,6 +260,6 @@ async def _idle_switch(attempt: Attempt) -> Judgement:
         return unsure(message("controls.too_few_rows"))
     if widget.kind == "checkbox" and not widget.row and passes_every_row(widget.name, attempt.screen, attempt.records):
         return unsure(message("results.filter.all_match"))
-    if attempt.careful and (back := await buttons.works_after_another(attempt, _other_options(attempt))):
+    if attempt.careful and (back := await preconditions.works_after_another(attempt, _other_options(attempt))):
         return alive(attempt.effects(back))
     return await _used_by_a_button(attempt) or _accuse_field(attempt)

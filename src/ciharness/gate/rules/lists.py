@@ -12,7 +12,7 @@ from ciharness.gate.checks.listing import has_words, heading_of, listings
 from ciharness.gate.checks.ordering import Direction, SortKey, sort_key, wrong_order
 from ciharness.gate.checks.paging import has_more_pages, pagers
 from ciharness.gate.checks.persistence import sent_pairs
-from ciharness.gate.rules import buttons
+from ciharness.gate.rules import preconditions
 from ciharness.gate.rules.links import arrival
 from ciharness.messages import message
 
@@ -146,7 +146,7 @@ async def _back_to_first_page(attempt: Attempt) -> None:
 
 
 async def switch_tab(attempt: Attempt) -> Judgement:
-    if attempt.widget.active and not await buttons.leave(attempt):
+    if attempt.widget.active and not await preconditions.leave(attempt):
         return unsure(message("results.tab.active"))
     for _ in range(1 + attempt.careful):
         seen = await attempt.click()
@@ -156,13 +156,13 @@ async def switch_tab(attempt: Attempt) -> Judgement:
             return accuse(attempt.widget, "dead-control", message("results.tab.expected"), message("results.tab.blank"))
         if _shows_other(attempt, seen):
             return alive(attempt.effects(seen))
-        if attempt.careful and not await buttons.leave(attempt):
+        if attempt.careful and not await preconditions.leave(attempt):
             break
     if attempt.screen.rows and not data_rows(attempt.screen) and attempt.effects(seen):
         return unsure(message("results.tab.empty"))
     tab = attempt.widget
     others = [w for w in attempt.screen.reachable if w.kind == "tab" and w.key != tab.key and distance(tab, w) <= 1]
-    if attempt.careful and (back := await buttons.works_after_another(attempt, others)):
+    if attempt.careful and (back := await preconditions.works_after_another(attempt, others)):
         return alive(attempt.effects(back))
     return accuse(attempt.widget, "dead-control", message("results.tab.expected"), message("results.tab.stays"))
 

@@ -27,7 +27,6 @@ from ciharness.gate.checks.subjects import unfiltered
 from ciharness.messages import message
 
 MOST_TRIES = 6
-BY_START = words.words("开头|前缀|首字母", "start\\w*|begin\\w*|prefix|first")
 PASSED = message("results.filter.right")
 
 
@@ -136,9 +135,12 @@ class Search:
         return None
 
     async def _later_word(self, hint: str) -> Judgement | None:
-        """A search that finds “Morning coffee” by “Morning” must find it by “coffee”, unless it says otherwise."""
+        """A search that finds “Morning coffee” by “Morning” must find it by “coffee”.
+
+        A field for one column, such as a city, often goes by the start on purpose.
+        """
         term = self.wordy
-        if term is None or BY_START.search(hint) or not (outer := outer_words(term)):
+        if term is None or not self._is_general(hint) or not (outer := outer_words(term)):
             return None
         if not await self._enter(outer[1]) or self._has(term):
             return None
