@@ -29,6 +29,7 @@ _PROMPT = re.compile(r"^(?:请(?:输入|选择|填写)|(?:please )?(?:enter|sele
 _MENU = re.compile(r"更多(?:操作)?|操作|[.…⋯⋮·]+|(?:open )?(?:more|menu|actions|options)(?: actions| options)?", re.I)
 _MENU_ICON = re.compile("ellipsis|more|dots", re.IGNORECASE)
 UNNAMED_FIELD = "Text field"
+UNNAMED_BUTTON = "Unnamed button"
 _QUESTION = re.compile(r"[?？]|are you sure|cannot be undone|确定要|确认要|是否", re.IGNORECASE)
 
 
@@ -79,8 +80,10 @@ def icon_name(widget: Widget) -> str:
         return ""
     if words.says(widget, words.DELETE):
         return "Delete"
-    icon = words.ICONS.get(widget.icon, widget.icon)
-    return "Edit" if words.says(widget, words.EDIT) else re.sub(r"-\d+$", "", icon).replace("-", " ").capitalize()
+    if words.says(widget, words.EDIT):
+        return "Edit"
+    icon = re.sub(r"-\d+$", "", words.ICONS.get(widget.icon, widget.icon)).replace("-", " ").capitalize()
+    return icon or (UNNAMED_BUTTON if widget.row and widget.kind == "button" else "")
 
 
 async def controls(tab: Tab, view: View, name: str, rows: Sequence[Node] | None) -> list[Widget]:
@@ -131,7 +134,8 @@ def the_control(screen: Screen, view: View, name: str, found: list[Widget], fill
         least = min(distance(filled, widget) for widget in found)
         found = _narrowed(found, lambda widget: distance(filled, widget) == least)
     found = _narrowed(found, lambda widget: not (rows[widget.ref] or widget.row))
-    if len({rows[widget.ref] or widget.row for widget in found}) > 1 and len({w.href or w.ref for w in found}) > 1:
+    may_differ = name == UNNAMED_BUTTON or len({rows[widget.ref] or widget.row for widget in found}) > 1
+    if may_differ and len({widget.href or widget.ref for widget in found}) > 1:
         raise Unbound(message("scenarios.several_controls", name=name, count=len(found)), found[0].ref)
     return _narrowed(found, lambda widget: not widget.disabled)[0]
 

@@ -78,7 +78,8 @@ def expect_no_row(view: View, texts: Sequence[str]) -> None:
 
 def value_of(view: View, label: str, row: Node | None = None, fields: Sequence[Node] = (), like: str = "") -> Node:
     """The one value that the label names. Of several, only those can be meant that are of the same sort as `like`."""
-    found = [*view.values_of(label, row), *fields]
+    is_tick = like.lower() in ("on", "off") and fields
+    found = [*([] if is_tick else view.values_of(label, row)), *fields]
     on_top = [node for node in found if "dialog" in view.nodes.get(node.ref, node).zones]
     found = on_top or found
     if like:

@@ -56,8 +56,19 @@ PAGES = {
     "task": """<h1>Tasks</h1><p><b>Status</b> <span>Any</span></p>
         <div role=dialog><p><b>Status</b> <span>Done</span></p><button>Close</button></div>""",
     "timer": "<h1>Orders</h1><a href=/task>Tasks</a><script>setTimeout(() => null.style, 3000)</script>",
+    "chores": """<h1>Chores</h1><ul><li><button onclick="out.textContent = 'Swept'"></button> Sweep
+        <li><button></button><button></button> Dust</ul><p id=out></p>
+        <div><input type=checkbox id=shop><label for=shop>Shop</label> <span>Low</span></div>""",
 }
 CASES = {
+    "a row's one button with no name, and a tick beside other words": (
+        "passed",
+        "open: /chores\npress: {name: Unnamed button, row: Sweep}\nexpect_text: Swept\nexpect_value: {Shop: off}",
+    ),
+    "two buttons with no name": (
+        "unbound",
+        "open: /chores\npress: {name: Unnamed button, row: Dust}\nexpect_text: Chores",
+    ),
     "no error": ("passed", "open: /task\nexpect_no_error: true"),
     "a late error on an earlier page": ("failed", "open: /timer\npress: Tasks\nexpect_no_error: true"),
     "no error on a page that is not there": ("unbound", "open: /nowhere\nexpect_no_error: true"),
