@@ -41,6 +41,8 @@ class Session(Generic[TargetT]):
         self.site = site
         self.limits = limits
         self.account: str | None = None
+        self.arranged: Arrange = None
+        """What the present page was loaded with."""
         self.serials = itertools.count(1)
         self.saved_login: Identity | None = None
         """It takes the place of logging in."""
@@ -69,7 +71,7 @@ class Session(Generic[TargetT]):
         """Loads a page with the seeded data, and with no more in the browser than the account's login."""
         if fresh or self._tab is None or self._loads >= LOADS_A_TAB:
             await self._new_tab(trace=trace)
-        self.account = account
+        self.account, self.arranged = account, arrange
         self._loads += 1
         try:
             seen = await self._load(url, arrange)

@@ -15,6 +15,7 @@ from ciharness.gate import routes
 from ciharness.gate.collector import Collector
 from ciharness.gate.site import Site
 from ciharness.gate.site_map import Address, SiteMap
+from ciharness.gate.spares import Spare
 from ciharness.messages import message, verbatim
 
 logger = logging.getLogger(__name__)
@@ -68,7 +69,8 @@ class Crawl:
 
         def arrived(frame: Frame) -> None:
             if frame.parent_frame is None and frame.url not in posted and not self.session.is_logging_in:
-                self.map.meet(frame.url, self.session.account, None)
+                spare = self.session.arranged if isinstance(self.session.arranged, Spare) else None
+                self.map.meet(frame.url, self.session.account, None, spare)
 
         page.on("request", requested)
         page.on("framenavigated", arrived)
@@ -81,17 +83,17 @@ class Crawl:
             url = address.url.partition("?")[0]
             if (url, account) != (address.url, address.account):
                 with contextlib.suppress(Stuck, Unreachable, BrowserError):
-                    await self.session.open(url, account)
-                    await self._read_links(account)
+                    await self.session.open(url, account, arrange=address.spare)
+                    await self._read_links(account, address.spare)
 
     async def _try(self, address: Address) -> bool:
         """Whether there is a page to gate. One that hangs or crashes is such a page."""
         site = self.session.site
         try:
-            load = await self.session.open(address.url, address.account)
+            load = await self.session.open(address.url, address.account, arrange=address.spare)
             if await self.session.tab.page.evaluate("document.contentType") != "text/html":
                 return False
-            await self._read_links(address.account)
+            await self._read_links(address.account, address.spare)
         except (Stuck, Unreachable, BrowserError) as error:
             logger.debug("crawl: %s did not open: %s", address.url, error)
             await self.session.close()
@@ -106,8 +108,8 @@ class Crawl:
         # An address that only forwards, as a start page often does, is gated as the page that it leads to.
         return not why and not is_forwarded
 
-    async def _read_links(self, account: str | None) -> None:
+    async def _read_links(self, account: str | None, spare: Spare | None) -> None:
         page = self.session.tab.page
-        self.map.meet(page.url, account)
+        self.map.meet(page.url, account, spare=spare)
         for url, label in await page.locator("a[href]:not([download])").evaluate_all(LINKS):
-            self.map.meet(url, account, label)
+            self.map.meet(url, account, label, spare)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.async_api import Error as BrowserError
 
-from ciharness.browser import login
+from ciharness.browser import login, words
 from ciharness.browser.addresses import PARAMETER, page_of, url_of
 from ciharness.browser.effects import Noise, learn_noise
 from ciharness.browser.page import Stuck, Unreachable
@@ -30,6 +30,7 @@ from ciharness.gate.first_look import IDLE_SECONDS, look
 from ciharness.gate.locate import Place
 from ciharness.gate.long_list import check_long_list
 from ciharness.gate.site import Site
+from ciharness.gate.spares import Spare, spare_of
 from ciharness.gate.unlisted import unlisted_pages
 from ciharness.gate.visit import TRACE, FeatureRun, Visit
 from ciharness.messages import clipped, message
@@ -171,6 +172,18 @@ async def _drive(visit: Visit, wanted: list[Wanted]) -> None:
     for other in _other_views(visit):
         if not routes.unreached(site, other.url, await other.open()):
             await Explorer(other, replace(context, opened=other.session.tab.screen)).run()
+    if not visit.spare and (found := spare_of(site, opened)):
+        await _delete_a_spare(visit, context, *found)
+
+
+async def _delete_a_spare(visit: Visit, context: RouteContext, spare: Spare, url: str) -> None:
+    """Other controls are left alone, since the app may never meet such a record: an order with no lines, say."""
+    other = visit.again(url=url)
+    other.spare = spare
+    load = await other.open()
+    if not routes.unreached(visit.session.site, url, load):
+        other.settled = visit.settled | {w.key for w in load.after.widgets if not words.says(w, words.DELETE)}
+        await Explorer(other, replace(context, opened=load.after)).run()
 
 
 def _other_views(visit: Visit) -> list[Visit]:

@@ -35,7 +35,7 @@ DOWNLOAD_SECONDS = 2
 async def check_long_list(visit: Visit, first: Screen, shown_tables: Collection[str]) -> bool:
     """`first` is the route with the seeded rows. True if a figure on it was seen to follow the database."""
     run = LongList(visit, first, shown_tables)
-    if not run.is_due:
+    if visit.spare or not run.is_due:
         return False
     if suspects := {fault.identity for fault in await run.faults()}:
         run = LongList(visit, first, shown_tables, confirming=True)

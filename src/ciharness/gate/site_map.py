@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from ciharness.browser import words
 from ciharness.browser.addresses import SESSION_IN_PATH, page_of
+from ciharness.gate.spares import Spare
 from ciharness.messages import Message, message
 
 MOST_ROUTES = 100
@@ -27,6 +28,8 @@ class Address:
     """Who was offered it."""
     is_link: bool = True
     """Otherwise an action led there, perhaps to a record that it had just made."""
+    spare: Spare | None = None
+    """The record that it needs, beside the seeded ones."""
 
 
 class SiteMap:
@@ -42,13 +45,14 @@ class SiteMap:
         self._met: set[Address] = set()
         self._tries: Counter[tuple[str, str | None, bool]] = Counter()
 
-    def meet(self, url: str, account: str | None, label: str | None = "") -> None:
+    def meet(self, url: str, account: str | None, label: str | None = "", spare: Spare | None = None) -> None:
         """`label` is the link's text, or None where an action led to the address."""
         url = SESSION_IN_PATH.sub("", url)
         parts = urlsplit(url)
         if parts.netloc != self.origin or NO_PAGE.search(parts.path):
             return
-        address = Address(self.route_of(url), url, account, label is not None)
+        route = self.route_of(url)
+        address = Address(route, url, account, label is not None, spare if ":id" in route or parts.query else None)
         said = words.spaced(f"{page_of(url)} {label or ''}")
         if address.route in self.reached or address in self._met or words.LOGOUT.search(said):
             return

@@ -18,6 +18,7 @@ from ciharness.gate.collector import Collector, finding_id
 from ciharness.gate.locate import Locator
 from ciharness.gate.site import Site
 from ciharness.gate.site_map import Address
+from ciharness.gate.spares import Spare
 from ciharness.messages import clipped, message
 from ciharness.model.app_file import Scope
 from ciharness.model.paths import among
@@ -57,6 +58,7 @@ class Visit:
         self.url = url
         self.account = account
         self.session = feature.session
+        self.spare: Spare | None = feature.found[route].spare if route in feature.found else None
         self.locator = Locator(feature.session, feature.sources, feature.scope.sources)
         self.settled: set[str] = set()
         """The keys of controls that were found alive or dead."""
@@ -72,12 +74,14 @@ class Visit:
         return other
 
     async def open(self) -> Observation:
-        return self._loaded(await self.session.open(self.url, self.account))
+        return self._loaded(await self.session.open(self.url, self.account, arrange=self.spare))
 
     async def open_to_confirm(self) -> Observation:
         """In a fresh context, with restored data. The first confirmed finding keeps its trace."""
         trace = not (self.feature.folder / TRACE).exists() and not self.is_huge
-        return self._loaded(await self.session.open(self.url, self.account, fresh=True, trace=trace))
+        return self._loaded(
+            await self.session.open(self.url, self.account, fresh=True, trace=trace, arrange=self.spare)
+        )
 
     def _loaded(self, load: Observation) -> Observation:
         self.is_huge = load.after.is_huge

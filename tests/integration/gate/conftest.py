@@ -34,12 +34,12 @@ class Shop:
         head = (SHOP / "page.html").read_text(encoding="utf-8")
         (self.root / "pages" / name).write_text(head + html, encoding="utf-8")
 
-    def gate(self, html, *, app={}, limits=Limits(), drive=True, read_only=False, database=True, **scope):  # noqa: B006, B008
+    def gate(self, html, *, app={}, limits=Limits(), drive=True, read_only=False, database=True, crawl=False, **scope):  # noqa: B006, B008
         self.write("index.html", html)
         scope = Scope.model_validate({"routes": ["/"], **scope})
         app = AppFile.model_validate({**APP, "features": {"shop": scope}, **app})
         site = Site(self.stack.url, self.stack.origins, app, self.root, self.stack if database else None, read_only)
-        order = Order("shop", scope, self.out, lambda _: None, drive)
+        order = Order("shop", scope, self.out, lambda _: None, drive, crawl)
         return self.runner.run(gate_site(self.chromium, site, [order], limits))[0]
 
 
