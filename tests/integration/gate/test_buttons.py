@@ -191,3 +191,11 @@ def test_the_buttons_on_a_card_that_is_a_button_are_driven(shop):
     """)
     assert accused(verdict) == {("dead-control", "Print")}
     assert verdicts(verdict)["Share"] == "alive"
+
+
+def test_a_card_at_the_window_s_edge_is_not_clicked_on_its_corner(shop):
+    verdict = shop.gate("""
+        <style>button { position: absolute; top: 843px; height: 200px } button:hover { translate: 0 20px }</style>
+        <button onclick="say('Opened')">Trattoria</button>
+    """)
+    assert_all_alive(verdict, "Trattoria")

@@ -17,7 +17,9 @@ function pointOn(element) {
 
 // Where to click. A toast or tooltip in the way would pass, so the click is then sent to the element itself.
 function aim(element) {
-  let point = pointOn(element);
+  // At the window's edge only a corner may show, and a card that rises under the mouse slips away from that.
+  const [x, y] = centre(element.getBoundingClientRect());
+  let point = x >= 0 && x < innerWidth && y >= 0 && y < innerHeight && pointOn(element);
   if (!point) {
     element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     point = pointOn(element);
