@@ -84,6 +84,8 @@ class Visit:
         )
 
     def _loaded(self, load: Observation) -> Observation:
+        if self.spare:
+            self.session.tab.steps.insert(0, message("results.step.spare", table=self.spare.table))
         self.is_huge = load.after.is_huge
         self.missed_scripts = [url for error in load.errors if (url := missing_script(error, load))]
         self.note_stopped(load)

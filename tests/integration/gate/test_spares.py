@@ -32,7 +32,9 @@ def page(offer, request):
 def test_the_crawl_reaches_a_page_that_only_a_childless_record_links_to(shop):
     verdict = shop.gate(page(LINK, DELETES), crawl=True)
     assert (verdict.status, verdicts(verdict)["Yes, delete"]) == ("green", "alive")
-    assert accused(shop.gate(page(LINK, KEEPS), crawl=True)) == {("not-persisted", "Yes, delete")}
+    verdict = shop.gate(page(LINK, KEEPS), crawl=True)
+    assert accused(verdict) == {("not-persisted", "Yes, delete")}
+    assert verdict.findings[0].steps[0].id == "results.step.spare"
 
 
 @pytest.mark.parametrize(("call", "verdict"), [(DELETES, "alive"), (KEEPS, "dead")])
