@@ -24,8 +24,8 @@ def nearest(wanted: str, names: Iterable[str]) -> list[str]:
     return [message("scenarios.quoted", text=name) for name in ranked[:MOST_NAMES]] or [message("scenarios.nothing")]
 
 
-def expect_text(view: View, text: str) -> None:
-    if not view.shows(text):
+def expect_text(view: View, text: str, faded: Sequence[str] = ()) -> None:
+    if not view.shows(text) and not any(compare.contains(text, line) for line in faded):
         lines = [*view.said, *(part.text for part in view.content)]
         raise Wrong(message("scenarios.no_text", near=nearest(text, lines)[:5]))
 

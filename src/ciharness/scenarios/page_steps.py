@@ -138,7 +138,7 @@ class PageSteps:
         if step.expect_no_error:
             self._expect_no_error(view)
         elif step.expect_text:
-            page_checks.expect_text(view, step.expect_text)
+            page_checks.expect_text(view, step.expect_text, soundness.faded(self.last) if self.last else [])
         elif step.expect_no_text:
             page_checks.expect_no_text(view, step.expect_no_text)
         elif step.expect_row:

@@ -14,6 +14,7 @@ from ciharness.scenarios.answers import is_refusal, status_of, told
 from ciharness.scenarios.stops import Unbound, Wrong
 from ciharness.scenarios.view import View, row_of
 
+MOST_FADED_LINES = 3
 _LOADING = re.compile(r"\W*(?:loading|please wait|(?:正在)?加载中?)(?:[\w ]{0,20}(?:\.\.\.|…))?\W*", re.IGNORECASE)
 _TURNED_AWAY = words.words(
     r"^40[13]$|无权|(?:没有|暂无|无|缺少|不具备).{0,10}权限|权限不足|禁止访问|拒绝访问|访问被拒绝|请先?登录",
@@ -60,6 +61,13 @@ def require_loaded(view: View, screen: Screen, calls: Sequence[Exchange], errors
 def crashes(seen: Observation) -> list[str]:
     failed = [told(call) for call in seen.calls if (call.status or 0) >= 500]
     return [*failed, *(f"{error.name}: {error.message[:200]}" for error in seen.errors)]
+
+
+def faded(seen: Observation) -> list[str]:
+    """A message that a timer took away, with nothing in its place. A value that went back to another is none."""
+    shown, after = ({line.text for line in screen.lines} for screen in (seen.shown, seen.after))
+    gone = [line.text for line in seen.new_lines if line.text not in after and not line.row]
+    return gone if after <= shown and len(gone) <= MOST_FADED_LINES else []
 
 
 def is_not_found(view: View) -> bool:

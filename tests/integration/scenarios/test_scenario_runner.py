@@ -59,8 +59,13 @@ PAGES = {
     "chores": """<h1>Chores</h1><ul><li><button onclick="out.textContent = 'Swept'"></button> Sweep
         <li><button></button><button></button> Dust</ul><p id=out></p>
         <div><input type=checkbox id=shop><label for=shop>Shop</label> <span>Low</span></div>""",
+    "flash": """<h1>Owner</h1><p id=note>Updated</p><script>setTimeout(() => note.hidden = true, 3000)</script>
+        <p id=state>Open</p>
+        <button onclick="state.innerText = 'Paid'; setTimeout(() => state.innerText = 'Open', 900)">Pay</button>""",
 }
 CASES = {
+    "a line that fades": ("passed", "open: /flash\nexpect_text: Updated\nexpect_no_text: Updated"),
+    "a value that goes back has not faded": ("failed", "open: /flash\npress: Pay\nexpect_text: Paid"),
     "a row's one button with no name, and a tick beside other words": (
         "passed",
         "open: /chores\npress: {name: Unnamed button, row: Sweep}\nexpect_text: Swept\nexpect_value: {Shop: off}",
