@@ -35,7 +35,7 @@ def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
     from ciharness.browser.launch import find_browser
     from ciharness.github.doctor import Diagnosis
     from ciharness.github.policy import check_names
-    from ciharness.github.setup import CALLER
+    from ciharness.github.setup import CALLER, WORKFLOWS, origin_of
     from ciharness.sandbox.choice import check_sandbox
     from ciharness.starters.scaffold import check_stack
 
@@ -53,7 +53,10 @@ def _diagnoses(local: "LocalRepository") -> Iterator["Diagnosis"]:
         yield _tried(message("doctor_command.agent"), choose_agent(policy, local.root).check, lack)
     else:
         yield Diagnosis(message("doctor_command.needs_policy"), "unchecked", message("doctor_command.mend_policy"))
-    yield _tried(message("doctor_command.workflows"), lambda: _check_workflows(local.root, policy))
+    # With no remote and no workflow, builds are only local.
+    is_for_github = origin_of(local.root) or any((local.root / name).is_file() for name in WORKFLOWS)
+    flaw: Health = "fault" if is_for_github else "note"
+    yield _tried(message("doctor_command.workflows"), lambda: _check_workflows(local.root, policy), flaw)
     yield from _on_github(local.root, policy)
 
 

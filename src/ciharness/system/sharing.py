@@ -1,6 +1,7 @@
 """How stacks that run side by side share a machine: a port each, and turns on what cannot be shared."""
 
 import hashlib
+import logging
 import os
 import secrets
 import shutil
@@ -17,7 +18,10 @@ from ciharness.errors import StackFailed
 from ciharness.messages import message
 from ciharness.system.process import pause
 
+log = logging.getLogger(__name__)
+
 TURN_SECONDS = 1800
+QUIET_SECONDS = 10
 _PORTS = range(20000, 32000)
 """Below the ports that systems hand to outgoing connections, and above those that browsers block."""
 
@@ -49,10 +53,14 @@ def pinned_port(port: int, side: str) -> Iterator[int]:
 
 
 def wait_for_turn(take: Callable[[], bool], what: str) -> None:
-    deadline = time.monotonic() + TURN_SECONDS
+    started, told = time.monotonic(), False
     while not take():
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - started
+        if waited > TURN_SECONDS:
             raise StackFailed("timeout", message("system.held", what=what, seconds=TURN_SECONDS))
+        if waited > QUIET_SECONDS and not told:
+            log.warning("%s", message("system.waiting", what=repr(what)))
+            told = True
         pause(0.2)
 
 

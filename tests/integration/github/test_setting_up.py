@@ -167,6 +167,17 @@ def test_doctor_knows_the_free_plan_and_a_user_who_builds_only_on_github(examine
     assert run("")[1]["agent, for builds on this machine"].startswith("fault")
 
 
+def test_doctor_demands_no_workflows_of_a_repository_with_no_remote(examined, clone):
+    _, run = examined
+    for name in setup.WORKFLOWS:
+        (clone / name).unlink()
+    assert run("")[1]["workflow files"].startswith("fault")
+
+    subprocess.run(["git", "-C", clone, "remote", "remove", "origin"], check=True)
+    status, said = run("")
+    assert status == 0 and said["workflow files"].startswith("note")
+
+
 def test_doctor_says_when_a_private_copy_cannot_be_called(examined):
     github, run = examined
     said = []

@@ -29,3 +29,9 @@ def test_turns_never_overlap_and_leave_no_file(tmp_path, monkeypatch):
         list(pool.map(work, range(3)))
     assert events == ["in", "out"] * 3
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_long_wait_is_announced_once_and_on_one_line(monkeypatch, caplog):
+    monkeypatch.setattr(sharing, "QUIET_SECONDS", -1)
+    sharing.wait_for_turn(iter([False, False, True]).__next__, "back\nend")
+    assert caplog.messages == ["Waiting for another run, which holds 'back\\nend'."]
