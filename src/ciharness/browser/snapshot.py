@@ -77,6 +77,11 @@ class Widget:
     selector: str = ""
 
     @property
+    def is_switch(self) -> bool:
+        """As against a box that is ticked to pick something."""
+        return "switch" in self.classes.lower()
+
+    @property
     def is_field(self) -> bool:
         return self.kind in FIELD_KINDS
 

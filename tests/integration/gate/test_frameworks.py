@@ -45,9 +45,20 @@ def test_an_ordinary_element_plus_page_is_green_beside_one_that_does_not_compile
         "退回",
     }
     assert [control.name for control in desk.controls].count("拨打") == 1  # What a `v-for` draws are rows.
+    assert [control.name for control in desk.controls].count("须知") == 2  # What a spacer wraps are not.
     assert any("App.vue" in gap.reason and not gap.blocking for gap in desk.coverage.gaps)
     assert (ports.status, ports.env_error.kind, ports.env_error.root_cause_path) == ("blocked", "build-failed", broken)
     assert (tmp_path / "ports" / "frontend.log").exists()
+
+
+def test_controls_that_ant_design_spaces_out_are_no_rows(tmp_path):
+    with lab.lab_app("antd") as root:
+        shutil.copy(Path(__file__).parent / "shop" / "Spaced.jsx", root / "frontend/src/main.jsx")
+        app = AppFile(frontend=load_app(root / APP_FILE).frontend, features={"bar": Scope(routes=["/"])})
+        (verdict,) = gate_app(app, root, ["bar"], tmp_path)
+    assert accused(verdict) == {("dead-control", "Reset")}
+    assert (verdicts(verdict)["Size"], verdicts(verdict)["Colour"]) == ("alive", "alive")
+    assert [control.name for control in verdict.controls].count("Call") == 1
 
 
 def test_react_findings_name_their_line(tmp_path):

@@ -226,3 +226,15 @@ def test_a_view_of_deleted_rows_deletes_nothing_and_a_dialog_that_filters_saves_
     """)
     assert not accused(verdict)
     assert {"已删除", "OK"} <= set(verdicts(verdict))
+
+
+def test_a_switch_in_a_row_picks_nothing_for_a_bulk_action(shop):
+    verdict = shop.gate("""
+        <button onclick="say(document.querySelectorAll('.pick:checked').length + ' sent')">Send selected</button>
+        <table><tbody></tbody></table>
+        <script>
+          const boxes = ['<input type="checkbox" class="pick" aria-label="Pick">', '<input type="checkbox" role="switch" aria-label="Pinned">'];
+          api('items').then((rows) => draw(rows, (row) => [boxes[0], row.title, boxes[1]]));
+        </script>
+    """)
+    assert accused(verdict) == {("dead-control", "Pinned")}

@@ -85,6 +85,31 @@ def test_a_new_default_ends_the_old_one(old_default, is_wrong):
 
 
 @pytest.mark.parametrize(
+    ("table", "flags", "page", "is_wrong"),
+    [
+        ("addresses", (False, True, True), "Quay Lane", False),
+        ("addresses", (False, True, False), "Quay Lane", True),
+        ("addresses", (False, True, False), "Quay Lane Wharf", False),
+        ("warehouses", (False, True, False), "Quay Lane", False),
+    ],
+)
+def test_a_new_default_leaves_those_of_other_owners(table, flags, page, is_wrong):
+    columns = [
+        SCHEMA["cards"]["id"],
+        Column("owner_id", "integer", "integer", foreign_key=("owners", "id")),
+        Column("street", "text", "text"),
+        Column("is_default", "boolean", "boolean"),
+    ]
+    places = [(1, 1, "Quay"), (2, 1, "Lane"), (3, 2, "Wharf")]
+    schema = {table: {column.name: column for column in columns}}
+    before, after = (
+        {table: [dict(zip(schema[table], (*row, flag), strict=True)) for row, flag in zip(places, each, strict=True)]}
+        for each in ((True, False, True), flags)
+    )
+    assert bool(account_for(Write(before, after, schema, page=page), Intent()).wrong) == is_wrong
+
+
+@pytest.mark.parametrize(
     ("label", "measure", "is_wrong"),
     [("Stock value", "price", True), ("Stock value", "price*stock", False), ("Sum of prices", "price", False)],
 )

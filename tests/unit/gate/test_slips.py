@@ -102,3 +102,10 @@ def test_a_text_that_is_sent_under_a_name_which_the_server_does_not_know(sent, l
     call = Exchange("PUT", "/api/leads/1", sent=json.dumps(sent), status=422, answer=answer)
     schema = schema_of({"leads": [{"id": 1, "question": "", "reply": "", "type": "", "body": ""}]})
     assert bool(misnamed(call, [Input(Widget(1, "text"), "Zq101kj", "text")], schema)) == is_misnamed
+
+
+@pytest.mark.parametrize(("sent", "is_misnamed"), [({"qty": 7}, True), ({"quantity": 7}, False), ({}, False)])
+def test_a_number_that_is_not_sent_under_its_fields_name(sent, is_misnamed):
+    answer = json.dumps({"detail": [{"type": "missing", "loc": ["body", "quantity"], "input": sent}]})
+    call = Exchange("POST", "/api/parts/1/restock", sent=json.dumps(sent), status=422, answer=answer)
+    assert bool(misnamed(call, [Input(Widget(1, "text", field="quantity"), "7", "number")], {})) == is_misnamed

@@ -188,3 +188,21 @@ def test_a_hint_beside_a_working_form_is_no_denial(widgets, status, denied):
     screen = Screen(lines=[Line("仅管理员可修改")], widgets=widgets)
     call = Exchange("GET", "http://shop/api/settings", "fetch", status=status)
     assert is_denied(Observation(None, Screen(), screen, screen, [call])) == denied
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent", "is_fault"),
+    [
+        ("literal_error", "", True),
+        ("enum", '{"status": "complete"}', True),
+        ("enum", '{"status": ""}', False),
+        ("enum", '{"done": true, "colour": "Bigogus"}', False),
+        ("value_error", "", False),
+    ],
+)
+def test_a_request_that_the_server_cannot_read_is_no_business_rule(kind, sent, is_fault):
+    answer = f'{{"detail": [{{"type": "{kind}", "msg": "This step is not allowed"}}]}}'
+    call = Exchange("POST", "http://app/api/repairs/1/complete", sent=sent, status=422, answer=answer)
+    screen = Screen(lines=[Line("This step is not allowed")])
+    seen = Observation(Widget(1, "button", name="Finish"), screen, screen, screen, [call])
+    assert bool(crash(seen)) == is_fault

@@ -87,6 +87,8 @@ SIDE_EFFECTS = [[], [audit], [put(1, table="lists", tasks=3)], [put(3, 4, positi
         ([drop(1)], "other_deleted"),
         ([put(1, 2, deleted_at=1)], "also_deleted"),
         ([drop(2), drop(3, table="notes")], "also_deleted"),
+        ([drop(2), put(1, 2, table="notes", task_id=None)], None),
+        ([put(2, deleted_at=1), put(1, 2, 3, table="notes", task_id=None)], "unlinked"),
     ],
 )
 def test_a_delete(steps, expected, beside):

@@ -151,6 +151,19 @@ def test_a_conversion_needs_two_inputs(stored, expected):
     assert borne_out(first, second) == expected
 
 
+@pytest.mark.parametrize(("minutes", "expected"), [(4, "altered"), (19, "changed")])
+def test_a_number_that_gives_way_to_another_fields(minutes, expected):
+    entries = [typed("stock", "4"), typed("minutes", "7")]
+    assert results(entries, {"stock": 4, "minutes": minutes}) == ["stored", expected]
+
+
+def test_an_amount_paid_may_be_held_to_the_price():
+    schema = {"bills": {name: Column(name, "integer", "integer") for name in ("price", "paid")}}
+    write = Write({"bills": []}, {"bills": [{"price": 40, "paid": 40}]}, schema)
+    found = trace_values([typed("price", "40"), typed("paid", "70")], write)
+    assert [each.result for each in found] == ["stored", "changed"]
+
+
 @pytest.mark.parametrize(("key", "table"), [("title", "items"), ("question", None)])
 def test_the_table_that_a_request_is_meant_for(key, table):
     call = Exchange("POST", "/rows", sent=json.dumps({key: TEXT}))

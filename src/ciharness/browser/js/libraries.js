@@ -40,6 +40,8 @@ const DRAG_HANDLE =
 const SHELL =
   "nav,aside,[role=navigation],[role=menubar],[role=banner],.el-menu,.el-header,.ant-menu-root:not(.ant-dropdown-menu),.ant-layout-header,.MuiAppBar-root";
 const CHIP = ".el-tag,.ant-tag,.MuiChip-root,.n-tag,.arco-tag,.tag,.chip,.badge,[data-slot=badge]";
+// What a layout component puts around each of its children, however unlike they are.
+const SPACER = ".ant-space-item,.el-space__item,.arco-space-item";
 const ROW = "tr,[role=row]";
 const FORM_ITEM = ".el-form-item,.ant-form-item,.MuiFormControl-root,.form-item,.form-group,.form-row,.field,[data-slot=form-item]";
 // Panels that a development build adds for its developers. They are no part of the app, and lie over its controls.

@@ -3,7 +3,8 @@ const NO_CARD = `${FORM_ITEM},.el-row,.ant-row,[class*=form-item],[class*=descri
 const CARD_WORD = /(card|item|(?<!flex-)row|line|entry|tile)(-\d+)?(\s|$)/i;
 const MOST_ABREAST = 7;
 const MOST_BRANCHES = 3;
-const hasOwnKey = (key) => typeof key === "string" && !/^\.[^$]*$/.test(key); // React makes up keys such as ".0".
+// React makes up keys such as ".0", and Ant Design such as "ant-space-item-0".
+const hasOwnKey = (key) => typeof key === "string" && !/^\.[^$]*$|-space-item-\d+$/.test(key);
 
 const shapeOf = (element) =>
   `${element.localName}.${classOf(element).split(" ")[0]}>${element.firstElementChild?.localName}`;
@@ -103,6 +104,7 @@ function isRow(element, within) {
     return !element.matches(MENU_ITEM) && !isLoneControl;
   }
   if (!reactPart(element, "Fiber")) {
+    if (element.matches(SPACER)) return isLooped(element.firstElementChild) && isRecord(element);
     if (isCard(element)) return !element.__vnode || !isColumn(element);
     if (!element.__vnode) return false;
   }

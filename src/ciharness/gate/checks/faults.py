@@ -11,6 +11,7 @@ from ciharness.browser.effects import claims_success, complaint, messages, stand
 from ciharness.browser.snapshot import NO_ANSWER, Exchange, Observation, PageError, Screen, Widget
 from ciharness.browser.words import LOGOUT, REFUSAL, says
 from ciharness.gate.checks.outside import BUGS, is_the_gate_s_doing
+from ciharness.gate.checks.persistence import sent_pairs
 from ciharness.messages import message, verbatim
 from ciharness.model.verdict import HardKind, SoftKind
 
@@ -24,6 +25,11 @@ NOT_A_KEY = re.compile(r"^www\.|\.(?:com|org|net|cn|io|dev|js|ts|py|md|txt|csv|p
 UNBOUND = re.compile(r"[/=](undefined|null|NaN|\[object[ %].*|:\w+)(?=$|[/?&#])")
 """In an address, where a value should be."""
 MESSAGE_KEY = re.compile(r"message|msg|detail|err|reason", re.IGNORECASE)
+UNREADABLE = re.compile(
+    r'"type": ?"(literal_error|enum|\w+_parsing)"|invalid_enum_value|is not a valid choice'
+    r"|Failed to (convert|read request)|JSON parse error"
+)
+"""How Pydantic, Zod, Django and Spring turn down a value of the wrong sort."""
 HARMLESS = re.compile(r"^(cancel|close)$|ResizeObserver loop|^canceled$|AbortError|WebSocket closed without opened")
 UNANSWERED = re.compile(f"{NO_ANSWER}|ERR_(CONNECTION|EMPTY_RESPONSE|TIMED_OUT|INVALID_HTTP|TOO_MANY_REDIRECTS|FAILED)")
 
@@ -63,10 +69,18 @@ def _is_refusal(exchange: Exchange, seen: Observation) -> bool:
     if not told or _denies_refusal(exchange, seen) or exchange.status in (405, 415) or UNBOUND.search(exchange.url):
         return False
     typed = any(exchange.carries(value) for value in seen.typed)
+    if not seen.typed and _is_malformed(exchange):
+        return False
     if exchange.status == 404:  # A missing endpoint, unless the server says which of our values it did not find.
         specific = bool(re.search(r"不存在|\w+ not found", exchange.answer)) and "URL" not in exchange.answer
         return typed and (not exchange.writes or specific)
     return seen.actor is not None and (exchange.writes or typed or exchange.status in (403, 409))
+
+
+def _is_malformed(exchange: Exchange) -> bool:
+    """The server cannot read what the page put in. A longer body may repeat a seeded value, or an empty field."""
+    values = [value for _, value in sent_pairs([exchange])]
+    return len(values) <= 1 and all(values) and bool(UNREADABLE.search(exchange.answer))
 
 
 def _shows_answer(exchange: Exchange, screen: Screen) -> bool:

@@ -1,5 +1,6 @@
 """Whether a long list lets a user reach each of its rows, once."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -74,6 +75,10 @@ class Families:
         rows = self.records.tables[self.listing.table]
         own = (row[name] for name in short if sum(other[name] == row[name] for other in rows) == 1)
         return any(has_words(text, str(cell)) for cell in own for text in walk.texts)
+
+    def is_own_page(self, reached: Sequence[Row], url: str) -> bool:
+        """Whether the list is only a table of one record's values."""
+        return len(reached) == 1 and str(self._key(reached[0])) in re.split("[/?=&#]", url)
 
     def may_be_folded(self, reached: Sequence[Row]) -> bool:
         """Whether one row may stand for its twins: the last of each sender, or only a row that has children."""
@@ -220,7 +225,7 @@ def _unreached(walk: Walk, families: Families, missing: list[Row], *, is_declare
         actual = message("results.paging.skips", count=count, table=table, row=row)
         return Fault("wrong-result", expected, actual, walk.turner), ""
     actual = message("results.paging.cut_off", shown=len(reached), count=count, table=table, row=row)
-    if paging.is_excerpt(walk.start, walk.pages[0]):
+    if paging.is_excerpt(walk.start, walk.pages[0]) or families.is_own_page(reached, walk.start.url):
         return None, ""
     owes_all = has_one_page(walk.start, walk.pages[0]) or (is_declared and not paging.has_other_way(walk.start))
     if not owes_all or len(reached) < 3 or families.may_be_folded(reached):

@@ -37,8 +37,15 @@ def misnamed(call: Exchange, entries: Sequence[Input], schema: Schema) -> Messag
     pairs = sent_pairs([call])
     said = re.sub(r'"\w+":|\["body",', " ", call.answer)  # The frame of a validator's answer names no field.
     lacked = {spaced(word) for word in re.findall(r"[A-Za-z_]+", said)} - {name for name, _ in pairs}
+    if call.status not in (400, 422) or not LACKS.search(said):
+        return None
+    for entry in (each for each in entries if each.trace in ("text", "number", "date")):
+        own = {spaced(entry.widget.field), spaced(entry.widget.id)} & lacked
+        sent = sent_as(entry, pairs)
+        if own and len(sent) == 1 and not any(sent[0] == spaced(other.widget.field) for other in entries):
+            return message("writes.misnamed", request=str(call), wanted=min(own), sent=sent[0])
     keys = {name for entry in entries if entry.trace == "text" for name in sent_as(entry, pairs)}
-    for table, columns in schema.items() if call.status in (400, 422) and LACKS.search(said) else ():
+    for table, columns in schema.items():
         names = {spaced(name): column for name, column in columns.items()}
         wanted = [column.name for name, column in names.items() if name in lacked and column.kind == "text"]
         strays = [key for key in keys if not any(key in name or name in key for name in names)]

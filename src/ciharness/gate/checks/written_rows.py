@@ -19,6 +19,9 @@ from ciharness.messages import Message, message
 
 Verb = Literal["add", "edit", "delete", "any"]
 READ_MARK = re.compile(r"(^|_)(read|unread|seen|viewed|views?|lock(ed)?|dismissed)(_|$)")
+ONE_FOR_EACH_OWNER = re.compile("address|contact|card|account|payment|phone|email|image|photo")
+"""Tables in which each owner has a default. Elsewhere one default may serve all."""
+DEFAULT = re.compile("(is_)?(default|primary)")
 WORKFLOW = re.compile(r"reason|approv|review|reject|audit|token|error|cache|html|_at$|_by$|_time$")
 
 
@@ -132,6 +135,10 @@ class _TableWrite:
             yield message("writes.rows.wiped", table=table, columns=wiped)
         if rival := self._other_default():
             yield message("writes.rows.two_defaults", table=table, row=_title(rival))
+        if strays := self._defaults_of_other_owners():
+            yield self._about("others_default", strays)
+        if verb == "delete" and (strays := self._unlinked()):
+            yield self._about("unlinked", strays)
         if strays := self._stray_removals():
             key = "other_deleted" if self.is_own and not self.mine else "also_deleted"
             yield self._about(key, strays)
@@ -244,12 +251,39 @@ class _TableWrite:
         if len(self.changes) > 1 or not (change.old and change.new) or self.intent.entries or len(change.columns) != 1:
             return None
         name, row = change.columns[0], change.row
-        if not re.fullmatch("(is_)?(default|primary)", snake(name)) or row[name] not in (True, 1):
+        if not DEFAULT.fullmatch(snake(name)) or row[name] not in (True, 1):
             return None
         scope = [n for n, c in self.columns.items() if c.foreign_key or names.is_coded(c) or snake(n).endswith("_id")]
         scope += [n for n in self.columns if names.HIDING_STAMP.fullmatch(snake(n)) or names.HIDING_FLAG.fullmatch(n)]
         others = (other for other in self.write.after[self.table] if other != row and other[name])
         return next((other for other in others if all(other[n] == row[n] for n in scope)), None)
+
+    def _defaults_of_other_owners(self) -> list[RowChange]:
+        """The rows that stopped being a default, on a page that lists only the rows of another owner."""
+        marks = [(change, name) for change in self.changes for name in change.columns if DEFAULT.fullmatch(snake(name))]
+        made = [change.row for change, name in marks if change.row[name] in (True, 1)]
+        links = [name for name, column in self.columns.items() if column.foreign_key]
+        if len(made) != 1 or len(links) != 1 or not ONE_FOR_EACH_OWNER.search(snake(self.table)):
+            return []
+        theirs = [row for row in self.write.after[self.table] if row[links[0]] != made[0][links[0]]]
+        own_cells = list(made[0].values())
+        if not any(is_in(cell, self.write.page) for cell in own_cells) or any(
+            cell not in own_cells and is_in(cell, self.write.page)
+            for row in theirs
+            for name, cell in row.items()
+            if not (self.columns[name].allowed or names.is_coded(self.columns[name]))
+        ):
+            return []
+        return [change for change, name in marks if change.old and change.old[name] and change.new in theirs]
+
+    def _unlinked(self) -> list[RowChange]:
+        """The children of other rows that lost their parent, though it is still there."""
+        own = self.intent.own
+        if self.is_own or not any(each.old in own.rows and is_removal(each) for each in self.write.changes[:200]):
+            return []
+        links = [name for name, column in self.columns.items() if (column.foreign_key or [""])[0] == own.table]
+        changed = (change for change in self.others if change.new)
+        return [change for change in changed if any(n in change.columns and change.row[n] is None for n in links)]
 
     def _stray_removals(self) -> list[RowChange]:
         gone = [change for change in self.others if self._is_gone(change)]

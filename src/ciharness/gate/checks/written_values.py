@@ -20,6 +20,10 @@ PersistenceResult = Literal["stored", "converted", "changed", "misplaced", "alte
 `dropped` reached the server and not the database; `unsent` never left the page."""
 SCRAMBLED = re.compile(r"[\w+/=$.:-]{24,}|.*\*\*.*")
 """Hashed, encrypted or masked."""
+CAPPED = re.compile(
+    r"paid|discount|deposit|used|avail|remain|reserv|sale|special|current|actual|progress|(^|_)(min|max|end)(_|$|imum)"
+)
+"""A number that an app may hold within another."""
 FOLLOWS_AN_EDIT = re.compile(
     r"total|count|sum|amount|tax|due|verif|valid|confirm|approv|review|audit|sync|read|seen|sent|notif|lock|fail|attempt|_by"
 )
@@ -258,7 +262,7 @@ class _Tracer:
             return TracedValue(entry, lost if own or self._has_empty_date(entry) else "unknown")
         traced = TracedValue(entry, "unknown", cell)
         if entry.trace == "number":
-            return replace(traced, result="changed")
+            return replace(traced, result="altered" if self._is_copy(entry, cell) else "changed")
         if entry.trace == "date":
             is_read = typed_moments(entry.value) and cell.column.kind in ("date", "datetime")
             return replace(traced, result="altered") if is_read and not _is_period(cell) else traced
@@ -267,6 +271,12 @@ class _Tracer:
         is_key = cell.column.foreign_key and (is_sent or entry.widget.tag == "select") and entry.value.isdigit()
         is_coded = self._is_allowed(entry, cell) or is_key
         return replace(traced, result="altered") if is_coded else traced
+
+    def _is_copy(self, entry: Input, cell: StoredCell) -> bool:
+        """Whether a number's column took the value of another field instead."""
+        others = [as_number(other.value) for other in self.entries if other.trace == "number" and other is not entry]
+        number = as_number(cell.value)
+        return number not in (None, 0, 1) and number in others and not CAPPED.search(snake(cell.column.name))
 
     @staticmethod
     def _is_allowed(entry: Input, cell: StoredCell) -> bool:

@@ -155,7 +155,7 @@ async def _used_by_a_button(attempt: Attempt) -> Judgement | None:
         for other in attempt.screen.reachable
         if is_button(other) and other.layer == widget.layer and other.row in (0, widget.row) and not other.shell
     ]
-    ticks = widget.kind == "checkbox" and bool(widget.row or widget.header)
+    ticks = widget.kind == "checkbox" and bool(widget.row or widget.header) and not widget.is_switch
     if ticks and any(
         words.says(other, words.BULK) or (words.says(other, words.DELETE) and not other.row) for other in near
     ):

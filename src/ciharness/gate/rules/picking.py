@@ -39,7 +39,7 @@ def _pickers(save: Widget, screen: Screen) -> list[str]:
     outside = [w for w in screen.distinct.values() if w.layer == save.layer and not w.shell and w.key != save.key]
     buttons = [w for w in outside if is_button(w) and not forms.fields(w) and not words.says(w, words.DELETE)]
     named = [w for w in buttons if words.says(w, PICKS) or (w.row and words.says(w, words.ADD))]
-    boxes = [w for w in outside if w.kind in ("checkbox", "radio") and w.row and "switch" not in w.classes.lower()]
+    boxes = [w for w in outside if w.kind in ("checkbox", "radio") and w.row and not w.is_switch]
     tiles = [w for w in buttons if PRICED.search(w.name) or (w.row and (w.kind == "pointer" or w.named_by_data))]
     editors = [w for w in buttons if w.row and words.says(w, words.EDIT)]
     likely = [*named, *(box for box in boxes if not forms.owner(box))]

@@ -72,7 +72,7 @@ async def works_after_another(attempt: Attempt, others: Sequence[Widget]) -> Obs
 
 def row_boxes(attempt: Attempt) -> list[Widget]:
     boxes = (widget for widget in attempt.screen.reachable if widget.kind == "checkbox" and widget.row)
-    return [box for box in boxes if not box.disabled and "switch" not in box.classes.lower()]
+    return [box for box in boxes if not box.disabled and not box.is_switch]
 
 
 async def select_row(attempt: Attempt) -> bool:

@@ -51,7 +51,7 @@ def wrote(attempt: Attempt) -> Message:
 
 def ticked(screen: Screen) -> list[str]:
     boxes = [w for w in screen.widgets if w.kind == "checkbox" and w.row and w.value and not w.layer]
-    return [screen.rows.get(box.row, "") for box in boxes if "switch" not in box.classes.lower()]
+    return [screen.rows.get(box.row, "") for box in boxes if not box.is_switch]
 
 
 def intent_of(attempt: Attempt, seen: Observation, verb: Verb, entries: Sequence[Input] = ()) -> Intent:

@@ -146,4 +146,8 @@ onMounted(async () => {
     </template>
   </el-dialog>
   <div v-for="line in ['售前热线', '售后热线']" :key="line">{{ line }} <el-button @click="ElMessage(line)">拨打</el-button></div>
+  <el-space>
+    <el-button @click="ElMessage('九点上班')">须知</el-button>
+    <el-button @click="ElMessage('五点下班')">须知</el-button>
+  </el-space>
 </template>
