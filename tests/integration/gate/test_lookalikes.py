@@ -238,3 +238,4 @@ def test_a_switch_in_a_row_picks_nothing_for_a_bulk_action(shop):
         </script>
     """)
     assert accused(verdict) == {("dead-control", "Pinned")}
+    assert "does not change" not in verdict.hard_findings[0].actual

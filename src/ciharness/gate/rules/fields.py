@@ -98,7 +98,9 @@ def _value_stays(field: Widget) -> Judgement:
 
 
 def _accuse_field(attempt: Attempt) -> Judgement:
-    states = (screen.current(attempt.widget) for seen in attempt.seen for screen in (seen.before, seen.after))
+    actors = (seen.actor for seen in attempt.seen if seen.actor and seen.actor.key == attempt.widget.key)
+    used = next(actors, attempt.widget)  # It may be that of another row.
+    states = (screen.current(used) for seen in attempt.seen for screen in (seen.before, seen.after))
     if len(values := {widget.value for widget in states if widget}) == 1:
         return _value_stays(attempt.widget)
     screen = attempt.screen
