@@ -9,7 +9,7 @@ from ciharness.browser.effects import left_page
 from ciharness.browser.snapshot import Observation, Screen
 from ciharness.gate.attempt import Attempt, GapNote, Judgement, accuse, alive, unsure
 from ciharness.gate.checks.faults import crash
-from ciharness.gate.checks.listing import Listing, counterpart, listings, page_text, plain
+from ciharness.gate.checks.listing import Listing, counterpart, has_words, listings, page_text, plain
 from ciharness.gate.checks.matching import (
     GENERAL,
     Matcher,
@@ -140,7 +140,8 @@ class Search:
         A field for one column, such as a city, often goes by the start on purpose.
         """
         term = self.wordy
-        if term is None or not self._is_general(hint) or not (outer := outer_words(term)):
+        names_a_column = any(has_words(hint, heading) for heading in self.listing.headings if heading)
+        if term is None or names_a_column or not self._is_general(hint) or not (outer := outer_words(term)):
             return None
         if not await self._enter(outer[1]) or self._has(term):
             return None
