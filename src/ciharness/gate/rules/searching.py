@@ -140,7 +140,7 @@ class Search:
         A field for one column, such as a city, often goes by the start on purpose.
         """
         term = self.wordy
-        names_a_column = any(has_words(hint, heading) for heading in self.listing.headings if heading)
+        names_a_column = any(has_words(hint, heading) for heading in self.listing.headings)
         if term is None or names_a_column or not self._is_general(hint) or not (outer := outer_words(term)):
             return None
         if not await self._enter(outer[1]) or self._has(term):
