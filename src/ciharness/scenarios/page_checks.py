@@ -81,7 +81,8 @@ def value_of(view: View, label: str, row: Node | None = None, fields: Sequence[N
     is_tick = like.lower() in ("on", "off") and fields
     found = [*([] if is_tick else view.values_of(label, row)), *fields]
     on_top = [node for node in found if "dialog" in view.nodes.get(node.ref, node).zones]
-    found = on_top or found
+    if not any("typed" in node.marks for node in fields):  # After a save that failed, the dialog still holds the input.
+        found = on_top or found
     if like:
         found = [node for node in found if node.text] or found
         found = [node for node in found if bool(compare.figures(node.text)) == bool(compare.figures(like))] or found

@@ -193,7 +193,11 @@ class PageSteps:
             return [Node(options[0].ref, children=[", ".join(option.name for option in options if option.value)])]
         on, off = next((pair for pair in _FLAGS if like.lower() in pair), _FLAGS[0])
         return [
-            Node(each.ref, children=[(on if each.value else off) if each.kind in ("checkbox", "radio") else each.value])
+            Node(
+                each.ref,
+                marks=frozenset({"typed"} if each.ref in self._user.typed_into else ()),
+                children=[(on if each.value else off) if each.kind in ("checkbox", "radio") else each.value],
+            )
             for each in found
         ]
 

@@ -1,12 +1,14 @@
 """Whether an absence on a page means anything, and whether the page told its user no. Pure."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Sequence
 
 from ciharness.browser import words
 from ciharness.browser.addresses import arrived, page_of
 from ciharness.browser.effects import claims_success, complaint
 from ciharness.browser.snapshot import Exchange, Observation, PageError, Screen
+from ciharness.gate.checks.faults import is_harmless
 from ciharness.gate.checks.page_load import SESSION
 from ciharness.messages import message
 from ciharness.scenarios import compare
@@ -60,12 +62,12 @@ def require_loaded(view: View, screen: Screen, calls: Sequence[Exchange], errors
 
 def crashes(seen: Observation) -> list[str]:
     failed = [told(call) for call in seen.calls if (call.status or 0) >= 500]
-    return [*failed, *(f"{error.name}: {error.message[:200]}" for error in seen.errors)]
+    return [*failed, *(f"{error.name}: {error.message[:200]}" for error in seen.errors if not is_harmless(error))]
 
 
 def faded(seen: Observation) -> list[str]:
     """A message that a timer took away, with nothing in its place. A value that went back to another is none."""
-    shown, after = ({line.text for line in screen.lines} for screen in (seen.shown, seen.after))
+    shown, after = (Counter(line.text for line in screen.lines) for screen in (seen.shown, seen.after))
     gone = [line.text for line in seen.new_lines if line.text not in after and not line.row]
     return gone if after <= shown and len(gone) <= MOST_FADED_LINES else []
 

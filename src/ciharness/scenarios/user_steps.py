@@ -34,6 +34,7 @@ class UserSteps:
     def __init__(self, visitor: Visitor) -> None:
         self._visitor = visitor
         self._filled: Widget | None = None
+        self.typed_into: set[int] = set()
         self._was_asked = False
 
     async def find(self, view: View, press: Press) -> list[Widget]:
@@ -105,6 +106,7 @@ class UserSteps:
             if widget.disabled or widget.readonly:
                 raise Disabled(message("scenarios.disabled", name=label), widget.ref)
             self._filled = widget
+            self.typed_into.add(widget.ref)
 
         async def set_all() -> None:
             for widget, text in settings:

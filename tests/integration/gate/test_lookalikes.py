@@ -239,3 +239,43 @@ def test_a_switch_in_a_row_picks_nothing_for_a_bulk_action(shop):
     """)
     assert accused(verdict) == {("dead-control", "Pinned")}
     assert "does not change" not in verdict.hard_findings[0].actual
+
+
+def test_a_dialog_that_only_closes_has_neither_filtered_nor_filled_a_cart(shop):
+    verdict = shop.gate("""
+        <p><button onclick="$('#order').showModal()">Order</button></p><p><button onclick="$('#cart').showModal()">Buy</button></p>
+        <table><tbody></tbody></table>
+        <dialog id="order"><input aria-label="Title"><table><tr><td>Pen<td>2<tr><td>Ink<td>1</table><button onclick="parentNode.close()">OK</button></dialog>
+        <dialog id="cart"><p>How many?</p><input type="number" aria-label="Quantity"><button onclick="parentNode.close()">Add to cart</button></dialog>
+        <script>api('items').then((rows) => draw(rows, (row) => [row.title]))</script>
+    """)
+    assert accused(verdict) == {("not-persisted", "OK"), ("not-persisted", "Add to cart")}
+
+
+def test_a_slider_is_moved_to_its_ends(shop):
+    verdict = shop.gate("""
+        <input type="range" max="9000" value="9000" aria-label="Max price" oninput="show(this.value)">
+        <input type="range" max="9000" value="9000" aria-label="Max weight">
+        <ul></ul>
+        <script>
+          const show = (most) => ($('ul').innerHTML = [['Piano', 1], ['Chess', 0.5]]
+            .filter(([, n]) => n <= most).map(([name, n]) => `<li><b>${name}</b> $${n}`).join(''));
+          show(9000);
+        </script>
+    """)
+    assert verdicts(verdict) == {"Max price": "alive", "Max weight": "dead"}
+
+
+def test_a_confirmation_code_repeats_no_other_field(shop):
+    verdict = shop.gate("""
+        <form onsubmit="event.preventDefault(); api('items', 'POST', { title: fields(this).title }).then(() => say('Saved'))">
+          <input name="title" aria-label="Room code"><input name="note" aria-label="Confirmation code"><button>Save</button>
+        </form>
+    """)
+    assert accused(verdict) == {("not-persisted", "Save")}
+
+
+@pytest.mark.parametrize("asks", ["<p>Enter your details to continue</p><input>", "<input aria-label='License plate'>"])
+def test_ordinary_words_excuse_no_button_that_stays_disabled(shop, asks):
+    verdict = shop.gate(f"<form>{asks}<button disabled>Confirm</button></form>")
+    assert accused(verdict) == {("dead-control", "Confirm")}

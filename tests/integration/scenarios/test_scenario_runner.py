@@ -59,11 +59,19 @@ PAGES = {
     "chores": """<h1>Chores</h1><ul><li><button onclick="out.textContent = 'Swept'"></button> Sweep
         <li><button></button><button></button> Dust</ul><p id=out></p>
         <div><input type=checkbox id=shop><label for=shop>Shop</label> <span>Low</span></div>""",
+    "profile": """<h1>Profile</h1><p><b>Name</b> <span>Alice</span></p>
+        <div role=dialog><label>Name <input value=Alice></label><button>Save</button></div>""",
+    "declined": """<h1>Files</h1><p>Two files</p><button onclick="Promise.reject('cancel')">Clear</button>""",
     "flash": """<h1>Owner</h1><p id=note>Updated</p><script>setTimeout(() => note.hidden = true, 3000)</script>
-        <p id=state>Open</p>
+        <p id=state>Open</p><p>Open</p>
         <button onclick="state.innerText = 'Paid'; setTimeout(() => state.innerText = 'Open', 900)">Pay</button>""",
 }
 CASES = {
+    "what was typed into a dialog proves no save": (
+        "unbound",
+        "open: /profile\nfill: {Name: Bob}\npress: Save\nexpect_value: {Name: Bob}",
+    ),
+    "a declined question is no error": ("passed", "open: /declined\npress: Clear\nexpect_no_error: true"),
     "a line that fades": ("passed", "open: /flash\nexpect_text: Updated\nexpect_no_text: Updated"),
     "a value that goes back has not faded": ("failed", "open: /flash\npress: Pay\nexpect_text: Paid"),
     "a row's one button with no name, and a tick beside other words": (

@@ -155,10 +155,12 @@ def request_fault(seen: Observation) -> Fault | None:
     )
 
 
+def is_harmless(error: PageError) -> bool:
+    return bool(HARMLESS.search(error.message) or HARMLESS.search(error.name))
+
+
 def _is_fault(error: PageError, seen: Observation) -> bool:
-    if HARMLESS.search(error.message) or HARMLESS.search(error.name):
-        return False
-    if is_the_gate_s_doing(error, seen):
+    if is_harmless(error) or is_the_gate_s_doing(error, seen):
         return False
     if error.caught:  # A bug that the page passes off as a failure, though no server turned anything down.
         return bool(seen.actor and complaint(seen)) and not any(call.writes or call.refused for call in seen.calls)

@@ -25,6 +25,8 @@ ORDER = re.compile(r"orders?(_(item|line|detail)s?)?")
 SUPPLY = re.compile("suppl|vendor|purchas|procur")
 LACKS = re.compile(r"missing|required|must not be (?:null|blank|empty)|不能为空|必填|缺少", re.IGNORECASE)
 UNDOES = re.compile("return|refund|revers|void|cancel|退|冲|作废|取消")
+BRINGS_IN = re.compile("(stock_?)?in(bound|coming)?|purchase|restock|buy|.{0,4}(入库|进货|采购).{0,2}")
+"""The type of an order, where one table holds both directions."""
 
 
 def slip(write: Write, entries: Sequence[Input], chip: str) -> Message | None:
@@ -97,9 +99,10 @@ def _stock_backwards(write: Write) -> Message | None:
     added = [change for change in write.changes[:200] if not change.old]
     if any(UNDOES.search(str(cell).lower()) for change in added for cell in change.row.values()):
         return None
+    brings_in = any(BRINGS_IN.fullmatch(str(cell).lower()) for change in added for cell in change.row.values())
     for line in added:
         table = snake(line.table)
-        leaves = OUTGOING.fullmatch(table) or (ORDER.fullmatch(table) and not buys)
+        leaves = OUTGOING.fullmatch(table) or (ORDER.fullmatch(table) and not buys and not brings_in)
         sign = 1 if leaves else -1 if INCOMING.fullmatch(table) else 0
         counts = (as_number(cell) for name, cell in line.row.items() if QUANTITY.fullmatch(snake(name)))
         backwards = [sign * count for count in counts if count and count > 0 and sign]

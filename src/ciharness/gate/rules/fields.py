@@ -54,6 +54,9 @@ async def enter(attempt: Attempt) -> Judgement:
             return await narrow(attempt) if outcome.verdict == "alive" and is_idle_filter(attempt, entry) else outcome
     if widget.pager:
         return unsure(message("controls.too_few_rows"))
+    for key in ("Home", "End") if widget.kind == "slider" else ():  # Every row may pass a limit that moved by a step.
+        if found := attempt.effects(await attempt.commit(attempt.now(), key=key)):
+            return alive(found)
     outcome = await _used_by_a_button(attempt) or (None if is_limit else await _as_limit(attempt))
     return outcome or _accuse_field(attempt)
 
@@ -109,7 +112,7 @@ def _accuse_field(attempt: Attempt) -> Judgement:
     is_empty = not data_rows(screen) and any(words.NO_DATA.match(text) for text in screen.content)
     if is_empty and attempt.widget.kind in ("select", "picker"):  # It may choose a period, of which none has data.
         return unsure(message("controls.too_few_rows"))
-    if sets_limit(attempt.widget) and (is_empty or (screen.rows and attempt.widget.kind in ("picker", "slider"))):
+    if sets_limit(attempt.widget) and (is_empty or (screen.rows and attempt.widget.kind == "picker")):
         return unsure(message("results.filter.all_match"))
     return accuse(attempt.widget, "dead-control", GOES_SOMEWHERE, message("controls.actual.value_unused"))
 

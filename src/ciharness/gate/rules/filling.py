@@ -12,12 +12,13 @@ from ciharness.browser.page import Unreachable
 from ciharness.browser.snapshot import Observation, Screen, Widget
 from ciharness.browser.values import Input, entry_for
 from ciharness.gate.attempt import Attempt
-from ciharness.gate.checks.listing import has_words, plain
+from ciharness.gate.checks.listing import plain
 from ciharness.gate.checks.persistence import sent_as, sent_pairs
 
 MOST_FIELDS = 80
 MOST_TICKS = 4
 REPEATS = words.words("请?(?:确认|再次输入|重复)", "confirm(?:ation)?|repeat|re-?(?:enter|type)|again")
+ASIDE = words.words("请|输入|您的|新|地址|号码?", "please|enter|your|the|new|address|number|required|optional")
 
 
 @dataclass
@@ -133,16 +134,21 @@ class Filling:
         label = widget.name or widget.placeholder
         if widget.kind != "text" or not REPEATS.search(label):
             return None
-        subject = plain(REPEATS.sub(" ", label))
+        subject = _subject(label)
         typed = (each for each in reversed(self.entries.values()) if each.widget.kind == "text")
         alike = (each for each in typed if each.widget.type == widget.type)
-        return next((e for e in alike if widget.type == "password" or has_words(e.widget.label, subject)), None)
+        return next((e for e in alike if widget.type == "password" or _subject(e.widget.label) == subject != ""), None)
 
     def _should_click(self, widget: Widget, form: list[Widget]) -> bool:
         clicked = [entry.widget for entry in self.entries.values() if entry.widget.kind == widget.kind]
         if widget.kind == "checkbox":
             return not widget.value and not widget.header and len(clicked) < MOST_TICKS
         return not widget.value and not any(same_group(widget, other, form) for other in clicked)
+
+
+def _subject(label: str) -> str:
+    """What a label asks for: “Your email address” and “Confirm email” ask for the same."""
+    return plain(ASIDE.sub(" ", REPEATS.sub(" ", label))).replace("e mail", "email")
 
 
 def same_group(radio: Widget, other: Widget, among: list[Widget]) -> bool:

@@ -135,7 +135,7 @@ def _should_have_written(attempt: Attempt, seen: Observation, entries: Sequence[
     listed = any(entry.trace == "text" and entry.value in row for entry in typed for row in seen.after.rows.values())
     if any(call.writes for call in seen.calls):
         return _request_was_to_store(attempt, seen, typed, promised=promised, listed=listed)
-    if _fills_a_cart(button, seen) or _only_filters(button, seen):
+    if _fills_a_cart(button, seen) or (not attempt.row and _only_filters(button, seen)):
         return False
     closed = bool(button.layer) and button.layer not in seen.after.layers and not seen.calls
     reloaded = seen.after.document != seen.before.document and not left_page(seen)
@@ -147,14 +147,21 @@ def _should_have_written(attempt: Attempt, seen: Observation, entries: Sequence[
 
 def _fills_a_cart(button: Widget, seen: Observation) -> bool:
     """The browser may keep a cart. A passing message alone is no sign that it does."""
-    before, after = ([line.text for line in each.lines if line.zone != "toast"] for each in (seen.before, seen.after))
+    layers = {0, *seen.after.layers}  # A dialog that closes is no sign either.
+    before, after = (
+        [line.text for line in each.lines if line.zone != "toast" and line.layer in layers]
+        for each in (seen.before, seen.after)
+    )
     is_kept = before != after or seen.after.storage != seen.before.storage
     return is_kept and words.says(button, words.ADD) and words.says(button, words.CART)
 
 
 def _only_filters(button: Widget, seen: Observation) -> bool:
     """An “OK” may end a dialog of filters. It leaves fewer rows, and brings none."""
-    narrows = set(data_rows(seen.after)) < set(data_rows(seen.before))
+    in_dialog = {
+        seen.before.rows[line.row] for line in seen.before.lines if line.layer and line.row in seen.before.rows
+    }
+    narrows = set(data_rows(seen.after)) < set(data_rows(seen.before)) - in_dialog
     return narrows and not (words.says(button, words.KEEP) or words.says(button, words.ADD) or claims_success(seen))
 
 
