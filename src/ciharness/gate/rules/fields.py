@@ -55,8 +55,9 @@ async def enter(attempt: Attempt) -> Judgement:
     if widget.pager:
         return unsure(message("controls.too_few_rows"))
     for key in ("Home", "End") if widget.kind == "slider" else ():  # Every row may pass a limit that moved by a step.
-        if found := attempt.effects(await attempt.commit(attempt.now(), key=key)):
-            return alive(found)
+        seen, noise = await attempt.commit(attempt.now(), key=key), attempt.context.noise
+        if listed(seen.before, noise) != listed(seen.after, noise):
+            return alive(attempt.effects(seen))
     outcome = await _used_by_a_button(attempt) or (None if is_limit else await _as_limit(attempt))
     return outcome or _accuse_field(attempt)
 
