@@ -255,6 +255,9 @@ class Explorer:
             note(widget, verdict, detail)
             self.queue.finish((widget.key, ""))
             self.queue.known.add(widget.key)
+            # Another account would otherwise drive it without its save, and alone a field does nothing.
+            if widget.is_field and task.widget.key in self.visit.settled:
+                self.visit.settled.add(widget.key)
 
     def _note_duties(self, task: QueuedControl, result: AttemptResult, attempt: Attempt) -> None:
         """A listed control has done its duty when it, or a control that it revealed, changed the right table."""

@@ -97,6 +97,14 @@ def test_a_control_that_only_another_account_sees_is_driven_as_that_account(shop
     assert verdict.findings[0].steps[0] == "Log in as bob"
 
 
+def test_the_fields_of_a_broken_form_are_not_accused_as_another_account(shop):
+    shop.write("login.html", LOGIN_PAGE)
+    page = """<form onsubmit="event.preventDefault(); say('Saved')">
+        <input aria-label="Title" required><input aria-label="Note" required><button>Save</button></form>"""
+    verdict = shop.gate(page, app={"accounts": ACCOUNTS, "login": {"form": {"route": "/login.html"}}})
+    assert verdicts(verdict) == {"Save": "dead", "Title": "inconclusive", "Note": "inconclusive"}
+
+
 def test_api_login_stores_its_token_and_a_wrong_password_blocks(shop):
     page = "<script>say(localStorage.jwt === 'ann' ? 'Welcome' : undefined + '')</script>"
     login = {"api": {"path": "/api/login", "token": "data.token", "storage_key": "jwt"}}
