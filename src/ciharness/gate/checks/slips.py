@@ -36,11 +36,11 @@ def slip(write: Write, entries: Sequence[Input], chip: str) -> Message | None:
 
 def misnamed(call: Exchange, entries: Sequence[Input], schema: Schema) -> Message | None:
     """A refusal for lack of a column that the request has under another name. No other values would do better."""
-    pairs = sent_pairs([call])
     said = re.sub(r'"\w+":|\["body",', " ", call.answer)  # The frame of a validator's answer names no field.
-    lacked = {spaced(word) for word in re.findall(r"[A-Za-z_]+", said)} - {name for name, _ in pairs}
     if call.status not in (400, 422) or not LACKS.search(said):
         return None
+    pairs = sent_pairs([call])
+    lacked = {spaced(word) for word in re.findall(r"[A-Za-z_]+", said)} - {name for name, _ in pairs}
     for entry in (each for each in entries if each.trace in ("text", "number", "date")):
         own = {spaced(entry.widget.field), spaced(entry.widget.id)} & lacked
         sent = sent_as(entry, pairs)
@@ -97,9 +97,10 @@ def _stock_backwards(write: Write) -> Message | None:
     """A new sale that raises its product's stock by its quantity, or a delivery that lowers it."""
     buys = any(SUPPLY.search(name.lower()) for table, columns in write.schema.items() for name in (table, *columns))
     added = [change for change in write.changes[:200] if not change.old]
-    if any(UNDOES.search(str(cell).lower()) for change in added for cell in change.row.values()):
+    cells = [str(cell).lower() for change in added for cell in change.row.values()]
+    if any(map(UNDOES.search, cells)):
         return None
-    brings_in = any(BRINGS_IN.fullmatch(str(cell).lower()) for change in added for cell in change.row.values())
+    brings_in = any(map(BRINGS_IN.fullmatch, cells))
     for line in added:
         table = snake(line.table)
         leaves = OUTGOING.fullmatch(table) or (ORDER.fullmatch(table) and not buys and not brings_in)

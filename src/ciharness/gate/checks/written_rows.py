@@ -276,12 +276,16 @@ class _TableWrite:
             return []
         return [change for change, name in marks if change.old and change.old[name] and change.new in theirs]
 
+    def _links_to_own_table(self) -> list[str]:
+        own = self.intent.own.table
+        return [name for name, column in self.columns.items() if (column.foreign_key or [""])[0] == own]
+
     def _unlinked(self) -> list[RowChange]:
         """The children of other rows that lost their parent, though it is still there."""
         own = self.intent.own
         if self.is_own or not any(each.old in own.rows and is_removal(each) for each in self.write.changes[:200]):
             return []
-        links = [name for name, column in self.columns.items() if (column.foreign_key or [""])[0] == own.table]
+        links = self._links_to_own_table()
         changed = (change for change in self.others if change.new)
         return [change for change in changed if any(n in change.columns and change.row[n] is None for n in links)]
 
@@ -293,9 +297,7 @@ class _TableWrite:
         if intent.verb != "delete":
             return []
         if intent.own.table:  # Children of other rows than its own.
-            links = [
-                name for name, column in self.columns.items() if (column.foreign_key or [""])[0] == intent.own.table
-            ]
+            links = self._links_to_own_table()
             return [change for change in gone if any(change.row[name] is not None for name in links)]
         return gone[1:] if intent.row and not any(self._refers_to_shown(change) for change in gone[1:]) else []
 
